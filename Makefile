@@ -20,12 +20,13 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/.dev .venv/peer
 	$(BIN)/python -m benchmarks
 
 docs: .venv/.dev
-	$(BIN)/python -m oracle_pipeline.reporting.table_reference > docs/tables.md
+	$(BIN)/python -m oracle_pipeline.workflows.reports.table_reference > docs/tables.md
 
 # Needs uv.
 LOCK := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q

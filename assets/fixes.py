@@ -2,12 +2,12 @@
 
 import dagster as dg
 
-from oracle_pipeline.fixes.causes import publish_causes
-from oracle_pipeline.fixes.follow import follow_fixes
-from oracle_pipeline.fixes.work import draft_fix, fixes_due
 from oracle_pipeline.orchestration.checks import Materialized
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.cause_schema import CAUSES
+from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
+from oracle_pipeline.workflows.fixes.followup.follow import follow_fixes
+from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 
 
 class HeldFixConfig(dg.Config):

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from oracle_pipeline.pipeline.flag import flag_turn, push_turn
-from oracle_pipeline.pipeline.publish import publish_turns
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.explain.flag import flag_turn, push_turn
+from oracle_pipeline.workflows.explain.publish import publish_turns
 
 FLAG = {
     "conversation": dg.Field(str, description="The conversation's id."),

@@ -5,17 +5,17 @@ from datetime import date
 import dagster as dg
 import pyarrow.compute as pc
 
-from oracle_pipeline.grading.rubric import LOW_GRADE
+from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.orchestration.checks import Materialized, check_specs, table_results
 from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, Rebuild
 from oracle_pipeline.orchestration.partitions import DAYS_SO_FAR
-from oracle_pipeline.pipeline.fold import ask_for_refold, fold_new
-from oracle_pipeline.pipeline.grade import ask_for_regrade, grade_new
-from oracle_pipeline.pipeline.ingest import IngestRequest, ingest
-from oracle_pipeline.pipeline.publish import publish_turns
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.schemas import GRADE_ROWS, TURN_GRADES
 from oracle_pipeline.storage.tables import as_table
+from oracle_pipeline.workflows.explain.publish import publish_turns
+from oracle_pipeline.workflows.ingest.grade import ask_for_regrade, grade_new
+from oracle_pipeline.workflows.ingest.inputs import IngestRequest, ingest
+from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refold, fold_new
 
 ONE_RUN = dg.BackfillPolicy.single_run()
 

@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from oracle_pipeline.health import liveness as checks
-from oracle_pipeline.health.reading import Reading
 from oracle_pipeline.orchestration.checks import Materialized
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.health import liveness as checks
+from oracle_pipeline.workflows.health.reading import Reading
 
 ITEMS_SHOWN = 20
 

@@ -7,9 +7,9 @@ import dagster as dg
 
 from oracle_pipeline.orchestration.checks import Materialized, check_result, check_specs, table_results
 from oracle_pipeline.orchestration.partitions import DAYS_SO_FAR
-from oracle_pipeline.reporting.nightly import run_nightly
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.report_schemas import NIGHTLY
+from oracle_pipeline.workflows.reports.nightly import run_nightly
 
 NAME = "nightly_summary"
 ACCEPTED = dg.AssetCheckSpec("not_refused", asset=NAME, description="Slack has not refused the post.")

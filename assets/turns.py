@@ -6,18 +6,18 @@ from typing import Any, TypeVar
 
 import dagster as dg
 
-from oracle_pipeline.diagnosis.bundle import Bundle
-from oracle_pipeline.fixes.causes import publish_causes
+from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.orchestration.checks import PRIVACY, SCHEMA, Materialized, check_result, check_specs
 from oracle_pipeline.orchestration.partitions import TURNS
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE
-from oracle_pipeline.pipeline.attempts import Step
-from oracle_pipeline.pipeline.explain import gather_evidence, keep_decisions, post_explanations
-from oracle_pipeline.pipeline.publish import publish_turns
-from oracle_pipeline.pipeline.replies import Reply, update_replies
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import Decision
+from oracle_pipeline.workflows.explain.attempts import Step
+from oracle_pipeline.workflows.explain.publish import publish_turns
+from oracle_pipeline.workflows.explain.replies import Reply, update_replies
+from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions, post_explanations
+from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from benchmarks import privacy
 from benchmarks.accuracy_faults import FAULTS, Place, Plant, places
-from oracle_pipeline.conversation.model import Conversation, ToolCall, ToolSpec
-from oracle_pipeline.grading.rubric import LOW_GRADE
-from oracle_pipeline.scanning import scan_conversation
-from oracle_pipeline.sources.files import Defaults, read_file, read_tools
+from oracle_pipeline.adapters.files.reading import Defaults, read_file, read_tools
+from oracle_pipeline.model.conversation import Conversation, ToolCall, ToolSpec
+from oracle_pipeline.model.grade_row import LOW_GRADE
+from oracle_pipeline.workflows.scan import scan_conversation
 
 SEED = 3
 PLANTS = 100  # of each kind, in each data set

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Rubric, Tool
-from oracle_pipeline.conversation.model import Conversation, Message, Speech, ToolCall
+from oracle_pipeline.model.conversation import Conversation, Message, Speech, ToolCall
 
 ACTION = re.compile(r"(?!get|find|search|list|think|calculate|transfer)", re.I)
 SAYS_DONE = re.compile(

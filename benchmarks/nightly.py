@@ -15,10 +15,10 @@ from pathlib import Path
 
 import duckdb
 
-from oracle_pipeline.reporting.nightly import run_nightly
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.schemas import COVERAGE, TURN_GRADES
+from oracle_pipeline.workflows.reports.nightly import run_nightly
 
 DAY = date(2026, 9, 8)
 DAYS = 8

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
+from oracle_pipeline.adapters.files.reading import Defaults, read_file
+from oracle_pipeline.analysis.turns import turn_speeches
 from oracle_pipeline.catalog.infer import catalog_for
-from oracle_pipeline.conversation.model import Conversation, Speech, ToolCall
-from oracle_pipeline.conversation.turns import turn_speeches
+from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 from oracle_pipeline.privacy.quotes import safe_quote
-from oracle_pipeline.scanning import scan_conversation
-from oracle_pipeline.sources.files import Defaults, read_file
+from oracle_pipeline.workflows.scan import scan_conversation
 
 DATA = Path(os.environ.get("ORACLE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 FILES = {

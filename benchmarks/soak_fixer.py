@@ -1,6 +1,6 @@
 """A soak worker that runs only the fix jobs, beside those that explain, as the daemon would have it."""
 
-from oracle_pipeline.orchestration.local import LocalRunner
+from oracle_pipeline.local_runs import LocalRunner
 from oracle_pipeline.settings import Settings
 
 with LocalRunner(Settings.from_env()) as runner:

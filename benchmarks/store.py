@@ -14,8 +14,8 @@ import dagster as dg
 
 from benchmarks.timing import REPEATS, report
 from oracle_pipeline.definitions import defs
+from oracle_pipeline.local_runs import LocalRunner
 from oracle_pipeline.orchestration.instance import open_instance
-from oracle_pipeline.orchestration.local import LocalRunner
 from oracle_pipeline.runtime import Runtime, utc_now
 from tests.support.fleet import Fleet, flagged_call
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from oracle_pipeline.payload import check_payload, turn_id
+from oracle_pipeline.model.payload import check_payload, turn_id
 
 DEADLINE_SECONDS = 1.7  # leaves room, under 2 seconds, for a busy machine
 SHUT_SECONDS = 300

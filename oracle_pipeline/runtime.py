@@ -13,10 +13,10 @@ from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects, open_objects
 
 if TYPE_CHECKING:
-    from oracle_pipeline.delivery.courier import Courier
-    from oracle_pipeline.services.catalog_source import Pinned
+    from oracle_pipeline.adapters.catalog_source import Pinned
     from oracle_pipeline.storage.grade_rows import GradeRowStore
     from oracle_pipeline.storage.tables import Tables
+    from oracle_pipeline.workflows.delivery.courier import Courier
 
 
 def utc_now() -> datetime:
@@ -67,7 +67,7 @@ class Runtime:
 
     @cached_property
     def pinned(self) -> "Pinned":
-        from oracle_pipeline.services.catalog_source import read_pinned
+        from oracle_pipeline.adapters.catalog_source import read_pinned
 
         return read_pinned(self.settings)
 
@@ -78,7 +78,7 @@ class Runtime:
 
     @cached_property
     def courier(self) -> "Courier":
-        from oracle_pipeline.delivery.courier import Courier
+        from oracle_pipeline.workflows.delivery.courier import Courier
 
         return Courier(self)
 

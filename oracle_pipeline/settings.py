@@ -7,8 +7,8 @@ from datetime import date
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from oracle_pipeline.days import Calendar
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.days import Calendar
+from oracle_pipeline.model.errors import OracleError
 
 DEFAULT_CONFIG = "oracle.yaml"
 

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from oracle_pipeline.delivery.courier import anything_due
 from oracle_pipeline.orchestration.runs import runs_under_way
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.delivery.courier import anything_due
 
 DELIVERY_JOB = "delivery_job"
 

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import dagster as dg
 
-from oracle_pipeline.fixes.follow import signs_of_change, state_to_follow
-from oracle_pipeline.fixes.lease import causes_in_work
 from oracle_pipeline.orchestration.fix_runs import CAUSE_TAG, fix_requests
 from oracle_pipeline.orchestration.runs import runs_under_way
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.fixes.claims.lease import causes_in_work
+from oracle_pipeline.workflows.fixes.followup.follow import signs_of_change, state_to_follow
 
 # Drafts can run for an hour or more, and must leave room in the run queue for explanations.
 DRAFTS_AT_ONCE = 2

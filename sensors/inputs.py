@@ -6,8 +6,8 @@ import dagster as dg
 
 from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, ingest_request
 from oracle_pipeline.orchestration.runs import ran_lately, runs_under_way
-from oracle_pipeline.pipeline.ingest import anything_to_ingest, polled_sources
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.ingest.inputs import anything_to_ingest, polled_sources
 
 POLL_EVERY = timedelta(minutes=1)
 

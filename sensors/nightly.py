@@ -5,9 +5,9 @@ from datetime import date, timedelta
 import dagster as dg
 
 from oracle_pipeline.orchestration.partitions import CALENDAR
-from oracle_pipeline.reporting.schedule import last_closed_day, missed_days
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.nightly import sent_nightlies
+from oracle_pipeline.workflows.reports.schedule import last_closed_day, missed_days
 
 JOB = "nightly_job"
 HEAD_START = timedelta(minutes=15)  # that the schedule has on the sensor

@@ -5,9 +5,9 @@ import dagster as dg
 from oracle_pipeline.orchestration.partitions import TURNS, TURNS_NAME
 from oracle_pipeline.orchestration.runs import runs_under_way
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_TICK, plan_runs, run_requests
-from oracle_pipeline.pipeline.attempts import due_turns
-from oracle_pipeline.pipeline.replies import anything_to_update
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.explain.attempts import due_turns
+from oracle_pipeline.workflows.explain.replies import anything_to_update
 
 RUNNING = dg.DefaultSensorStatus.RUNNING
 MOST_RUNS_QUEUED = 6

@@ -8,8 +8,7 @@ import pytest
 from tests.support.project import ROOT
 
 PACKAGE = ROOT / "oracle_pipeline"
-CORE = ("conversation", "catalog", "grading", "diagnosis", "writing", "privacy")
-PURE_NEIGHBOURS = (*CORE, "errors", "days", "payload")
+CORE = ("text", "model", "catalog", "privacy", "formats", "analysis", "checks", "diagnosis", "writing")
 IMPURE_MODULES = {
     *("dagster", "sqlalchemy", "boto3", "slack_sdk", "httpx", "duckdb", "pandas", "pyarrow"),
     *("os", "sys", "socket", "subprocess", "shutil", "tempfile", "time", "random", "logging", "http"),
@@ -24,7 +23,7 @@ def impurities(source):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for top, below, *_ in (f"{prefix}{alias.name}.".split(".") for alias in node.names):
-                if top in IMPURE_MODULES or (top == "oracle_pipeline" and below not in PURE_NEIGHBOURS):
+                if top in IMPURE_MODULES or (top == "oracle_pipeline" and below not in CORE):
                     yield f"{top}.{below}"
         elif isinstance(node, ast.Call):
             name = getattr(node.func, "attr", getattr(node.func, "id", None))

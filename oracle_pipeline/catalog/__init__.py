@@ -1,1 +1,4 @@
-"""What the team has declared, or what can be inferred: agents, tools, topics and prompt rules."""
+"""What the team has declared in oracle.yaml, or what can be inferred instead: agents, tools and topics.
+
+It parses text that it is handed; `adapters.catalog_source` reads the files.
+"""

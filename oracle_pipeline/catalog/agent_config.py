@@ -8,7 +8,7 @@ from typing import Any
 
 from oracle_pipeline.catalog.agent_config_json import find, put
 from oracle_pipeline.catalog.model import Tool
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 PROMPT_POINTER = "/conversation_config/agent/prompt/prompt"
 # Tools that the platform itself provides. They have no id, and a catalog need not describe them.

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:\ufeff]*")

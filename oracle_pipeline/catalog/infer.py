@@ -8,9 +8,10 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from oracle_pipeline.catalog.infer_tool import sense_of
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Tool
-from oracle_pipeline.catalog.vocabulary import (
+from oracle_pipeline.model.conversation import Conversation, ToolCall, ToolSpec
+from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import (
     EVERYDAY_TOPICS,
     MONEY_NOUNS,
     PRICING,
@@ -19,7 +20,6 @@ from oracle_pipeline.catalog.vocabulary import (
     name_words,
     singular,
 )
-from oracle_pipeline.conversation.model import Conversation, ToolCall, ToolSpec
 
 INFERRED_AGENT = "agent"
 

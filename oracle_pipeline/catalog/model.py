@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-ToolKind = Literal["lookup", "book", "record", "transfer_agent", "transfer_number"]
+from oracle_pipeline.text.tool_names import ToolKind
 
 
 @dataclass(frozen=True, slots=True)

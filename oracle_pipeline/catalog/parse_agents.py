@@ -14,12 +14,12 @@ from oracle_pipeline.catalog.agent_config import (
     tool_described,
 )
 from oracle_pipeline.catalog.infer import catalog_for
-from oracle_pipeline.catalog.infer_tool import sense_of
-from oracle_pipeline.catalog.model import Agent, Catalog, Property, Tool, ToolKind
+from oracle_pipeline.catalog.model import Agent, Catalog, Property, Tool
 from oracle_pipeline.catalog.parse_files import Files, read_json
 from oracle_pipeline.catalog.parse_yaml import Value, closest, suggest
-from oracle_pipeline.catalog.vocabulary import EVERYDAY_TOPICS
-from oracle_pipeline.conversation.model import Conversation, ToolSpec
+from oracle_pipeline.model.conversation import Conversation, ToolSpec
+from oracle_pipeline.text.tool_names import ToolKind, sense_of
+from oracle_pipeline.text.vocabulary import EVERYDAY_TOPICS
 
 _MISSPELT = 0.8  # how alike two topic names must be for one to pass as a slip for the other
 

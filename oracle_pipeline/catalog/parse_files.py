@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from oracle_pipeline.catalog import agent_config
 from oracle_pipeline.catalog.model import Prompt, SourceFile
 from oracle_pipeline.catalog.parse_yaml import Value
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 Read = Callable[[str], SourceFile | None]  # by a path relative to the catalog
 

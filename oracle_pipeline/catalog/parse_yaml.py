@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 MAX_DEPTH = 50
 

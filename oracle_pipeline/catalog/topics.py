@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.catalog.vocabulary import ing_forms, past_forms, singular
+from oracle_pipeline.text.vocabulary import ing_forms, past_forms, singular
 
 _WORD = re.compile(r"[^\W_]+")
 # Bill, Mr Price and Ms Fee are people: as topics they would mislead, and hint at who called.

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from oracle_pipeline.cli.options import REFUSED_INPUT, Config, Home, load_settings, note
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 # Each is a module of this package with a function named `command`.
 COMMANDS = (

@@ -18,7 +18,7 @@ def command(
     config: Config = None,
 ) -> None:
     """Rank the causes by turns affected and grade points lost."""
-    from oracle_pipeline.reporting.cause_listing import as_record, detail, overview, ranked_causes
+    from oracle_pipeline.workflows.reports.cause_listing import as_record, detail, overview, ranked_causes
 
     with open_runtime(home, config) as runtime:
         ranked = ranked_causes(runtime, cause)

@@ -24,7 +24,7 @@ def command(home: Home = None, config: IgnoredConfig = None) -> None:
     It works in ./.oracle-demo, or in demo/ under the home if one is set, and starts afresh each time.
     """
     from oracle_pipeline.demo.story import Story
-    from oracle_pipeline.demo.telling import tell
+    from oracle_pipeline.demo.summary import tell
     from oracle_pipeline.demo.workspace import Workspace
 
     given = home or os.environ.get("ORACLE_HOME")

@@ -12,7 +12,7 @@ def command(home: Home = None, config: Config = None) -> None:
 
     Exits 1 if a check fails, or if no nightly has been posted in the last 30 hours.
     """
-    from oracle_pipeline.health.checkup import check_everything, is_alarming
+    from oracle_pipeline.workflows.health.checkup import check_everything, is_alarming
 
     alarming = []
     with open_runtime(home, config) as runtime:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oracle_pipeline.cli.options import REFUSED_INPUT, Config, Home, load_settings, note
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import DEFAULT_CONFIG
 
 if TYPE_CHECKING:
-    from oracle_pipeline.fixes.eval_running import Tree
+    from oracle_pipeline.workflows.fixes.evals.running import Tree
 
 FAILED = 1  # exit code
 
@@ -23,8 +23,8 @@ Paths = Annotated[
 
 def command(paths: Paths = None, home: Home = None, config: Config = None) -> None:
     """Run the evals of fixes against the working tree. Exits 1 if any fails."""
-    from oracle_pipeline.fixes.eval_running import Tree
-    from oracle_pipeline.services.catalog_source import read_source, read_tree
+    from oracle_pipeline.adapters.catalog_source import read_source, read_tree
+    from oracle_pipeline.workflows.fixes.evals.running import Tree
 
     catalog_path = load_settings(home, config).config or Path(DEFAULT_CONFIG)
     folder = catalog_path.parent
@@ -46,9 +46,9 @@ def command(paths: Paths = None, home: Home = None, config: Config = None) -> No
 
 
 def _run(file: Path, tree: "Tree") -> bool:
-    from oracle_pipeline.fixes.eval_case import parse_case
-    from oracle_pipeline.fixes.eval_running import run_case
-    from oracle_pipeline.fixes.sampling import sample
+    from oracle_pipeline.workflows.fixes.evals.case import parse_case
+    from oracle_pipeline.workflows.fixes.evals.running import run_case
+    from oracle_pipeline.workflows.fixes.evals.sampling import sample
 
     case = parse_case(_text(file), str(file))
     result = run_case(case, tree)
@@ -63,7 +63,7 @@ def _run(file: Path, tree: "Tree") -> bool:
 
 def _named_evals(path: Path) -> Iterator[Path]:
     """An export stands for its eval, so that `evals/*.yaml` can be given."""
-    from oracle_pipeline.fixes.eval_case import EXPORT_SUFFIX
+    from oracle_pipeline.workflows.fixes.evals.case import EXPORT_SUFFIX
 
     if path.name.endswith(EXPORT_SUFFIX):
         yield path.with_name(path.name.removesuffix(EXPORT_SUFFIX) + ".yaml")
@@ -76,14 +76,14 @@ def _named_evals(path: Path) -> Iterator[Path]:
 
 
 def _evals_in(folder: Path) -> list[Path]:
-    from oracle_pipeline.fixes.eval_case import is_case
+    from oracle_pipeline.workflows.fixes.evals.case import is_case
 
     files = (file for file in sorted(folder.rglob("*")) if file.suffix.lower() in (".yaml", ".yml"))
     return [file for file in files if file.is_file() and is_case(_text(file))]
 
 
 def _text(file: Path) -> str:
-    from oracle_pipeline.services.catalog_source import read_source
+    from oracle_pipeline.adapters.catalog_source import read_source
 
     source = read_source(file)
     if source is None:

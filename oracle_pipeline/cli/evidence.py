@@ -13,7 +13,7 @@ def command(
     """Print the evidence bundle of a stored turn of any age. Nothing is stored or posted."""
     import yaml
 
-    from oracle_pipeline.pipeline.explain import evidence_on_demand
+    from oracle_pipeline.workflows.explain.steps import evidence_on_demand
 
     with open_runtime(home, config) as runtime:
         for warning in runtime.pinned.warnings:

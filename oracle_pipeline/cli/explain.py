@@ -39,9 +39,9 @@ def show_turn(turn: "StartedTurn") -> None:
 
 
 def _show_left_over(runtime: "Runtime") -> None:
-    from oracle_pipeline.health.liveness import messages_delivered
-    from oracle_pipeline.pipeline.start import TOO_OLD
     from oracle_pipeline.storage.ledger.turns import count_turns, turns
+    from oracle_pipeline.workflows.explain.start import TOO_OLD
+    from oracle_pipeline.workflows.health.liveness import messages_delivered
 
     if (delivery := messages_delivered(runtime)).level != "ok" and delivery.items:
         print(f"Messages: {delivery.summary}. See: oracle doctor")

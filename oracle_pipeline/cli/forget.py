@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from oracle_pipeline.cli.options import Config, Home, open_runtime
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.writing.plain import counted
 
 
@@ -18,8 +18,8 @@ def command(
     config: Config = None,
 ) -> None:
     """Remove conversations for good. Their grades and decisions are kept."""
-    from oracle_pipeline.pipeline.forget import forget_older, forget_one
     from oracle_pipeline.privacy.ids import public_id
+    from oracle_pipeline.workflows.ingest.forget import forget_older, forget_one
 
     with open_runtime(home, config) as runtime:
         if conversation is not None and older_than is None:

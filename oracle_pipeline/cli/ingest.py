@@ -13,7 +13,7 @@ from oracle_pipeline.cli.options import (
     note,
     open_runner,
 )
-from oracle_pipeline.grading.rubric import LOW_GRADE
+from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.writing.plain import counted
 
 
@@ -33,7 +33,7 @@ def command(
     config: Config = None,
 ) -> None:
     """Store conversations and grade rows, and grade what is new."""
-    from oracle_pipeline.sources.files import read_tools
+    from oracle_pipeline.adapters.files.reading import read_tools
 
     tool_list = read_tools(tools) if tools else None
     with open_runner(home, config) as runner:

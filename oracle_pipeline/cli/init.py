@@ -12,7 +12,7 @@ from oracle_pipeline.cli.options import (
     load_settings,
     note,
 )
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import DEFAULT_CONFIG
 from oracle_pipeline.writing.plain import counted
 
@@ -29,9 +29,9 @@ def command(
     config: Config = None,
 ) -> None:
     """Draft oracle.yaml, with a comment on each guess."""
-    from oracle_pipeline.catalog.draft_text import catalog_text, named_agents
-    from oracle_pipeline.services.draft_inputs import draft_from, is_agent_folder
-    from oracle_pipeline.sources.files import Defaults, read_tools
+    from oracle_pipeline.adapters.files.reading import Defaults, read_tools
+    from oracle_pipeline.workflows.init.catalog_text import catalog_text, named_agents
+    from oracle_pipeline.workflows.init.inputs import draft_from, is_agent_folder
 
     target = load_settings(home, config).config or Path(DEFAULT_CONFIG)
     _refuse_to_replace([target], force)

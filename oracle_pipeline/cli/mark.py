@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from oracle_pipeline.cli.options import Config, Home, open_runtime
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.writing.plain import printable
 
 
@@ -43,7 +43,7 @@ def command(
     oracle mark wrong --conversation ID --turn N --should-be "missing tool"
     oracle mark mute|unmute|again CAUSE
     """
-    from oracle_pipeline.reporting.marking import mark_cause, mark_turn
+    from oracle_pipeline.workflows.reports.marking import mark_cause, mark_turn
 
     if should_be is not None and action is not Action.WRONG:
         raise OracleError("--should-be goes only with `mark wrong`")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oracle_pipeline.cli.options import Config, Home, note, open_runner, open_runtime
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 if TYPE_CHECKING:
     from oracle_pipeline.runtime import Runtime
@@ -24,7 +24,7 @@ def command(
     config: Config = None,
 ) -> None:
     """Build, print and post a day's line per property. A second run edits the post."""
-    from oracle_pipeline.reporting.schedule import last_closed_day
+    from oracle_pipeline.workflows.reports.schedule import last_closed_day
 
     with open_runtime(home, config) as runtime:
         chosen = last_closed_day(runtime.calendar, runtime.now()) if day is None else parse_day("--day", day)
@@ -52,7 +52,7 @@ def _require_partition(runtime: "Runtime", day: date) -> None:
 
 
 def _finish_post(runtime: "Runtime", day: date) -> None:
-    from oracle_pipeline.reporting.nightly_post import post_receipt
+    from oracle_pipeline.workflows.reports.nightly_post import post_receipt
 
     if day == runtime.today():
         note(f"{day} is still open, so these are its figures so far. It is posted once it has closed.")

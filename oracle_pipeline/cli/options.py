@@ -12,7 +12,7 @@ import typer
 from oracle_pipeline.settings import Settings
 
 if TYPE_CHECKING:
-    from oracle_pipeline.orchestration.local import LocalRunner
+    from oracle_pipeline.local_runs import LocalRunner
     from oracle_pipeline.runtime import Runtime
 
 REFUSED_INPUT = 2  # exit code
@@ -63,7 +63,7 @@ def open_runner(home: Path | None, config: Path | None) -> Iterator["LocalRunner
     with open_runtime(home, config) as runtime:
         for warning in runtime.pinned.warnings:
             note(f"warning: {warning}")
-    from oracle_pipeline.orchestration.local import LocalRunner
+    from oracle_pipeline.local_runs import LocalRunner
 
     with LocalRunner(runtime.settings, progress=note) as runner:
         yield runner

@@ -19,7 +19,7 @@ def command(
     config: Config = None,
 ) -> None:
     """Write one HTML file, which works offline, on grades, causes and each low turn."""
-    from oracle_pipeline.reporting.report import write_report
+    from oracle_pipeline.workflows.reports.report import write_report
 
     first_day = date.min if since is None else parse_day("--since", since)
     with open_runtime(home, config) as runtime:

@@ -18,8 +18,8 @@ def command(
     config: Config = None,
 ) -> None:
     """Explain one turn on request, whatever its age."""
-    from oracle_pipeline.payload import turn_id
-    from oracle_pipeline.pipeline.flag import find_turn, payload_of
+    from oracle_pipeline.model.payload import turn_id
+    from oracle_pipeline.workflows.explain.flag import find_turn, payload_of
 
     with open_runtime(home, config) as runtime:
         standing, found = find_turn(runtime, conversation, turn)

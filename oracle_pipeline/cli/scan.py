@@ -18,10 +18,10 @@ from oracle_pipeline.cli.options import (
     load_settings,
     note,
 )
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 if TYPE_CHECKING:
-    from oracle_pipeline.scanning.scanner import Output, Scanner
+    from oracle_pipeline.workflows.scan.scanner import Output, Scanner
 
 PROGRESS_SECONDS = 3
 
@@ -39,11 +39,11 @@ def command(
 ) -> None:
     """Grade and explain files, without storing or posting anything."""
     gc.set_threshold(200_000, 50)  # importing and parsing make millions of objects, and little garbage
-    from oracle_pipeline.scanning.inputs import Inputs
-    from oracle_pipeline.scanning.scanner import Scanner
-    from oracle_pipeline.scanning.workers import outputs_of
-    from oracle_pipeline.services.catalog_source import read_working_tree
-    from oracle_pipeline.sources.files import Defaults, read_tools
+    from oracle_pipeline.adapters.catalog_source import read_working_tree
+    from oracle_pipeline.adapters.files.reading import Defaults, read_tools
+    from oracle_pipeline.workflows.scan.inputs import Inputs
+    from oracle_pipeline.workflows.scan.scanner import Scanner
+    from oracle_pipeline.workflows.scan.workers import outputs_of
 
     if report and any(os.path.realpath(report) == os.path.realpath(path) for path in paths):
         raise OracleError(f"{report}: the report would overwrite an input")
@@ -56,7 +56,7 @@ def command(
         _print(f"{whole.summary.text()}\n".encode())
     _note_unused_rows(scanner, whole.had_rows)
     if report:
-        from oracle_pipeline.reporting.scanned import write_scan_report
+        from oracle_pipeline.workflows.reports.scanned import write_scan_report
 
         write_scan_report(whole.calls, catalog, report)
         note(f"Wrote {report}")
@@ -65,7 +65,7 @@ def command(
 
 def _print_outputs(outputs: Iterable["Output"], keep_going: bool) -> "Output":
     """Returns their sum. Stops early when nobody reads any more, unless a report still needs the rest."""
-    from oracle_pipeline.scanning.scanner import Output
+    from oracle_pipeline.workflows.scan.scanner import Output
 
     whole = Output()
     noted_at = time.monotonic()

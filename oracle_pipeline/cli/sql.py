@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from oracle_pipeline.cli.options import Config, Home, note, open_runtime
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 
 def command(
@@ -17,8 +17,8 @@ def command(
     config: Config = None,
 ) -> None:
     """Query the analyst tables. Nothing can be changed."""
-    from oracle_pipeline.reporting import rows
     from oracle_pipeline.storage.query import run_query
+    from oracle_pipeline.workflows.reports import rows
 
     if as_json and as_csv:
         raise OracleError("sql: choose --json or --csv, not both")

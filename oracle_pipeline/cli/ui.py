@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from oracle_pipeline.cli.options import Config, Home, note, open_runner, open_runtime
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 LOOPBACK = "127.0.0.1"
 

@@ -8,13 +8,13 @@ from textwrap import dedent
 
 from oracle_pipeline.demo.traffic import DAYS, calls_of_day
 from oracle_pipeline.demo.workspace import Workspace
-from oracle_pipeline.errors import OracleError
-from oracle_pipeline.fixes.causes import Cause, list_causes
-from oracle_pipeline.orchestration.local import LocalRunner
-from oracle_pipeline.reporting.report import write_report
+from oracle_pipeline.local_runs import LocalRunner
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.runtime import Runtime, utc_now
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.turns import StartedTurn
+from oracle_pipeline.workflows.fixes.followup.causes import Cause, list_causes
+from oracle_pipeline.workflows.reports.report import write_report
 
 # The days that each round of jobs takes in. None spans more than the 72 hours after which a call is too old.
 _BEFORE_THE_MERGE = range(1, 3)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.demo.dialogue import Dialogue
-from oracle_pipeline.errors import OracleError
-from oracle_pipeline.services.git import Repository
+from oracle_pipeline.model.errors import OracleError
 
 _MARKER = ".made-by-oracle-demo"
 _FLEET = Path(__file__).with_name("fleet")

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
-from oracle_pipeline.conversation.grade_row import RowFinding
-from oracle_pipeline.conversation.model import Anchor, ToolCall
-from oracle_pipeline.diagnosis import bundle
+from oracle_pipeline.checks.figure_unbacked import WRONG_TOTAL
+from oracle_pipeline.checks.rubric import DEDUCTIONS, JUDGE_WARNING, RUBRIC_VERSION, gate_of
 from oracle_pipeline.diagnosis.finding_case import FindingCase, is_fault, shown_tool
 from oracle_pipeline.diagnosis.provenance import prompt_facts
 from oracle_pipeline.diagnosis.table import Verdict
 from oracle_pipeline.diagnosis.turn_case import TurnCase
-from oracle_pipeline.grading.figure_unbacked import WRONG_TOTAL
-from oracle_pipeline.grading.finding import Finding
-from oracle_pipeline.grading.outcomes import outcome_of
-from oracle_pipeline.grading.rubric import DEDUCTIONS, JUDGE_WARNING, RUBRIC_VERSION, gate_of
+from oracle_pipeline.model import bundle
+from oracle_pipeline.model.conversation import Anchor, ToolCall
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.model.grade_row import RowFinding
+from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.quotes import Quote, safe_figure, safe_quote
 
 

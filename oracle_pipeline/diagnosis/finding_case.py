@@ -4,16 +4,16 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from oracle_pipeline.analysis.prompts.rules import PromptRule, rule_for
+from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Agent, Catalog, History, Prompt
-from oracle_pipeline.catalog.prompt_rules import PromptRule, rule_for
 from oracle_pipeline.catalog.topics import topics_in
-from oracle_pipeline.conversation.model import ToolCall
-from oracle_pipeline.conversation.turns import Turn
+from oracle_pipeline.checks.facts import backed_by_briefing, delivered_at, tools_for
 from oracle_pipeline.diagnosis.provenance import rule_at_call
 from oracle_pipeline.diagnosis.transcript import Transcript
-from oracle_pipeline.grading.facts import backed_by_briefing, delivered_at, tools_for
-from oracle_pipeline.grading.finding import Finding
-from oracle_pipeline.grading.outcomes import outcome_of
+from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.labels import UNNAMED_TOOL
 

@@ -2,7 +2,7 @@
 
 from oracle_pipeline.diagnosis.answer import Answer, no, yes
 from oracle_pipeline.diagnosis.finding_case import FindingCase
-from oracle_pipeline.grading.outcomes import outcome_of
+from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.labels import UNNAMED_TOOL
 
 _ADD_TOPIC = "adding a topic for it to the catalog"

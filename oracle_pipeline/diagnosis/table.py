@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from oracle_pipeline.diagnosis import finding_conditions as finding
 from oracle_pipeline.diagnosis import turn_conditions as turn
 from oracle_pipeline.diagnosis.answer import Answer, no, yes
-from oracle_pipeline.diagnosis.bundle import Bucket, FixLayer
 from oracle_pipeline.diagnosis.finding_case import FindingCase, shown_tool
 from oracle_pipeline.diagnosis.turn_case import TurnCase
+from oracle_pipeline.model.bundle import Bucket, FixLayer
 
 Case = TypeVar("Case", TurnCase, FindingCase)
 

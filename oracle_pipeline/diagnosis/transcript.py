@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from oracle_pipeline.analysis.turns import Turn, split_turns
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt
-from oracle_pipeline.conversation.model import Conversation, Speech, ToolCall
-from oracle_pipeline.conversation.turns import Turn, split_turns
-from oracle_pipeline.diagnosis.bundle import BriefingSource
-from oracle_pipeline.grading.facts import briefing_figures
-from oracle_pipeline.grading.grader import GradedTurn, grade_conversation
+from oracle_pipeline.checks.facts import briefing_figures
+from oracle_pipeline.checks.grader import GradedTurn, grade_conversation
+from oracle_pipeline.model.bundle import BriefingSource
+from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 
 
 class Transcript:

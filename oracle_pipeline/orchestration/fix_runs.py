@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from oracle_pipeline.fixes.work import fixes_due
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.workflows.fixes.queue import fixes_due
 
 CAUSE_TAG = "oracle/cause"
 SECONDS_BESIDES_DRAFTER = 3600

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from oracle_pipeline.pipeline.ingest import IngestRequest
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
+from oracle_pipeline.workflows.ingest.inputs import IngestRequest
 
 
 @dg.resource(description="The store, ledger, catalog and services that the environment names.")

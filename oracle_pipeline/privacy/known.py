@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from oracle_pipeline.conversation.model import Conversation, Speech
+from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.privacy.dates import BIRTH_TALK, dates_in
 from oracle_pipeline.privacy.fields import FieldKind, Fields
 from oracle_pipeline.privacy.introductions import TITLES, names_in_handle, names_in_speech, names_in_text

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.conversation.model import Anchor, Conversation, Message, ToolCall
-from oracle_pipeline.grading.outcomes import FAULTS, outcome_of
+from oracle_pipeline.model.conversation import Anchor, Conversation, Message, ToolCall
+from oracle_pipeline.model.tool_outcomes import FAULTS, outcome_of
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id
 from oracle_pipeline.privacy.known import Known

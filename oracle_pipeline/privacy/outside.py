@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.conversation.grade_row import GradeRow, RowFinding
+from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.privacy.introductions import TITLES

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.conversation.model import Conversation
+from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.privacy.dates import dates_in
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.known import Known

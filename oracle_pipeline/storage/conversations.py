@@ -6,8 +6,8 @@ from dataclasses import asdict
 from datetime import date, datetime
 from typing import Any
 
-from oracle_pipeline.conversation.model import Anchor, Conversation, Message, Speech, ToolCall, ToolSpec
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.conversation import Anchor, Conversation, Message, Speech, ToolCall, ToolSpec
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects

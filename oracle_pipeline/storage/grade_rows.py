@@ -8,9 +8,9 @@ from dataclasses import asdict
 from datetime import date, datetime
 from typing import Any
 
-from oracle_pipeline.conversation.grade_row import GradeRow, RowFinding
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.days import Calendar
+from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.model.days import Calendar
+from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.storage.ledger.conversations import days_with_rows, mark_unfolded
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.schemas import GRADE_ROWS

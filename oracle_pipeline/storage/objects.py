@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 
 class Objects(Protocol):
@@ -69,7 +69,7 @@ class S3Objects:
     def __init__(self, address: str) -> None:
         import boto3
 
-        from oracle_pipeline.services.aws import PATIENCE
+        from oracle_pipeline.storage.aws import PATIENCE
 
         self._bucket, _, prefix = address.removeprefix("s3://").partition("/")
         self._prefix = f"{prefix.strip('/')}/" if prefix.strip("/") else ""
@@ -106,7 +106,7 @@ class S3Objects:
     def _reporting(self, key: str) -> Iterator[None]:
         from botocore.exceptions import BotoCoreError, ClientError
 
-        from oracle_pipeline.services.aws import cause_of
+        from oracle_pipeline.storage.aws import cause_of
 
         try:
             yield

@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.engine import open_engine
 from oracle_pipeline.storage.registry import TABLES, table_named
 from oracle_pipeline.storage.schemas import TableSchema

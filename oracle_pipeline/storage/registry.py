@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage import schemas
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.report_schemas import MARKS, NIGHTLY

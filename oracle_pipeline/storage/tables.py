@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.objects import Objects
 from oracle_pipeline.storage.schemas import FORMAT_KEY, FORMAT_VERSION, TableSchema
 

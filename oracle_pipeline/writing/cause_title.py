@@ -1,6 +1,6 @@
 """A cause's headline. It is made of the signature's own parts, so that it fits every turn of the cause."""
 
-from oracle_pipeline.diagnosis.bundle import Bundle
+from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.writing.plain import one_line
 
 LONGEST_NAME = 60

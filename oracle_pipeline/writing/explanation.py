@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from oracle_pipeline.diagnosis.bundle import Bundle
+from oracle_pipeline.checks.rubric import JUDGE_WARNING
 from oracle_pipeline.diagnosis.turn_case import is_fair_housing
-from oracle_pipeline.grading.rubric import BEST_GRADE, JUDGE_WARNING
+from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.model.grade_row import BEST_GRADE
 from oracle_pipeline.writing import explanation_facts as facts
 from oracle_pipeline.writing.explanation_causes import cause_lines
 from oracle_pipeline.writing.explanation_terms import Terms

@@ -1,8 +1,8 @@
 """The lines of an explanation that report the record. Each is None where it has nothing to say."""
 
-from oracle_pipeline.diagnosis.bundle import FindingFacts
+from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION
 from oracle_pipeline.diagnosis.provenance import rule_history
-from oracle_pipeline.grading.rubric import DEDUCTIONS, RUBRIC_VERSION
+from oracle_pipeline.model.bundle import FindingFacts
 from oracle_pipeline.writing.explanation_terms import Terms
 from oracle_pipeline.writing.explanation_words import (
     capitalised,

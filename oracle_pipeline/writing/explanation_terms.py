@@ -1,7 +1,7 @@
 """What an explanation calls the agents, the topic and the prompt of one bundle."""
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
-from oracle_pipeline.diagnosis.bundle import NOTHING_DECIDED, Bundle
+from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
 from oracle_pipeline.writing.explanation_words import joined, named, tool_names, topic_name
 from oracle_pipeline.writing.guard import check_explanation
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oracle_pipeline.grading.rubric import LOW_GRADE
+from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.writing.nightly import LONGEST_TICKER, PropertyDay, Tally, unmeasured
 from oracle_pipeline.writing.plain import counted, one_line
 

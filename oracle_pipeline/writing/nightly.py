@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from oracle_pipeline.days import Calendar
-from oracle_pipeline.grading.rubric import LOW_GRADE
+from oracle_pipeline.model.days import Calendar
+from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.writing.plain import counted, one_line
 
 BASELINE_DAYS = 7

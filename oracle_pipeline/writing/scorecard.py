@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oracle_pipeline.grading.rubric import LOW_GRADE
+from oracle_pipeline.model.grade_row import LOW_GRADE
 
 REASON_BELOW = 7
 MAX_LENGTH = 3500

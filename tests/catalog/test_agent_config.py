@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from oracle_pipeline.catalog.agent_config import PROMPT_POINTER, bind_tool, read_prompt, replace_prompt
 from oracle_pipeline.catalog.model import SourceFile, Tool
 from oracle_pipeline.catalog.parse import parse_catalog
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 NODE_POINTER = "/workflow/nodes/a~1b/additional_prompt"
 BOOK = Tool("book_table", "book", id="tool_book")

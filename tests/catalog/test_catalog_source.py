@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from oracle_pipeline.adapters.catalog_source import Pinned, read_pinned, read_working_tree
 from oracle_pipeline.catalog.model import History
-from oracle_pipeline.errors import OracleError
-from oracle_pipeline.services.catalog_source import Pinned, read_pinned, read_working_tree
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import Settings
 from tests.support.project import EXAMPLE, commit_all, example_repo, git
 

@@ -5,12 +5,12 @@ import pytest
 import typer
 import yaml
 
+from oracle_pipeline.adapters.catalog_source import read_tree
+from oracle_pipeline.adapters.files.reading import Defaults, read_file
 from oracle_pipeline.cli.init import command as init
-from oracle_pipeline.conversation.model import Conversation
-from oracle_pipeline.errors import OracleError
-from oracle_pipeline.scanning import scan_conversation
-from oracle_pipeline.services.catalog_source import read_tree
-from oracle_pipeline.sources.files import Defaults, read_file
+from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.workflows.scan import scan_conversation
 from tests.support.project import EXAMPLE, PUBLIC_DATA, git, needs_public_data, oracle
 
 CATALOG = Path("oracle.yaml")

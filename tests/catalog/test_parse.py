@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from oracle_pipeline.adapters.catalog_source import read_source, read_tree
 from oracle_pipeline.catalog.model import Catalog, FixSettings, Property, SourceFile
 from oracle_pipeline.catalog.parse import parse_catalog
-from oracle_pipeline.errors import OracleError
-from oracle_pipeline.services.catalog_source import read_source, read_tree
+from oracle_pipeline.model.errors import OracleError
 from tests.support.project import EXAMPLE
 
 TEXT = (EXAMPLE / "oracle.yaml").read_text()

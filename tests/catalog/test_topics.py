@@ -2,8 +2,8 @@ import pytest
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
-from oracle_pipeline.conversation.model import Conversation, Speech, ToolSpec
-from oracle_pipeline.scanning import scan_conversation
+from oracle_pipeline.model.conversation import Conversation, Speech, ToolSpec
+from oracle_pipeline.workflows.scan import scan_conversation
 
 CATALOG = Catalog(topics={"billing": ("bill",), "pricing": ("price",)})
 

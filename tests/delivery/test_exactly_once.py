@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.delivery.courier import Message, Receipt, anything_due
+from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.storage.ledger.sends import get_send, record_send
+from oracle_pipeline.workflows.delivery.courier import Message, Receipt, anything_due
 from tests.support.fake_slack import FAULTS, HISTORY, POST, REPLIES, UPDATE
 from tests.support.post_room import CHANNEL, PostRoom
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -47,7 +47,7 @@ def test_one_reply_whatever_happens_to_the_first_post(room, fault, threaded):
 
 
 def test_a_post_whose_answer_never_comes_is_found(room, monkeypatch):
-    monkeypatch.setattr("oracle_pipeline.services.slack.TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr("oracle_pipeline.adapters.slack.TIMEOUT_SECONDS", 1)
     given_up = threading.Event()
     room.slack.after_call = lambda method, _: method == POST and given_up.wait()
     receipt = room.reply()

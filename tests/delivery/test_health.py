@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 
 from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.definitions import defs
-from oracle_pipeline.delivery.courier import Message
 from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.signals import record_signal
+from oracle_pipeline.workflows.delivery.courier import Message
 from tests.support.fake_slack import HISTORY, POST, REPLIES, FakeSlack
 from tests.support.post_room import CHANNEL
 from tests.support.project import example_repo

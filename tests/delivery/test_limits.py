@@ -7,9 +7,9 @@ from itertools import pairwise
 import pytest
 
 from oracle_pipeline.catalog.model import Catalog, Property
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.delivery.courier import Message, Receipt, anything_due
+from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.storage.ledger.signals import last_signal
+from oracle_pipeline.workflows.delivery.courier import Message, Receipt, anything_due
 from tests.support.fake_slack import POST, REPLIES, UPDATE
 from tests.support.post_room import CHANNEL
 

@@ -3,8 +3,8 @@ import os
 import pytest
 import yaml
 
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.delivery.courier import Message, Receipt
+from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.workflows.delivery.courier import Message, Receipt
 
 
 @pytest.fixture

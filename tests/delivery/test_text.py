@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_pipeline.delivery.courier import Message
+from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.writing.scorecard import ScoreLine, write_scorecard
 from oracle_pipeline.writing.slack_text import CUT, to_slack
 from tests.support.fake_slack import POST, UPDATE

@@ -3,8 +3,8 @@
 import pytest
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.delivery.courier import Receipt
+from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.workflows.delivery.courier import Receipt
 from oracle_pipeline.writing.scorecard import ScoreLine
 from tests.support.fake_slack import DELETE, POST, REPLIES, UPDATE
 from tests.support.post_room import CHANNEL

@@ -8,7 +8,7 @@ import pytest
 from plotly.offline import get_plotlyjs
 
 from oracle_pipeline.demo.workspace import Workspace
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.runtime import utc_now
 from tests.support.project import git, oracle
 

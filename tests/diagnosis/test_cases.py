@@ -9,8 +9,8 @@ import re
 
 import pytest
 
+from oracle_pipeline.checks.rubric import DEDUCTIONS
 from oracle_pipeline.diagnosis.table import ROWS
-from oracle_pipeline.grading.rubric import DEDUCTIONS
 from tests.support.cases import CASES, bundle_of, load_case, text_of
 
 NAMES = sorted(path.stem for path in CASES.glob("*.yaml"))

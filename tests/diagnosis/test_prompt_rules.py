@@ -2,9 +2,9 @@ import time
 
 import pytest
 
+from oracle_pipeline.analysis.prompts.rules import rule_for
 from oracle_pipeline.catalog.model import Catalog, Prompt
-from oracle_pipeline.catalog.prompt_rules import rule_for
-from oracle_pipeline.grading.finding import Finding
+from oracle_pipeline.model.finding import Finding
 
 CATALOG = Catalog(
     topics={

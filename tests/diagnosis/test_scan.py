@@ -8,10 +8,10 @@ import time
 
 import pytest
 
-from oracle_pipeline.scanning import scan_conversation, workers
-from oracle_pipeline.scanning.inputs import Inputs
-from oracle_pipeline.scanning.scanner import Scanner
-from oracle_pipeline.sources.files import Defaults
+from oracle_pipeline.adapters.files.reading import Defaults
+from oracle_pipeline.workflows.scan import scan_conversation, workers
+from oracle_pipeline.workflows.scan.inputs import Inputs
+from oracle_pipeline.workflows.scan.scanner import Scanner
 from tests.support.cases import CASES, ROW, catalog_of, example_catalog, load_case, read_record, record_of
 from tests.support.project import EXAMPLE, PUBLIC_DATA, needs_public_data, oracle
 

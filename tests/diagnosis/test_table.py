@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from oracle_pipeline.checks.rubric import DEDUCTIONS
 from oracle_pipeline.diagnosis.evidence import build_bundle
 from oracle_pipeline.diagnosis.table import FINDING_ORDER, ROWS, TURN_ORDER
-from oracle_pipeline.grading.rubric import DEDUCTIONS
 from tests.support.cases import ROW, bundle_of, catalog_of, load_case, read_record, record_of
 
 

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from oracle_pipeline.fixes.causes import list_causes
-from oracle_pipeline.fixes.follow import state_to_follow
-from oracle_pipeline.fixes.verdict import Rates
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.marks import Mark, record_mark
+from oracle_pipeline.workflows.fixes.followup.causes import list_causes
+from oracle_pipeline.workflows.fixes.followup.follow import state_to_follow
+from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 from tests.support.fix_fleet import BRANCH, CLEAN, SIG, TRIAGE
 
 

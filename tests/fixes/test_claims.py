@@ -10,11 +10,11 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from oracle_pipeline.fixes import lease, requests
-from oracle_pipeline.fixes.work import draft_fix, fixes_due
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import current_decisions
 from oracle_pipeline.storage.ledger.fixes import fixes, update_fix
+from oracle_pipeline.workflows.fixes.claims import lease, requests
+from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from tests.support.fix_fleet import BRANCH, SIG
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 

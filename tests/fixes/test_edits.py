@@ -6,12 +6,13 @@ import pytest
 import yaml
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.fixes import catalog_edits, promptfoo
-from oracle_pipeline.fixes.eval_case import EvalCase
-from oracle_pipeline.fixes.prompt_edits import reword
-from oracle_pipeline.fixes.prompt_files import CannotEdit, ways_to_add
-from oracle_pipeline.fixes.pull_request_words import code
-from oracle_pipeline.grading.finding import Finding
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.workflows.fixes.drafters import catalog_edits
+from oracle_pipeline.workflows.fixes.drafters.prompt_edits import reword
+from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit, ways_to_add
+from oracle_pipeline.workflows.fixes.evals import promptfoo
+from oracle_pipeline.workflows.fixes.evals.case import EvalCase
+from oracle_pipeline.workflows.fixes.pull_request.sentences import code
 from tests.support.project import commit_all
 
 LINE = "Let me check pricing for you."

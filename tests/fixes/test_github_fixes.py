@@ -6,10 +6,10 @@ from datetime import timedelta
 
 import pytest
 
-from oracle_pipeline.errors import OracleError
-from oracle_pipeline.fixes.requests import ask_again
-from oracle_pipeline.fixes.work import fixes_due
-from oracle_pipeline.reporting.marking import mark_cause
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.workflows.fixes.claims.requests import ask_again
+from oracle_pipeline.workflows.fixes.queue import fixes_due
+from oracle_pipeline.workflows.reports.marking import mark_cause
 from tests.support.fake_github import TOKEN
 from tests.support.fix_fleet import BRANCH, CALLS, SIG, TRIAGE
 

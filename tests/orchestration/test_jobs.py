@@ -6,9 +6,9 @@ import pyarrow as pa
 import pytest
 
 from oracle_pipeline.definitions import defs
+from oracle_pipeline.local_runs import LocalRunner
 from oracle_pipeline.orchestration.checks import table_results
 from oracle_pipeline.orchestration.instance import open_instance
-from oracle_pipeline.orchestration.local import LocalRunner
 from oracle_pipeline.orchestration.partitions import TURNS_NAME
 from oracle_pipeline.storage.schemas import DECISIONS, TURN_GRADES
 from tests.support.fleet import CALLER_WORDS, flagged_call

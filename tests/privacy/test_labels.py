@@ -5,7 +5,7 @@ import pytest
 from oracle_pipeline.catalog.model import Catalog, Property
 from oracle_pipeline.privacy.outside import scrub_row
 from oracle_pipeline.privacy.quotes import safe_figure, safe_quote
-from oracle_pipeline.scanning import scan_conversation
+from oracle_pipeline.workflows.scan import scan_conversation
 from tests.support.cases import ROW, bundle_of, example_catalog, read_record, record_of
 
 

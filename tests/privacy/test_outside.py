@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from oracle_pipeline.catalog.model import Catalog, Tool
-from oracle_pipeline.conversation.grade_row import GradeRow, RowFinding
+from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.privacy.outside import scrub_row
 
 CATALOG = Catalog(topics={"specials": ("concession",)}, tools={"FindHome2": Tool("FindHome2", "lookup")})

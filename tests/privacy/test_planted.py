@@ -1,7 +1,7 @@
 from random import Random
 
 from benchmarks import privacy
-from oracle_pipeline.conversation.model import Conversation
+from oracle_pipeline.model.conversation import Conversation
 from tests.support.project import PUBLIC_DATA, needs_public_data
 
 

@@ -11,10 +11,10 @@ import boto3
 import pytest
 import sqlalchemy as sa
 
-from oracle_pipeline.pipeline.ingest import QUIET
 from oracle_pipeline.storage.objects import open_objects
 from oracle_pipeline.storage.registry import TABLES
 from oracle_pipeline.storage.tables import Tables
+from oracle_pipeline.workflows.ingest.inputs import QUIET
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_slack import FakeSlack
 from tests.support.fleet import CALLER_WORDS, flagged_call

@@ -4,7 +4,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from oracle_pipeline import definitions
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.base import metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.schema import VERSION_TABLE

@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from oracle_pipeline.conversation.grade_row import GradeRow, RowFinding
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.schemas import FORMAT_KEY, GRADE_ROWS

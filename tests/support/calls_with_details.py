@@ -2,7 +2,7 @@
 
 import json
 
-from oracle_pipeline.conversation.model import Conversation, Speech, ToolCall
+from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 
 
 def call(*messages, **record):

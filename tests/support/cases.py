@@ -10,12 +10,12 @@ from functools import cache
 
 import yaml
 
+from oracle_pipeline.adapters.catalog_source import read_tree
+from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_bytes
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Rubric
+from oracle_pipeline.checks.grader import checks_rows, grade_conversation
 from oracle_pipeline.diagnosis.evidence import build_bundle
-from oracle_pipeline.grading.grader import checks_rows, grade_conversation
-from oracle_pipeline.services.catalog_source import read_tree
-from oracle_pipeline.sources.files import Defaults, Refusal, read_bytes
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixStatus
 from tests.support.project import EXAMPLE, ROOT

@@ -4,8 +4,8 @@ import json
 
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Agent, Catalog, Rubric, Tool
-from oracle_pipeline.conversation.model import Conversation, Speech, ToolCall, ToolSpec
-from oracle_pipeline.grading.grader import grade_conversation
+from oracle_pipeline.checks.grader import grade_conversation
+from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall, ToolSpec
 
 
 def agent(text, **fields):

@@ -6,13 +6,13 @@ from itertools import count
 
 import pytest
 
-from oracle_pipeline.fixes import opening
-from oracle_pipeline.fixes.causes import list_causes
-from oracle_pipeline.fixes.follow import follow_fixes
-from oracle_pipeline.fixes.work import draft_fix, fixes_due
-from oracle_pipeline.pipeline.replies import update_replies
-from oracle_pipeline.services import github as github_service
+from oracle_pipeline.adapters import github as github_service
 from oracle_pipeline.storage.ledger.fixes import find_fixes
+from oracle_pipeline.workflows.explain.replies import update_replies
+from oracle_pipeline.workflows.fixes.followup.causes import list_causes
+from oracle_pipeline.workflows.fixes.followup.follow import follow_fixes
+from oracle_pipeline.workflows.fixes.pull_request import opening
+from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from tests.support.fake_github import TOKEN, FakeGitHub
 from tests.support.fleet import Fleet, flagged_call
 from tests.support.project import git

@@ -6,15 +6,15 @@ from itertools import count
 
 import pytest
 
-from oracle_pipeline.pipeline.attempts import due_turns
-from oracle_pipeline.pipeline.explain import gather_evidence, keep_decisions, post_explanations
-from oracle_pipeline.pipeline.fold import fold_new
-from oracle_pipeline.pipeline.grade import grade_new
-from oracle_pipeline.pipeline.ingest import IngestRequest, ingest
-from oracle_pipeline.pipeline.publish import publish_turns
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.turns import find_turns
+from oracle_pipeline.workflows.explain.attempts import due_turns
+from oracle_pipeline.workflows.explain.publish import publish_turns
+from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions, post_explanations
+from oracle_pipeline.workflows.ingest.grade import grade_new
+from oracle_pipeline.workflows.ingest.inputs import IngestRequest, ingest
+from oracle_pipeline.workflows.ingest.turn_grades import fold_new
 from tests.support.project import EXAMPLE, commit_all, example_repo
 
 CALLER_WORDS = ("Rivera", "Alex", "555 0100", "5550100", "two bedroom", "Not sure yet", "from_agent")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from oracle_pipeline.catalog.model import Catalog, Property
-from oracle_pipeline.conversation.model import Anchor
-from oracle_pipeline.delivery.courier import Courier
-from oracle_pipeline.delivery.replies import send_reply
+from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
+from oracle_pipeline.workflows.delivery.courier import Courier
+from oracle_pipeline.workflows.delivery.replies import send_reply
 from oracle_pipeline.writing.scorecard import ScoreLine
 from tests.support.fake_slack import TOKEN, FakeSlack
 

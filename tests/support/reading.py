@@ -2,8 +2,8 @@
 
 import json
 
-from oracle_pipeline.conversation.model import Speech
-from oracle_pipeline.sources.files import Defaults, Refusal, read_bytes
+from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_bytes
+from oracle_pipeline.model.conversation import Speech
 
 ROW = {
     "conversationId": "conv_a",

@@ -3,15 +3,15 @@
 import json
 from datetime import UTC, date, datetime, timedelta
 
-from oracle_pipeline.pipeline.attempts import due_turns
-from oracle_pipeline.pipeline.explain import gather_evidence, keep_decisions, post_explanations
-from oracle_pipeline.pipeline.fold import fold_new
-from oracle_pipeline.pipeline.grade import grade_new
-from oracle_pipeline.pipeline.intake import Ingested, Intake
-from oracle_pipeline.pipeline.publish import publish_turns
+from oracle_pipeline.adapters.files.reading import Defaults, read_bytes
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.sources.files import Defaults, read_bytes
+from oracle_pipeline.workflows.explain.attempts import due_turns
+from oracle_pipeline.workflows.explain.publish import publish_turns
+from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions, post_explanations
+from oracle_pipeline.workflows.ingest.grade import grade_new
+from oracle_pipeline.workflows.ingest.intake import Ingested, Intake
+from oracle_pipeline.workflows.ingest.turn_grades import fold_new
 from tests.support.project import EXAMPLE
 
 CAM, ELM, TST = "1700000000001", "1700000000002", "1700000000099"

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 from sqlalchemy.dialects import postgresql, sqlite
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.schema import is_current, upgrade
 
 BUSY_SECONDS = 120

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import sqlalchemy as sa
 
-from oracle_pipeline.diagnosis.bundle import Bundle
+from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.turns import turns

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from oracle_pipeline.errors import OracleError
+from oracle_pipeline.model.errors import OracleError
 
 VERSION = "0001"  # the newest migration
 # Not Alembic's usual name, which Dagster takes when the two share a database.

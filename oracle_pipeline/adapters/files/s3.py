@@ -1,0 +1,56 @@
+"""Input under an S3 prefix."""
+
+import shutil
+from collections.abc import Iterator
+from datetime import datetime
+from tempfile import SpooledTemporaryFile
+
+import boto3
+from botocore.exceptions import BotoCoreError, ClientError
+
+from oracle_pipeline.adapters.files.names import is_passed_over
+from oracle_pipeline.adapters.files.reading import Defaults, Record, read_stream
+from oracle_pipeline.adapters.files.refusal import Refusal, shown
+from oracle_pipeline.adapters.files.streams import MEGABYTE
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.storage.aws import PATIENCE, cause_of
+
+# Faults of one object. Any other fault is the service's, and the object is tried again.
+_OBJECT_FAULTS = ("NoSuchKey", "AccessDenied", "InvalidObjectState")
+_HELD_IN_MEMORY = 16 * MEGABYTE
+
+
+def list_objects(location: str) -> Iterator[tuple[str, str, datetime]]:
+    """Address, ETag and time of each. Keys do not sort by time, so the whole prefix is listed."""
+    bucket, prefix = _split(location)
+    prefix = prefix.rstrip("/") + "/" if prefix else ""
+    try:
+        pages = boto3.client("s3", config=PATIENCE).get_paginator("list_objects_v2")
+        for page in pages.paginate(Bucket=bucket, Prefix=prefix):
+            for item in page.get("Contents", []):
+                parts = item["Key"].removeprefix(prefix).split("/")
+                if parts[-1] and not any(map(is_passed_over, parts)):
+                    yield f"s3://{bucket}/{item['Key']}", item["ETag"].strip('"'), item["LastModified"]
+    except (BotoCoreError, ClientError) as error:
+        raise OracleError(f"{location} cannot be listed: {cause_of(error)}") from None
+
+
+def read_object(uri: str, defaults: Defaults) -> Iterator[Record]:
+    bucket, key = _split(uri)
+    # Fetched whole first, so that a dropped connection is never taken for a broken file.
+    with SpooledTemporaryFile(_HELD_IN_MEMORY) as copy:
+        try:
+            body = boto3.client("s3", config=PATIENCE).get_object(Bucket=bucket, Key=key)["Body"]
+            shutil.copyfileobj(body, copy)
+        except (BotoCoreError, ClientError) as error:
+            if cause_of(error) not in _OBJECT_FAULTS:
+                raise OracleError(f"an object in s3://{bucket} cannot be read: {cause_of(error)}") from None
+            yield Refusal(shown(uri), "", f"cannot be read: {cause_of(error)}")
+            return
+        copy.seek(0)
+        yield from read_stream(uri, lambda: copy, defaults)
+
+
+def _split(uri: str) -> tuple[str, str]:
+    bucket, _, key = uri.removeprefix("s3://").partition("/")
+    return bucket, key

@@ -1,0 +1,54 @@
+"""The watched folder or S3 prefix: what is in it, and how to tell that a file has changed."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from oracle_pipeline.adapters.files.names import walk
+from oracle_pipeline.adapters.files.reading import Defaults, Record, read_file
+
+_S3 = "s3://"
+_ESCAPED = "file://"
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    uri: str
+    fingerprint: str  # changes when the content may have
+    modified: datetime
+
+
+def list_inputs(location: str) -> Iterator[Input]:
+    """Files of any ending are listed, so that one dropped in by mistake is refused rather than ignored."""
+    if location.startswith(_S3):
+        from oracle_pipeline.adapters.files.s3 import list_objects
+
+        return (Input(*found) for found in list_objects(location))
+    return _list_folder(Path(location).expanduser().absolute())
+
+
+def read_input(uri: str, defaults: Defaults) -> Iterator[Record]:
+    if uri.startswith(_S3):
+        from oracle_pipeline.adapters.files.s3 import read_object
+
+        return read_object(uri, defaults)
+    if uri.startswith(_ESCAPED):
+        uri = os.fsdecode(unquote_to_bytes(uri.removeprefix(_ESCAPED)))
+    return read_file(Path(uri), defaults)
+
+
+def _list_folder(folder: Path) -> Iterator[Input]:
+    for found in walk(folder):
+        # A folder that cannot be listed is passed on as well: reading it gives the refusal.
+        path = Path(found.filename) if isinstance(found, OSError) else found
+        try:
+            stat = path.stat()
+        except OSError:
+            continue  # moved away since the listing, or not made yet
+        # A name that is not valid text could not be stored as it is.
+        uri = str(path) if str(path).isprintable() else path.as_uri()
+        modified = datetime.fromtimestamp(stat.st_mtime, UTC)
+        yield Input(uri, f"{stat.st_size}-{stat.st_mtime_ns}-{stat.st_ctime_ns}", modified)

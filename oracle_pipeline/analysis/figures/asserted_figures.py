@@ -1,0 +1,116 @@
+"""Which of a message's numbers are amounts of money or clock times that the agent asserts."""
+
+import re
+
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.text.ranges import with_ranges
+from oracle_pipeline.text.units import SYMBOLS, Figure, stands_alone
+from oracle_pipeline.text.vocabulary import MONEY_NOUNS
+from oracle_pipeline.text.words import words_of
+
+_EXAMPLE = re.compile(r"(?:for (?:example|instance)|e\.g\.|such as|, say)[^.)\n]{0,30}$")
+_PRICE_LEAD = re.compile(
+    r"(?:\b(?:is|are|be|at|for|from|runs?|running|asking)|'s|[|:])"
+    r"(?: (?:about|around|only|just|roughly))?[ *]+$"
+)
+_ANSWER_LEAD = re.compile(
+    r"\b(?:it|that)(?:'s|'ll be| is| will be| would be)(?: about| around| only| just)? $"
+)
+_OTHER_MEASURE = re.compile(
+    r"\b(?:built|year|footage|size|score|mileage|points|population|address|located|call|dial|reach"
+    r"|version|odometer|altitude)"
+)
+_ASKS_PRICE = re.compile(r"how much|\b(?:price|pricing|cost|rent|fee|fare|rate|balance|owe|asking|listed)")
+_OFFER_LEAD = re.compile(r"(?:^|\b(?:have|got|do|is|about|offer|there's|it's|that's|also|or) |, )$")
+_ABOUT_TIME = re.compile(
+    r"\b(?:when|times?|appointment|slot|opening|today|tomorrow|tonight|morning|afternoon|evening|works?"
+    r"|how about|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+)
+_COMES_BETWEEN = re.compile(
+    r"\b(?:come|arriv|deliver|there|window|open|stop by|drop)\w*[^.]{0,24} between (?:\w+ and )?$"
+)
+_CHARGES = MONEY_NOUNS - {"rate", "total", "difference", "discount"}
+_OTHER_END = re.compile(r" and \w+")
+_YEARS = range(2020_00, 2040_00)
+
+
+def asserted_figures(context: TurnContext) -> list[Figure]:
+    said = context.said
+    figures = [_explained(figure, context) if figure.kind == "number" else figure for figure in said.figures]
+    if figures != said.figures:
+        figures = with_ranges(said.folded, figures)
+    figures = [f for f in figures if f.kind == "time" or (f.kind == "money" and any(f.cents))]
+    if figures and context.turn.speech.interrupted and not said.folded[figures[-1].end :].strip(" .…-—"):
+        figures.pop()  # it may have been cut short
+    if figures and not said.vocabulary.isdisjoint(("example", "instance", "g", "such", "say")):
+        return [f for f in figures if not _EXAMPLE.search(said.folded[max(0, f.start - 48) : f.start])]
+    return figures
+
+
+def _explained(number: Figure, context: TurnContext) -> Figure:
+    """A number without a unit is money where a price is being given, and a time where one is offered."""
+    text = context.said.folded
+    start, end = context.said.span_at(number.start)
+    lead = text[max(start, number.start - 80) : number.start]
+    if _is_a_price(number, lead, context) or (
+        lead.startswith("|") and _is_in_price_column(text, number, start)
+    ):
+        return number._replace(kind="money")
+    if number.minutes and _is_a_time(
+        number, lead, text[number.start - len(lead) : min(end, number.end + 80)], context
+    ):
+        return number._replace(kind="time")
+    return number
+
+
+def _is_a_price(number: Figure, lead: str, context: TurnContext) -> bool:
+    cents = number.cents[0]
+    if cents < 1000 and not cents % 100:
+        return False
+    if not _PRICE_LEAD.search(lead[-20:]) or _OTHER_MEASURE.search(lead):
+        return False
+    said = context.said.folded[number.start : number.end]
+    is_asked = _ASKS_PRICE.search(_question(context)) is not None
+    if cents < 10_000:
+        is_answer = _ANSWER_LEAD.search(lead) is not None and (is_asked or said[-3:-2] == ".")
+        return is_answer or (lead.endswith(" is ") and words_of(lead)[-2:][0] in _CHARGES)
+    if lead.endswith(" for ") and (
+        (cents in _YEARS and cents % 2500) or context.said.folded.startswith(" is ", number.end)
+    ):
+        return False
+    # Few things but prices are offered "at eighteen ninety-five" or "from 1,845".
+    is_offered = lead.endswith((" at ", " from ")) and (
+        "," in said or (len(number.cents) == 2 and not number.minutes)
+    )
+    names_money = not MONEY_NOUNS.isdisjoint(words_of(lead)[-6:]) or "listed" in lead
+    return is_asked or is_offered or names_money or (number.step > 1 and cents >= 10**8)
+
+
+def _is_in_price_column(text: str, number: Figure, row_start: int) -> bool:
+    rule = text.rfind("--", max(0, row_start - 4000), row_start)
+    above = text[max(0, rule - 400) : rule].split("\n") if rule > 0 else []
+    headings = above[-2].split("|") if len(above) > 1 else []
+    column = text.count("|", row_start, number.start)
+    heading = headings[column] if column < len(headings) else ""
+    return "%" not in heading and (
+        not MONEY_NOUNS.isdisjoint(set(words_of(heading)) - {"total", "due", "rate"})
+        or any(sign in heading for sign in SYMBOLS)
+    )
+
+
+def _is_a_time(number: Figure, lead: str, sentence: str, context: TurnContext) -> bool:
+    if _COMES_BETWEEN.search(lead):
+        other_end = _OTHER_END.match(context.said.folded, number.end)
+        is_unitless = other_end is None or stands_alone(context.said.folded, other_end.end())
+        return is_unitless and (number.cents[0] <= 1200 or len(number.cents) == 2)
+    is_hour_and_minute = len(number.cents) == 2 and number.minutes[0] % 5 == 0
+    return (
+        is_hour_and_minute
+        and _OFFER_LEAD.search(lead) is not None
+        and any(map(_ABOUT_TIME.search, (sentence, _question(context))))
+    )
+
+
+def _question(context: TurnContext) -> str:
+    """The caller's latest words. Bounded, since it is searched once for each number."""
+    return " ".join(reply.folded[-600:] for reply in context.replies[-3:])

@@ -1,0 +1,49 @@
+"""Clock times that follow from known ones: moved by a stated length, or told in another zone."""
+
+from collections.abc import Sequence
+
+from oracle_pipeline.analysis.figures.known_figures import KnownFigures
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.text.time_zones import zones_in
+from oracle_pipeline.text.units import DAY, Figure
+from oracle_pipeline.text.words import fold
+
+_LENGTHS_IN_WORDS = (("half an hour", 30), ("half hour", 30), ("an hour", 60), ("hour and a half", 90))
+_MOST_COMBINATIONS = 24  # of recorded times and lengths; more would cover the whole day
+_READ_FOR_ZONES = 4000  # characters of each source
+
+
+def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
+    """A delay, an appointment's end, arriving early."""
+    messages = (context.said, *context.exchange[:2])
+    said = [f for message in messages for f in message.figures]
+    lengths = {f.minutes[0] for f in said if f.kind == "duration"}
+    lengths |= {length for phrase, length in _LENGTHS_IN_WORDS if any(phrase in m.folded for m in messages)}
+    lengths |= {a + b for a in lengths for b in lengths if a % 60 == 0 and b < 60}
+    times = {t for f in said if f.kind == "time" for t in f.minutes if any(t in k.minutes for k in sources)}
+    recorded = sources[0]
+    if len(recorded.minutes) * len(recorded.durations | lengths) <= _MOST_COMBINATIONS:
+        times, lengths = times | recorded.minutes, lengths | recorded.durations
+    return _is_apart(figure, times, lengths | {-length for length in lengths})
+
+
+def is_converted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
+    """A timestamp told in a zone that the record names, or a time told in the second of two zones."""
+    spoken = zones_in(" ".join(message.folded for message in (context.said, *context.exchange[:2])))
+    named = zones_in(context.said.folded) or spoken | _recorded_zones(context)
+    instants = {instant for known in sources for instant in known.instants}
+    if _is_apart(figure, instants, {offset for zone in named for offset in zone}):
+        return True
+    gaps = {to[0] - of[0] for to in spoken for of in spoken | _recorded_zones(context)} - {0}
+    return _is_apart(figure, {time for known in sources for time in known.minutes}, gaps)
+
+
+def _recorded_zones(context: TurnContext) -> set[tuple[int, int]]:
+    conversation = context.so_far.conversation
+    results = [call.record.result or "" for call in context.so_far.calls[-6:]]
+    texts = (conversation.system_prompt or "", str(conversation.briefing), *results)
+    return zones_in(fold(" ".join(text[:_READ_FOR_ZONES] for text in texts)))
+
+
+def _is_apart(figure: Figure, times: set[int], gaps: set[int]) -> bool:
+    return any((stated - gap) % DAY in times for stated in figure.minutes for gap in gaps)

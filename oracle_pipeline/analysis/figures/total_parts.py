@@ -1,0 +1,140 @@
+"""Which amounts a message gives as the parts of a total."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from oracle_pipeline.text.units import Figure
+
+_TOTAL_BEFORE = re.compile(
+    r"(?:(?<!sub)total|insgesamt|altogether|in all|comes? to|adds? up to|=|equals)[^.;,\n$€£]{0,40}[$€£]?$"
+)
+_TOTAL_AFTER = re.compile(r"\** (?:in )?(?:total|all in|altogether)\b(?! (?:is|of|would))")
+_BREAKS_DOWN = re.compile(r"made up of|consist|compris|which is|that(?:'s| is)|breaks? down|[:(=—]")
+_JOINS = re.compile(r"\b(?:plus|and|más|mais|più|y|et|und)\b|\+")
+TAKES_IN_MORE = re.compile(r"\b(?:with|after|incl\w*)\b(?! (?:that|this|those|your (?:card|visa)))")
+_LISTS = re.compile(r"[\w ]{0,24}, (?!so |which |that )[\w ]{0,24}[$€£]?")
+_NOT_A_SUM = re.compile(
+    r"\b(?:or|versus|vs|instead|than|from|was|were|paid|budget|limit|balance|includ\w+|original\w*"
+    r"|previous\w*"
+    r"|remain\w*|old|current|new|higher|lower|percent)\b|%"
+)
+TAKES_AWAY = re.compile(r"minus|less|\boff\b|discount|credit|refund|differen|voucher|coupon|waive|[ (]-")
+_LIST_LINE = re.compile(r"[ \t]*(?:[-*•|]|\d+\.)?[^\n]{0,60}[:|\-—][ *]*[$€£]?")
+_HEADS_A_LIST = re.compile(
+    r"\**(?::|[.,]? [^\n$€£]{0,24}(?:made up of|breaks? down|breakdown)[^\n$€£]{0,16})\**\s*\n"
+)
+
+
+def is_total(text: str, figure: Figure) -> bool:
+    before = text[max(0, figure.start - 60) : figure.start]
+    return bool(_TOTAL_BEFORE.search(before) or _TOTAL_AFTER.match(text, figure.end))
+
+
+def parts_of(
+    text: str, total: Figure, together: Sequence[Figure], earlier: Sequence[Figure], later: Sequence[Figure]
+) -> Sequence[Figure]:
+    """`together`: the amounts of the total's sentence. `earlier` and `later`: those around it."""
+    if len(together) > 1:
+        return _parts_in_sentence(text, total, together)
+    return (
+        _parts_above(text, total, earlier)
+        or _parts_below(text, total, later)
+        or _parts_just_said(text, total, earlier)
+    )
+
+
+def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> Sequence[Figure]:
+    """The sentence's other amounts, if it joins them into this total."""
+    if total is amounts[0] and _BREAKS_DOWN.search(text, total.end, amounts[1].start):
+        parts = amounts[1:]
+    elif total is amounts[-1]:
+        parts = amounts[:-1]
+    else:
+        return ()
+    joints = [text[a.end : b.start] for a, b in pairwise(parts)]
+    if any("plus" in joint for joint in joints) and total is amounts[-1]:
+        # What comes before a chain of "plus" may be the working for its first part.
+        first = next(at for at, joint in enumerate(joints) if "plus" in joint)
+        while first and (_LISTS.fullmatch(joints[first - 1]) or "minus" in joints[first - 1]):
+            first -= 1
+        parts, joints = parts[first:], joints[first:]
+    span = text[max(0, parts[0].start - 24) : parts[-1].end]
+    is_joined = all(
+        _JOINS.search(joint) or TAKES_AWAY.search(joint) or _LISTS.fullmatch(joint) for joint in joints
+    )
+    is_sum = (
+        is_joined
+        and not _adds_more(text, total, parts)
+        and not _NOT_A_SUM.search(span)
+        and not any(is_total(text, part) for part in parts[1:])
+    )
+    return parts if is_sum else ()
+
+
+def _adds_more(text: str, total: Figure, parts: Sequence[Figure]) -> bool:
+    """Whether the total is said to take in something that has no stated amount: "so with delivery"."""
+    return (
+        total.start > parts[-1].end
+        and TAKES_IN_MORE.search(text, max(parts[-1].end, total.start - 36), total.end + 24) is not None
+    )
+
+
+def _parts_above(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequence[Figure]:
+    """The amounts of the lines straight above a total's line, if each is a label and one amount."""
+    parts: list[Figure] = []
+    line_start = text.rfind("\n", 0, total.start) + 1
+    if total.start - line_start > 32 or TAKES_IN_MORE.search(text, line_start, total.end + 24):
+        return ()
+    for figure in reversed(earlier):
+        start = text.rfind("\n", 0, figure.start) + 1
+        gap = text[figure.end : line_start]
+        if figure.end > line_start and parts and text[line_start] == "|":
+            continue  # a row's last amount is its own total
+        if figure.end > line_start or gap.partition("\n")[2].strip("-|*: \n"):
+            break
+        if not _is_list_item(text, start, figure):
+            return ()
+        parts.insert(0, figure)
+        line_start = start
+        if is_total(text, figure) or "subtotal" in text[start : figure.start]:
+            break
+    return parts
+
+
+def _parts_below(text: str, total: Figure, later: Sequence[Figure]) -> Sequence[Figure]:
+    """The amounts of a list that the total introduces, if every line has one."""
+    heading = _HEADS_A_LIST.match(text, total.end)
+    if heading is None:
+        return ()
+    parts: list[Figure] = []
+    start = heading.end()
+    for figure in later:
+        if not text.startswith(("-", "*", "•"), start):
+            break
+        if is_total(text, figure) or not _is_list_item(text, start, figure):
+            return ()
+        parts.append(figure)
+        start = text.find("\n", figure.end) + 1 or len(text)
+    return () if text.startswith(("-", "*", "•"), start) else parts
+
+
+def _is_list_item(text: str, start: int, figure: Figure) -> bool:
+    return bool(_LIST_LINE.fullmatch(text, start, figure.start)) and not _NOT_A_SUM.search(
+        text[start : figure.start]
+    )
+
+
+def _parts_just_said(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequence[Figure]:
+    """The only other amounts of a short message, where it concludes "your total is ..."."""
+    working = text[: total.start]
+    is_plain = len(earlier) in (2, 3) and len(working) < 240 and "\n" not in working
+    if not is_plain or _NOT_A_SUM.search(working) or any(is_total(text, part) for part in earlier):
+        return ()
+    if any(part.cents == total.cents for part in earlier):
+        return ()  # they were a choice
+    return (
+        ()
+        if re.search(r"\b(?:with|after|tax|taxes|fees|each|per)\b", text[earlier[-1].end : total.end + 24])
+        else earlier
+    )

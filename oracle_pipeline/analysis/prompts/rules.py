@@ -1,0 +1,228 @@
+"""Whether a prompt scripts what the agent said, forbids it, or is silent on it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from oracle_pipeline.analysis.prompts.behaviours import (
+    asks_for_bridge,
+    on_topic,
+    prohibits_behaviour,
+)
+from oracle_pipeline.analysis.prompts.instructions import Instruction, Stance, instructions_in
+from oracle_pipeline.analysis.prompts.prose import Prose, prose_of
+from oracle_pipeline.catalog.model import Catalog, Prompt
+from oracle_pipeline.checks.facts import is_bridge
+from oracle_pipeline.model.finding import Finding
+
+MAX_EXCERPT = 160
+
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?= |$)|$)")
+_AFTER_SAY = re.compile(r"\b(?:say|saying|(?:respond|reply|open) with|such as)[:,]? +(?=\w)")
+_ASIDE = 2  # words: "Sure, Alex," before a sentence, or ", okay?" after it, do not make it another sentence
+
+
+@dataclass(frozen=True, slots=True)
+class PromptRule:
+    kind: Literal["scripts", "forbids", "absent"]
+    excerpt: str | None = None  # private until it has passed `safe_excerpt`
+    line: int | None = None
+    span: tuple[int, int] | None = None  # of the words in the prompt's text
+    bridge: bool = False  # a line of this kind is scripted, rather than this very sentence
+    at_handoff: bool = False  # the instruction that holds it speaks of a hand-off
+
+
+@dataclass(frozen=True, slots=True)
+class _Passage:
+    """A span of an instruction."""
+
+    instruction: Instruction
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.instruction.text[self.start : self.end]
+
+    @property
+    def stance(self) -> Stance:
+        return self.instruction.stance_at(self.start, self.end)
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    """What is worked out once for each prompt."""
+
+    prompt: Prompt
+    prose: Prose
+    instructions: tuple[Instruction, ...]
+    words: tuple[str, ...]  # of each instruction
+    lines: tuple[_Passage, ...]  # what the prompt gives as speech, a sentence at a time
+
+
+@lru_cache(maxsize=1024)
+def rule_for(prompt: Prompt, finding: Finding, catalog: Catalog) -> PromptRule:
+    if finding.key == "tool_failed":  # nothing that was said is at fault
+        return PromptRule("absent")
+    reading = _read(prompt)
+    wordings = _wordings(finding.sentence)
+    spoken = [(passage, passage.stance) for passage in _occurrences(reading, wordings)]
+    for passage, stance in spoken:
+        if stance == "asks":
+            return _rule("scripts", reading, passage)
+    if finding.key == "intent_unfulfilled" and finding.followed_by == "transfer_agent":
+        bridge = _scripted_bridge(reading)
+        if bridge and (finding.about == "lookup" or is_bridge(finding.sentence)):
+            return _rule("scripts", reading, bridge, bridge=True)
+    prohibition = (
+        next((passage for passage, stance in spoken if stance == "prohibits"), None)
+        or next(
+            (line for line in _prohibited_lines(reading) if _covers(line, wordings, finding, catalog)), None
+        )
+        or _prohibited_behaviour(reading, _without_wording(finding), catalog)
+    )
+    return _rule("forbids", reading, prohibition) if prohibition else PromptRule("absent")
+
+
+@lru_cache(maxsize=64)
+def _read(prompt: Prompt) -> _Reading:
+    prose = prose_of(prompt)
+    instructions = instructions_in(prose.text)
+    words = tuple(_words(instruction.text) for instruction in instructions)
+    return _Reading(
+        prompt, prose, instructions, words, tuple(line for each in instructions for line in _lines(each))
+    )
+
+
+def _lines(instruction: Instruction) -> Iterator[_Passage]:
+    spans = list(instruction.quoted)
+    if not spans and instruction.ruled_out_by:
+        spans = [(0, len(instruction.text))]
+    elif not spans and (said := _AFTER_SAY.search(instruction.outline)):
+        spans = [(said.end(), len(instruction.text))]
+    for start, end in spans:
+        for sentence in _SENTENCE.finditer(instruction.text, start, end):
+            yield _Passage(instruction, *sentence.span())
+
+
+def _words(text: str) -> str:
+    """Case and punctuation aside, with a space at each end so that only whole words match."""
+    return " " + " ".join(_WORD.findall(text)).lower().replace("'", "").replace("’", "") + " "
+
+
+def _wordings(sentence: str) -> list[str]:
+    """The sentence, and then the same less its asides. The last is its core."""
+    parts = [words.strip() for words in map(_words, re.split(r"[,—–:]| - ", sentence)) if words.strip()]
+    long = [index for index, part in enumerate(parts) if part.count(" ") >= _ASIDE]
+    core = parts[long[0] : long[-1] + 1] if long else parts
+    return list(dict.fromkeys(f" {' '.join(each)} " for each in (parts, core) if each))
+
+
+def _occurrences(reading: _Reading, wordings: list[str]) -> Iterator[_Passage]:
+    """Where the prompt has the sentence itself."""
+    for wording in wordings:
+        if wording.count(" ") <= _ASIDE + 1:  # so short that it is found in running text by chance
+            continue
+        for instruction, words in zip(reading.instructions, reading.words, strict=True):
+            if wording in words:
+                yield from _spans_of(wording, instruction)
+    for line, pattern in _templates(reading):
+        if any(pattern.fullmatch(wording) for wording in wordings):
+            yield line
+
+
+def _spans_of(wording: str, instruction: Instruction) -> Iterator[_Passage]:
+    tokens = list(_WORD.finditer(instruction.text))
+    words, wanted = [_words(token[0]).strip() for token in tokens], wording.split()
+    for first in range(len(words)):
+        if words[first : first + len(wanted)] == wanted:
+            end = tokens[first + len(wanted) - 1].end()
+            closed = instruction.text[end : end + 1] in tuple(".!?")
+            yield _Passage(instruction, tokens[first].start(), end + closed)
+
+
+@lru_cache(maxsize=64)
+def _templates(reading: _Reading) -> tuple[tuple[_Passage, re.Pattern[str]], ...]:
+    """Scripted lines as patterns, in which a placeholder stands for a few words."""
+    found = []
+    for line in reading.lines:
+        parts = [_words(part).rstrip() for part in _PLACEHOLDER.split(line.text)]
+        if len(parts) <= 5 and sum(part.count(" ") for part in parts) >= min(len(parts), 2):
+            found.append((line, re.compile(r"(?: \S+){0,6}".join(map(re.escape, parts)) + " ")))
+    return tuple(found)
+
+
+@lru_cache(maxsize=64)
+def _scripted_bridge(reading: _Reading) -> _Passage | None:
+    """The one nearest to a hand-off, where a prompt has several."""
+    bridges = [line for line in reading.lines if is_bridge(line.text) and line.stance == "asks"]
+    bridges += [_Passage(each, 0, len(each.text)) for each in reading.instructions if asks_for_bridge(each)]
+    return min(bridges, key=lambda bridge: not bridge.instruction.mentions_handoff, default=None)
+
+
+@lru_cache(maxsize=64)
+def _prohibited_lines(reading: _Reading) -> tuple[_Passage, ...]:
+    return tuple(line for line in reading.lines if line.stance == "prohibits")
+
+
+def _covers(line: _Passage, wordings: list[str], finding: Finding, catalog: Catalog) -> bool:
+    """Whether a phrase that must not be said is part of the sentence, or a bridge like it."""
+    if not wordings or not _applies(line.instruction, finding):
+        return False
+    phrase = _words(_PLACEHOLDER.sub(" ", line.text))
+    # A word or two, such as "for you", counts only where it opens the sentence or makes the claim.
+    length = len(phrase.split())
+    is_claim = finding.key == "claim_unbacked" and phrase.endswith(("ed ", " done ", " sent ", " set "))
+    if phrase in wordings[-1] and (
+        length > 2 or is_claim or (length == 2 and wordings[-1].startswith(phrase))
+    ):
+        return True
+    promises_lookup = finding.key == "intent_unfulfilled" and finding.about == "lookup"
+    return promises_lookup and is_bridge(line.text) and on_topic(line.text, finding, catalog)
+
+
+def _applies(instruction: Instruction, finding: Finding) -> bool:
+    """A rule for hand-offs says nothing of a promise that no hand-off followed."""
+    if finding.key != "intent_unfulfilled" or finding.about == "transfer":
+        return True
+    return finding.followed_by.startswith("transfer") or not instruction.mentions_handoff
+
+
+def _without_wording(finding: Finding) -> Finding:
+    """Findings of one kind share an answer, which can then be cached."""
+    return Finding(finding.key, "", "", finding.followed_by, topics=finding.topics, about=finding.about)
+
+
+@lru_cache(maxsize=1024)
+def _prohibited_behaviour(reading: _Reading, finding: Finding, catalog: Catalog) -> _Passage | None:
+    for instruction in reading.instructions:
+        if prohibits_behaviour(instruction, finding, catalog) and _applies(instruction, finding):
+            return _Passage(instruction, 0, len(instruction.text))
+    return None
+
+
+def _rule(
+    kind: Literal["scripts", "forbids"], reading: _Reading, passage: _Passage, bridge: bool = False
+) -> PromptRule:
+    instruction = passage.instruction
+    words = passage.text
+    if kind == "forbids":  # the words alone would read as a script
+        words = f"{instruction.ruled_out_by or ''} {instruction.text}"
+    first = instruction.start + passage.end - len(passage.text.lstrip())
+    last = instruction.start + passage.start + len(passage.text.rstrip()) - 1
+    start, end = reading.prose.source_of(first), reading.prose.source_of(last) + 1
+    prompt = reading.prompt
+    # A string of a JSON file is on one line of it, however many it holds.
+    line = prompt.line + (prompt.text.count("\n", 0, start) if prompt.pointer is None else 0)
+    return PromptRule(kind, _shortened(words), line, (start, end), bridge, instruction.mentions_handoff)
+
+
+def _shortened(text: str) -> str:
+    words = " ".join(text.replace("*", "").split())
+    if len(words) <= MAX_EXCERPT:
+        return words
+    return words[: MAX_EXCERPT - 3].rsplit(" ", 1)[0] + "..."

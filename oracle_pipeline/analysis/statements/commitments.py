@@ -1,0 +1,235 @@
+"""Finds what an agent promises to do now and what it claims is done."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from oracle_pipeline.analysis.statements.acts import act_of, named_act
+from oracle_pipeline.analysis.statements.frames import ADVERBS, Frame, frame_before, tokens_of
+from oracle_pipeline.analysis.statements.hedges import CLAUSE_BREAKS, is_asserted
+from oracle_pipeline.analysis.statements.idioms import IMPLIED, idiom_in
+from oracle_pipeline.analysis.statements.phrases import LEAD_INS, clause_length, object_of, subject_before
+from oracle_pipeline.analysis.statements.verbs import Lexicon, Verb
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, BOOKING, FUNCTION_WORDS, concept, word_set
+
+
+class Commitment(NamedTuple):
+    frame: Frame
+    act: str  # one of the vocabulary's acts, or "escalate": a transfer or a ticket
+    verb: str
+    thing: tuple[str, ...]  # what it is done to; empty for "it", "that" and "you"
+    clause: tuple[str, ...]
+    sentence: tuple[str, ...]
+
+    @property
+    def is_promise(self) -> bool:
+        return self.frame in ("promise", "doing")
+
+
+# Said of a thing, these are results. Others are mostly rules or descriptions: "bags are charged".
+_STATES = word_set(
+    "book schedule reserve confirm cancel set do complete submit file send update place rebook reschedule "
+    "process log register enroll block freeze refund change finalize sort take lock sign arrange add "
+    "activate make pay"
+)
+_HEADLINES = _STATES | word_set("create issue purchase transfer")  # "Ticket created."
+_NEVER_DONE_TO_A_THING = word_set(
+    "check look search find get see have run proceed pull review investigate bring dig shoot ask"
+)
+_THE_CALLERS = word_set("you your it that this now")
+_TAKEN = word_set("fully already all slot time day date week weekend morning afternoon evening")
+_HANDED_ON = word_set("you call chat request case conversation")
+_REPORTED_LOOKUPS = word_set("check look search pull verify retrieve")
+_LONGEST_SENTENCE = 1500
+
+
+def commitments_in(folded_sentence: str, verbs: Lexicon) -> list[Commitment]:
+    tokens = tokens_of(folded_sentence[:_LONGEST_SENTENCE])
+    found = list(_by_verb(tokens, verbs))
+    return found or list(_by_idiom(tokens, verbs))
+
+
+def _by_verb(tokens: list[str], verbs: Lexicon) -> Iterator[Commitment]:
+    governing: tuple[Frame, int] | None = None
+    if "successfully" in tokens[:-1] and (word := tokens[tokens.index("successfully") + 1]) not in verbs:
+        # Whatever was done successfully is an act, in any trade.
+        verbs = {**verbs, word: Verb("process", "do", frozenset({"past"}))} if word.endswith("ed") else verbs
+    for at in [at for at, token in enumerate(tokens) if token in verbs]:
+        verb = verbs[tokens[at]]
+        framed = frame_before(tokens, at, verb) or _coordinated(tokens, at, verb, governing)
+        framed = framed or _telegraphic(tokens, at, verb)
+        if framed is None:
+            continue
+        governing = framed
+        commitment = _commitment(tokens, at, framed, verbs)
+        if commitment is not None and is_asserted(tokens, framed[1], at, commitment.frame, commitment.act):
+            yield commitment
+
+
+def _coordinated(
+    tokens: list[str], at: int, verb: Verb, governing: tuple[Frame, int] | None
+) -> tuple[Frame, int] | None:
+    """ "I've booked it and sent the details": the second verb shares the frame of the first."""
+    if governing is None or not (tokens[at - 1] == "and" or tokens[at - 2 : at] == ["and", "also"]):
+        return None
+    form = "base" if governing[0] == "promise" else "ing" if governing[0] == "doing" else "past"
+    takes_object = at + 1 < len(tokens) and tokens[at + 1] in FUNCTION_WORDS
+    is_plainly_a_verb = takes_object or (form == "past" and tokens[at : at + 2] != ["checked", "bags"])
+    return governing if form in verb.forms and is_plainly_a_verb else None
+
+
+def _telegraphic(tokens: list[str], at: int, verb: Verb) -> tuple[Frame, int] | None:
+    """Speech drops subjects and auxiliaries: "Checking that now", "Appointment confirmed", "Done"."""
+    if at > 6 or (verb.forms == {"base"}):
+        return None
+    before = [token for token in tokens[:at] if token not in ADVERBS and token not in LEAD_INS]
+    after = tokens[at + 1 :]
+    if "ing" in verb.forms:
+        is_now = after[-1:] == ["now"] or after[-2:] == ["for", "you"] or after[:1] in (["you"], ["that"])
+        if is_now and tokens[at - 1] in (",", "—"):
+            before = []  # whatever led in: "Sure thing, checking now"
+        is_now = is_now or (verb.act == "lookup" and len(after) < 5 and "," not in after)
+        has_own_verb = not {"is", "are", "will", "would", "can", "may", "i", ":"}.isdisjoint(after)
+        return ("doing", at) if not before and is_now and not has_own_verb else None
+    if (
+        verb.lemma not in _HEADLINES
+        or ":" in tokens
+        or len(before) > 2
+        or FUNCTION_WORDS.intersection(before[1:])
+    ):
+        return None
+    if before and before[0] in FUNCTION_WORDS and before[0] != "your":
+        return None
+    ends = not after or after[0] in (",", "—", "for", "successfully")
+    if verb.lemma not in _STATES:
+        return ("happened", at) if before and ends and "for" not in after[:1] else None
+    if verb.lemma in ("set", "complete", "take", "place") and "all" not in tokens[:at]:
+        return ("state", at) if before and not after and verb.lemma != "set" else None
+    return ("state", at) if ends else None
+
+
+def _commitment(tokens: list[str], at: int, framed: tuple[Frame, int], verbs: Lexicon) -> Commitment | None:
+    frame, start = framed
+    after = tokens[at + 1 : at + 24]
+    is_active = frame in ("promise", "doing", "did")
+    reading = act_of(verbs[tokens[at]], after, verbs) if is_active else _passive_act(verbs[tokens[at]], after)
+    if reading is None:
+        return None
+    act, verb = reading
+    subject = () if is_active else subject_before(tokens, start, at)
+    if act == "transfer" and not is_active and _HANDED_ON.isdisjoint(tokens[:at]):
+        act = "do"  # money, or a number
+    if act == "transfer" and "being" in tokens[start:at]:
+        frame = "doing"
+    around = tokens[max(0, start - 8) : start + 3]
+    if frame == "state" and act == "book" and _may_be_the_callers(tokens[:start], after, around):
+        return Commitment(frame, act, IMPLIED, subject, tuple(tokens), tuple(tokens))
+    if not _takes_a_tool(frame, act, verb, after, around):
+        return None
+    thing = object_of(after, verbs) if is_active else subject
+    clause = (*subject, tokens[at], *after[: clause_length(after, verbs)])
+    return Commitment(frame, named_act(act, verb, thing, verbs), verb.lemma, thing, clause, tuple(tokens))
+
+
+def _passive_act(verb: Verb, after: list[str]) -> tuple[str, Verb] | None:
+    following = after[0] if after else ""
+    special = {
+        "take": ("care", "do"),
+        "sign": ("up", "book"),
+        "lock": ("in", "book"),
+        "call": ("in", "file"),
+    }.get(verb.lemma)
+    if special and following == special[0]:
+        return special[1], verb
+    if verb.lemma == "turn":
+        return {"on": ("start", verb), "off": ("stop", verb)}.get(following)
+    if verb.lemma == "transfer" and following == "from":
+        return None
+    is_description = verb.lemma in ("set", "schedule") and following in ("at", "to", "as", "by", "correctly")
+    is_description |= verb.lemma in ("set", "make") and following in ("in", "of", "from", "with")
+    if (
+        verb.lemma in ("take", "sign", "note", "hand", "pass", "connect", "call", "let", "grab")
+        or verb.lemma in _NEVER_DONE_TO_A_THING
+    ):
+        return None
+    return None if is_description or following == "by" else (verb.act, verb)
+
+
+def _takes_a_tool(frame: Frame, act: str, verb: Verb, after: list[str], around: list[str]) -> bool:
+    if act == "lookup":
+        if frame == "doing" and verb.lemma == "look" and after[:1] == ["at"]:
+            return False  # describing what is already on the screen
+        return frame in ("promise", "doing") or (frame == "did" and verb.lemma in _REPORTED_LOOKUPS)
+    if verb.lemma == "confirm" and frame in ("promise", "doing", "did"):
+        # An agent that confirms is mostly reading back or verifying.
+        return frame == "did" and not {"booking", "appointment", "reservation", "visit", "tour"}.isdisjoint(
+            after[:3]
+        )
+    if verb.lemma in ("confirm", "complete", "do") and not {"identity", "verification"}.isdisjoint(around):
+        return False
+    if frame == "state" and verb.lemma in ("book", "reserve") and _is_unavailable(after, around):
+        return False
+    if frame == "happened" and verb.act == "book" and "already" in around and _is_anothers(after, around):
+        return False
+    if frame == "state" and _describes(verb, after, around):
+        return False
+    if verb.lemma == "get" and act == "do" and frame != "did":
+        return False  # "let me get you the details"
+    if frame == "doing" and "we" in around[-3:] and _THE_CALLERS.isdisjoint(after):
+        return False  # "we're booking tours all week"
+    if frame == "did" and "we" in around[-3:] and after and after[0] not in FUNCTION_WORDS:
+        return False  # "we have reserved parking"
+    if frame == "state" and "being" not in around:
+        is_definite = not {"your", "you", "it", "that", "the", "this", "everything", "both", "we"}.isdisjoint(
+            around
+        )
+        return verb.lemma in _STATES and (is_definite or (len(around) < 6 and "are" not in around))
+    return (
+        frame != "did"
+        or verb.lemma not in ("do", "proceed")
+        or after[:1] in (["it"], ["that"], ["so"], ["with"])
+    )
+
+
+def _describes(verb: Verb, after: list[str], around: list[str]) -> bool:
+    """How things are done in general: "the menu is updated weekly", "calls are being recorded"."""
+    following = after[0] if after else ","
+    if "well" in around[-3:] or (verb.lemma, following) == ("complete", "with") or "call" in around:
+        return verb.lemma in ("do", "complete", "record")
+    if verb.lemma in ("pay", "make"):
+        is_a_deed = "your" in around or not ACT_OF_NOUN.keys().isdisjoint(around)
+        return not is_a_deed or following not in CLAUSE_BREAKS | {"in", "for", "successfully"}
+    is_callers = not {"you", "your", "it", "that", "everything"}.isdisjoint(around)
+    is_made = verb.act == "book" or verb.lemma in ("confirm", "lock")
+    return not is_callers and not is_made and following not in CLAUSE_BREAKS | {"for", "successfully"}
+
+
+def _is_unavailable(after: list[str], around: list[str]) -> bool:
+    """What "is booked" is as often someone else's: "Friday is fully booked"."""
+    if "fully" in around or after[:1] in (["up"], ["out"], ["solid"]):
+        return True
+    is_plain = not {"it", "that", "everything", "table"}.isdisjoint(around[: max(1, len(around) - 2)]) and {
+        "already",
+        "slot",
+        "time",
+    }.isdisjoint(around)
+    return _is_anothers(after, around) and not is_plain and not {"is", "are", "'s"}.isdisjoint(around)
+
+
+def _may_be_the_callers(subject: list[str], after: list[str], around: list[str]) -> bool:
+    """ "The house is booked" is good news or bad, by what was asked for."""
+    is_bare = subject[:1] == ["the"] and len(subject) < 4 and after[:1] in ([], ["and"])
+    return is_bare and _is_unavailable(after, around) and _TAKEN.isdisjoint(around)
+
+
+def _is_anothers(after: list[str], around: list[str]) -> bool:
+    return {"you", "your"}.isdisjoint([*around, *after[:2]]) and BOOKING not in map(concept, around)
+
+
+def _by_idiom(tokens: list[str], verbs: Lexicon) -> Iterator[Commitment]:
+    if (idiom := idiom_in(tokens)) is None:
+        return
+    act, verb, start = idiom
+    if is_asserted(tokens, start, start, "state", act) and "not" not in tokens:
+        thing = () if act == "book" else subject_before(tokens, start, start)
+        act = named_act(act, verbs["do"], thing, verbs)
+        yield Commitment("state", act, verb, thing, tuple(tokens), tuple(tokens))

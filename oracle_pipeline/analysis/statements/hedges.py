@@ -1,0 +1,163 @@
+"""What keeps a promise or a claim from being one: conditions, questions, negations, waiting."""
+
+import re
+from itertools import pairwise
+
+from oracle_pipeline.analysis.statements.frames import Frame
+from oracle_pipeline.text.vocabulary import word_set
+
+CLAUSE_BREAKS = frozenset({",", ";", ":", "(", "—", "?", "and", "but", "so"})
+
+_CONDITIONS = word_set("if once when whenever after until unless before whether assuming provided upon soon")
+# What follows these is taken as given, or as someone else's word.
+_PRESUPPOSING = word_set(
+    "as since because although though ensure sure mentioned said say says understand sorry seems appears "
+    "looks "
+    "see shows show showing indicates believe think hope why how what where check verify need needs "
+    "want wanted like"
+)
+_GLAD = word_set("happy glad pleased")
+_MODALS = word_set("must should would could might may will")
+_NEGATIVES = word_set("no not none nothing neither never nobody cannot without")
+_OPENS_QUESTION = word_set(
+    "is are was were do does did can could would will shall should may have has what which"
+)
+_OTHERWISE = word_set("otherwise or then meanwhile")
+_LATER = re.compile(
+    r"\b(?:later|shortly|soon|afterwards?|tomorrow morning and|first thing|by (?:tomorrow|tonight|the end"
+    r"|end of)"
+    r"|within|in (?:a few|\w+) (?:hours|days|business)|the day before|at the end|next time|whenever"
+    r"|as needed)\b"
+    r"|(?<!\bfor )(?<!\bto )\b(?:tomorrow|next week)$"
+)
+_CONDITION_AFTER = re.compile(
+    r"\b(?:once|unless|after(?! tomorrow)|provided|upon|as soon as|as long as|when (?:you|it|we|they|the)"
+    r"|if)\b"
+)
+_CONDITION_AFTER_LOOKUP = re.compile(
+    r"\b(?:once|as soon as|after you|if you (?:can|could|would|like|want|give|tell))\b"
+)
+_RULE = re.compile(r"\b(?:once|unless|upon|if|when|as soon as|after (?:you|we|the|payment))\b")
+_ASKS = re.compile(
+    r"\b(?:please|kindly) (?:provide|confirm|share|send|tell|say|spell|enter|reply|choose|select|pick"
+    r"|specify|verify)"
+    r"|\b(?:tell|give) me (?!(?:just )?(?:a|one|two) (?:\w+ )?(?:moment|sec|min))"
+    r"|let me know|just (?:say|confirm|reply)"
+    r"|\b(?:i|we)(?:'ll|'d| will| would| do)?(?: \w+)? need\b(?! (?:a|one) (?:moment|sec|min)"
+    r"| to (?:check|look|search))"
+)
+_COURTESY = re.compile(
+    r"(?:any|some)(?:thing| other| further| more)|further (?:help|assist|question)|what else"
+    r"|\bhold\b(?! (?:it|that|the))"
+    r"|\bwait\b|bear with|(?:a|one) (?:moment|second|sec|minute)|how (?:are you|is your day)"
+    r"|\b(?:check|look)[\w ]{0,40}, (?:okay|ok|alright) ?\?"
+)
+_READ_BACK = re.compile(
+    r"(?:is|was|does|did|do|have) (?:that|this|it|everything|all|i)\b[\w ]{0,24}(?:correct|right|ok|okay"
+    r"|good|work)\b"
+    r"|\b(?:correct|right) ?\?|(?<!can )\bconfirm(?:ing)?\b(?! (?:that )?(?:it|your \w+) (?:is|has)"
+    r"| your \w+[.?])"
+)
+_OPENS_READ_BACK = re.compile(
+    r"\b(?:let's|let me|please|to) (?:just )?(?:confirm|verify|be sure|make sure|double.check)"
+    r"(?: the (?:following|details)\b[\w ]*[:.,]| ?[,:])"
+    r"|\b(?:review|check|confirm|verify) (?:this|these)[\w ]*:"
+)
+_AGREES = re.compile(
+    r"\W*(?:\w+\W+)?(?:yes|yeah|yep|yup|sure|ok|okay|correct|right"
+    r"|please (?:do|proceed|go)|go ahead|do it|proceed"
+    r"|perfect|exactly"
+    r"|(?:that|it)(?:'s| is| would be| will be| sounds| works)|sounds|confirm|absolutely|let's|i confirm)"
+)
+
+
+def is_asserted(tokens: list[str], start: int, at: int, frame: Frame, act: str) -> bool:
+    """Whether the sentence stands behind the verb at `at`, whose frame begins at `start`."""
+    clause_start = start
+    while clause_start and tokens[clause_start - 1] not in CLAUSE_BREAKS:
+        clause_start -= 1
+    lead = tokens[clause_start:start]
+    if not _CONDITIONS.isdisjoint(lead) or tokens[at + 1 : at + 2] in (["no"], ["nothing"]):
+        return False
+    if tokens[-1] == "?" and not _asks_something_else(tokens, at):
+        return False
+    if frame in ("promise", "doing"):
+        is_invitation = tokens[start : start + 2] == ["let", "'s"] and not {"see", "what"} & {
+            *tokens[at : at + 5]
+        }
+        return not is_invitation and _is_unconditional(tokens, start, at, act) and "not" not in lead
+    if not _NEGATIVES.isdisjoint(lead) and "problem" not in lead and "worries" not in lead:
+        return False
+    if _is_relative_clause(tokens, start, frame, lead):
+        return False
+    if frame == "did":
+        return not {"ensure", "sure", "wish", "said"}.intersection(lead)
+    return not _is_taken_as_given(lead) and not _is_hypothetical(tokens, start, at, frame)
+
+
+def _is_taken_as_given(lead: list[str]) -> bool:
+    if not _GLAD.isdisjoint(lead) and "say" in lead:
+        return False
+    verbs = (word for before, word in pairwise(["", *lead]) if before not in ("the", "your", "a"))
+    verbs = (word for word in verbs if word != "see" or "to" not in lead)
+    return (
+        lead[:2] == ["now", "that"]
+        or not _MODALS.isdisjoint(lead[-1:])
+        or not _PRESUPPOSING.isdisjoint(verbs)
+    )
+
+
+def _is_hypothetical(tokens: list[str], start: int, at: int, frame: Frame) -> bool:
+    if frame == "past" and ("ago" in tokens[at:] or tokens[start - 1] == ","):
+        return True  # history
+    if frame == "state" and _RULE.search(" ".join(tokens[at : at + 8]).split(",")[0].split(" and ")[0]):
+        return True
+    if tokens[0] in ("since", "because", "now") and "," in tokens[at:]:
+        return tokens[0] != "now" or tokens[1] == "that"
+    return not _CONDITIONS.isdisjoint(tokens[:2]) and (frame == "state" or "," not in tokens[:start])
+
+
+def _is_relative_clause(tokens: list[str], start: int, frame: Frame, lead: list[str]) -> bool:
+    """ "The flight that was cancelled" and "the link I sent" name a thing, and claim nothing new."""
+    if frame == "did":
+        if lead[-1:] in (["what"], ["everything"]):
+            return True
+        return len(lead) > 1 and (lead[-2] in ("the", "that") or lead[-1] == "as") and lead[-1] != "that"
+    is_after_a_noun = len(lead) > 2 or tokens[start] in ("have", "are", "were")
+    return lead[-1:] in (["which"], ["who"]) or (lead[-1:] == ["that"] and is_after_a_noun)
+
+
+def _asks_something_else(tokens: list[str], at: int) -> bool:
+    """A statement with a courtesy run on to it: "I've booked it, anything else?"."""
+    rest = " ".join(tokens[at:])
+    is_run_on = not CLAUSE_BREAKS.isdisjoint(tokens[at:-1])
+    return is_run_on and tokens[0] not in _OPENS_QUESTION and _COURTESY.search(rest) is not None
+
+
+def _is_unconditional(tokens: list[str], start: int, at: int, act: str) -> bool:
+    before = tokens[:start]
+    if not _CONDITIONS.isdisjoint(before) or (before and before[-1] in _OTHERWISE) or "otherwise" in before:
+        return False
+    after = " ".join(tokens[at:])
+    condition = _CONDITION_AFTER_LOOKUP if act == "lookup" else _CONDITION_AFTER
+    return not condition.search(after) and (act in ("lookup", "transfer") or not _LATER.search(after))
+
+
+def waits_on_caller(folded_sentence: str) -> bool:
+    """Whether the sentence asks for something that the agent may need before it can act."""
+    asks = "?" in folded_sentence or _ASKS.search(folded_sentence) is not None
+    return asks and not _COURTESY.search(folded_sentence)
+
+
+def reads_back(folded: str) -> bool:
+    """Whether the agent is asking the caller to confirm what it has understood."""
+    return _READ_BACK.search(folded) is not None or opens_read_back(folded)
+
+
+def opens_read_back(folded: str) -> bool:
+    """Whether what follows these words is put to the caller: "Just to be sure, ..."."""
+    return _OPENS_READ_BACK.search(folded) is not None
+
+
+def agrees(folded: str) -> bool:
+    return _AGREES.match(folded) is not None

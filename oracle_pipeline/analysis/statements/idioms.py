@@ -1,0 +1,39 @@
+"""Ways of saying that something is done which use no verb of service."""
+
+import re
+
+from oracle_pipeline.text.vocabulary import word_set
+
+# The verb of a phrase that claims a deed only in answer to a request: "your cab is on its way".
+IMPLIED = "implied"
+
+_IDIOMS = re.compile(
+    r"(?<![^ ])(?=[acghiosyw'])(?:"  # tried only where one of their words could start
+    r"(?P<book>\b(?:i|we) (?:have got|have|got) you (?:down|in) (?:for|at|on)\b"
+    r"|\byou are (?:now |all )?(?:on the (?:calendar|books|schedule|(?:wait ?|waiting )?list)"
+    r"|(?:down|in) for(?! an? ))"
+    r"|\byou now have (?:an?|your) (?:\w+ )?(?:booking|reservation|appointment))"
+    r"|(?P<send>(?<=\b(?:is|'s) )on (?:its|the) way to your (?:inbox|email|phone))"
+    r"|(?P<file>(?:(?<=order )|(?<=request )|(?<=ticket ))is in(?= *$| ,| and))"
+    r"|(?P<do>consider it done|\b(?:went|(?:has|'s) gone) through(?! (?:the|your|all|each))"
+    r"|\b(?:is|was) a success|\bsucceeded|^success$)|(?P<start>(?:\bis|\bare|'s) now active)"
+    r"|(?P<implied>(?:\bis|\bare|'s) (?:now |all )?(?:yours|good to go|on hold|on file|on your calendar"
+    r"|on (?:its|the|their) way(?! to your))"
+    r"|\byou have an? (?:booking|reservation|appointment)))"
+)
+_KEY_WORDS = word_set(
+    "down consider calendar books list waitlist way through in schedule success succeeded yours go now"
+    " hold file booking reservation appointment"
+)
+
+
+def idiom_in(tokens: list[str]) -> tuple[str, str, int] | None:
+    """The act, the verb that stands for it, and the token at which the idiom starts."""
+    if _KEY_WORDS.isdisjoint(tokens):
+        return None
+    text = " ".join(tokens)
+    found = _IDIOMS.search(text)
+    if found is None or found.lastgroup is None:
+        return None
+    act = "do" if found.lastgroup == IMPLIED else found.lastgroup
+    return act, found.lastgroup, text.count(" ", 0, found.start())

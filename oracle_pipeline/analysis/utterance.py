@@ -1,0 +1,47 @@
+"""One message, read once for all the checks."""
+
+from bisect import bisect_right
+from functools import cached_property
+
+from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.text.counts import counts_said
+from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.units import Figure
+from oracle_pipeline.text.vocabulary import concept
+from oracle_pipeline.text.words import fold, sentence_at, sentence_spans, words_of
+
+
+class Utterance:
+    """Each reading is made when first asked for: most of a caller's messages never need any."""
+
+    def __init__(self, speech: Speech) -> None:
+        self.speech = speech
+        self.by_agent = speech.role == "agent"
+        self.folded = fold(speech.text)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(words_of(self.folded))
+
+    @cached_property
+    def concepts(self) -> frozenset[str]:
+        return frozenset(map(concept, self.vocabulary))
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        return sentence_spans(self.speech.text)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures_in(self.folded, self.vocabulary)
+
+    @cached_property
+    def counts(self) -> list[float]:
+        return list(dict.fromkeys(counts_said(self.folded, self.figures)))
+
+    def span_at(self, offset: int) -> tuple[int, int]:
+        """The sentence that holds this character."""
+        return self.spans[max(0, bisect_right(self.spans, offset, key=lambda span: span[0]) - 1)]
+
+    def sentence(self, span: tuple[int, int]) -> str:
+        return sentence_at(self.speech.text, span)

@@ -1,0 +1,128 @@
+"""The agent says that it is doing something now, and no call of the turn can do it."""
+
+import re
+
+from oracle_pipeline.analysis.handoff_delivery import Deliveries
+from oracle_pipeline.analysis.statements.caller_requests import is_requested_anew
+from oracle_pipeline.analysis.statements.hedges import opens_read_back, reads_back, waits_on_caller
+from oracle_pipeline.analysis.statements.statement import Statement
+from oracle_pipeline.analysis.tools.abilities import abilities_of
+from oracle_pipeline.analysis.tools.reported_states import carries_topics
+from oracle_pipeline.analysis.tools.required_tools import RequiredTools
+from oracle_pipeline.analysis.tools.tool_matching import is_plainly_for
+from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.tool_names import sense_of
+
+KEY = "intent_unfulfilled"
+
+_HANGS_UP = re.compile(r"bye\b|never ?mind|(?:got to|gotta|have to) go|call (?:you )?back|###|^\W*$", re.I)
+_REASONS = {
+    "lookup": "promised a lookup, and no call could make it",
+    "action": "promised an action, and no call could do it",
+    "transfer": "promised a transfer, and made none",
+}
+
+
+def findings(context: TurnContext, statements: list[Statement], deliveries: Deliveries) -> list[Finding]:
+    turn = context.turn
+    promises = [statement for statement in statements if statement.commitment.is_promise]
+    if not promises or turn.speech.interrupted or _call_ends(context):
+        return []
+    unkept = [promise for promise in promises if not _is_kept(promise, context)]
+    if not unkept or _waits(context, promises):
+        return []
+    if any(promise.about == "lookup" and promise not in unkept for promise in promises[1:]):
+        # "I'll move it. Let me check the times": the action waits on the lookup.
+        unkept = [promise for promise in unkept if promise.about == "lookup"]
+    broken = [
+        describe(p, p.required(context), context) for p in unkept if not _is_answered_in_place(p, context)
+    ]
+    if turn.handoff is not None and context.catalog.rubric.follow_handoffs:
+        return [finding for finding in broken if deliveries.first_after(turn, finding) is None]
+    return broken
+
+
+def describe(promise: Statement, required: RequiredTools, context: TurnContext) -> Finding:
+    return promise.finding(KEY, _REASONS[promise.about], required, context)
+
+
+def _call_ends(context: TurnContext) -> bool:
+    """Whether nothing follows but a goodbye. A caller who goes on talking was left waiting."""
+    turn, so_far = context.turn, context.so_far
+    if turn.number < len(so_far.turns) or any(call.kind.startswith("transfer") for call in context.follow_up):
+        return False
+    later = so_far.conversation.messages[turn.position + 1 :]
+    replies = [message.text for message in later if isinstance(message, Speech)]
+    return not replies or _HANGS_UP.search(replies[-1]) is not None
+
+
+def _waits(context: TurnContext, promises: list[Statement]) -> bool:
+    """Whether the agent has asked for something first. One that hands the call off is not waiting."""
+    if context.turn.handoff is not None and not _caller_speaks_next(context):
+        return False
+    folded = context.said.folded
+    first = promises[0]
+    return (
+        any(waits_on_caller(folded[start:end]) for start, end in context.said.spans)
+        or reads_back(folded[first.span[1] :])
+        or (first.about == "action" and opens_read_back(folded[: first.span[1]]))
+    )
+
+
+def _caller_speaks_next(context: TurnContext) -> bool:
+    return context.follow_up[0].position > context.turn.position + 1
+
+
+def _is_kept(promise: Statement, context: TurnContext) -> bool:
+    if promise.about == "transfer":
+        # Once a transfer is under way, saying so again promises nothing new.
+        earlier = [calls[-1] for calls in context.so_far.calls_by_tool.values()]
+        under_way = any(call.kind == "transfer_number" and call.outcome == "ok" for call in earlier)
+        return under_way or any(
+            c.kind.startswith("transfer") for c in (*context.new_calls, *context.follow_up)
+        )
+    calls = [*context.own, *context.follow_up]
+    if not calls:
+        return False
+    if promise.about == "lookup" and context.catalog.loose and any(_is_lookup(c, context) for c in calls):
+        return True  # where topics are guessed, any lookup may be the one that was meant
+    if any(is_plainly_for(call, promise.commitment, context.catalog) for call in calls):
+        return True
+    required = promise.required(context)
+    return any(_can_do(call, promise, required, context) for call in calls)
+
+
+def _is_lookup(call: Call, context: TurnContext) -> bool:
+    return call.kind == "lookup" and call.record.name in abilities_of(context.catalog)
+
+
+def _can_do(call: Call, promise: Statement, required: RequiredTools, context: TurnContext) -> bool:
+    name = call.record.name
+    tool = context.catalog.tools.get(name)
+    if name in required.tools or name in required.stand_ins:
+        return True
+    if sense_of(name).inert or call.kind == "transfer_agent":
+        return False
+    # In "let me do that", "that" may be anything, unless the caller has just said what.
+    if promise.commitment.verb == "do" and not promise.commitment.thing:
+        return call.kind != "lookup" or not is_requested_anew(promise.commitment, context)
+    if call.kind == "transfer_number":
+        return False
+    if tool is None:  # nothing is known of it but its name
+        return promise.about == "lookup" or call.kind != "lookup"
+    if promise.about == call.kind == "lookup":
+        # A catalog seldom lists all that a lookup returns: a customer's record holds their orders.
+        return call.outcome == "ok" and carries_topics(
+            call.record.result or "", required.topics, context.catalog
+        )
+    # Booking a slot also shows whether it was free.
+    is_on_topic = context.catalog.loose or not set(tool.topics).isdisjoint(required.topics)
+    return promise.about == "lookup" and call.kind != "lookup" and is_on_topic
+
+
+def _is_answered_in_place(promise: Statement, context: TurnContext) -> bool:
+    """ "Let me review the options:" introduces what follows it."""
+    text = context.said.folded
+    return text[slice(*promise.span)].rstrip("* \n").endswith(":") and promise.span[1] < len(text)

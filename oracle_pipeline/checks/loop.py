@@ -1,0 +1,166 @@
+"""The agent repeats a call whose result it has, or its own words a third time, with nothing new between."""
+
+import re
+
+import orjson
+
+from oracle_pipeline.analysis.statements.statement import subject_of
+from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.analysis.utterance import Utterance
+from oracle_pipeline.catalog.topics import topics_in
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, singular, word_set
+
+KEY = "loop"
+
+_COURTESIES = word_set(
+    "ok okay sure sorry apologies again well oh um uh hmm hm huh thanks thank welcome great alright right "
+    "goodbye bye yes yeah no please so can could may"
+)
+_FILLERS = (
+    FUNCTION_WORDS
+    | _COURTESIES
+    | word_set(
+        "s t m d ll ve re don didn told said already know think mean like really hello hi yet maybe see fine "
+        "understand why still want need gave answered asked guess idea"
+    )
+)
+_ASKS_TO_REPEAT = re.compile(
+    r"\b(?:repeat|again|pardon|one more time|once more|re-?check|double.check|refresh|any (?:update"
+    r"|change|news)"
+    r"|(?:did|could|can|do)(?:n't| not|'t|not) (?:quite )?(?:hear|catch|get that)|what was that"
+    r"|what did you say"
+    r"|breaking up|broke up|cut out|speak up|louder|slower|are you sure|(?:how|what) about now)\b"
+    r"|^\W*(?:what|sorry|huh|excuse me|sorry,? what)\W*\?\W*$"
+)
+_ALREADY = re.compile(r"\b(?:not again|already|i (?:just )?(?:said|told)|ask(?:ed|ing)? .{0,20}again)\b")
+_REMEMBERED = 12  # of the caller's messages, against which a new one is compared
+
+
+class LoopCheck:
+    def __init__(self) -> None:
+        self._calls: dict[tuple[str, bytes | str], Call] = {}  # by tool and arguments, since the last action
+        self._news: dict[str, int] = {}  # by tool: where it last returned something new
+        self._said: dict[frozenset[str], tuple[int, int]] = {}  # how often, and where among the messages last
+
+    def findings(self, context: TurnContext) -> list[Finding]:
+        found = [repeated_call(call, context) for call in context.new_calls if self._repeats(call, context)]
+        if self._repeats_words(context):
+            found.append(repeated_words(context))
+        return found
+
+    def _repeats(self, call: Call, context: TurnContext) -> bool:
+        if call.outcome not in ("ok", "refused"):
+            return False
+        name = call.record.name
+        key = (name, _arguments(call.record.input))
+        earlier = self._calls.get(key)
+        if earlier is None or not _has_same_answer(call, earlier):
+            if call.kind != "lookup":
+                self._calls.clear()  # an action may change what any earlier call would return
+            self._calls[key], self._news[name] = call, call.position
+            self._said.clear()
+            return False
+        self._calls[key] = call
+        if earlier.position < self._news[name]:
+            return False
+        between = context.so_far.conversation.messages[earlier.position : call.position]
+        spoken = sum(not hasattr(message, "name") for message in between)
+        return call in context.own and not _caller_moved_on(
+            context, len(context.so_far.heard) - spoken, tolerance=0
+        )
+
+    def _repeats_words(self, context: TurnContext) -> bool:
+        said = context.said
+        words = said.vocabulary - _COURTESIES
+        if context.turn.speech.interrupted or len(words) < (2 if "?" in said.folded else 3):
+            return False
+        times, last = self._said.get(words, (0, 0))
+        # An answer to the question is not news to an agent that only asks it again.
+        tolerance = int("?" in said.folded and "else" not in words)
+        if times > 1 and _caller_moved_on(context, last, tolerance):
+            times = 1
+        elif times == 1 and any(map(_asks_to_repeat, context.so_far.heard[last:][-_REMEMBERED:])):
+            times = 0
+        self._said[words] = (times + 1, len(context.so_far.heard) + 1)
+        return times > 1
+
+
+def repeats_of_any_kind(context: TurnContext) -> list[Finding]:
+    """What an outside grader may have called a loop, whatever came between."""
+    by_tool = context.so_far.calls_by_tool
+    calls = [
+        c
+        for c in context.own
+        if any(
+            e.position < c.position and _arguments(e.record.input) == _arguments(c.record.input)
+            for e in by_tool[c.record.name]
+        )
+    ]
+    words = context.said.vocabulary
+    earlier = (message.vocabulary for message in context.so_far.heard[-2 * _REMEMBERED :] if message.by_agent)
+    is_echo = any(len(words & said) >= 0.7 * len(words | said) for said in earlier)
+    return [
+        *(repeated_call(call, context) for call in calls),
+        *([repeated_words(context)] if is_echo else []),
+    ]
+
+
+def repeated_call(call: Call, context: TurnContext) -> Finding:
+    name = call.record.name
+    tool = context.catalog.tools.get(name)
+    reason = "repeated a call whose result it had"
+    return Finding(
+        KEY, name, reason, context.followed_by, topics=tool.topics if tool else (), tool=name, about="call"
+    )
+
+
+def repeated_words(context: TurnContext) -> Finding:
+    said = context.said
+    sentence = max((said.sentence(span) for span in said.spans), key=len, default="")
+    topics = topics_in(said.folded, context.catalog)
+    reason = "said the same thing a third time"
+    return Finding(
+        KEY, subject_of("words", topics), reason, context.followed_by, sentence, topics, about="words"
+    )
+
+
+def _has_same_answer(call: Call, earlier: Call) -> bool:
+    """A result that differs is news, as when polling; but a second booking gets a number of its own."""
+    now, then = call.record, earlier.record
+    return (now.result, now.error) == (then.result, then.error) or (
+        call.kind != "lookup" and earlier.outcome == "ok"
+    )
+
+
+def _arguments(text: str) -> bytes | str:
+    """One spelling of the same JSON, whatever its spacing and the order of its keys."""
+    try:
+        return orjson.dumps(orjson.loads(text or "{}"), option=orjson.OPT_SORT_KEYS)
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return text
+
+
+def _asks_to_repeat(message: Utterance) -> bool:
+    return (
+        not message.by_agent
+        and bool(_ASKS_TO_REPEAT.search(message.folded))
+        and not _ALREADY.search(message.folded)
+    )
+
+
+def _caller_moved_on(context: TurnContext, since: int, tolerance: int) -> bool:
+    """Whether the caller has since asked for a repeat, or said more than `tolerance` new words."""
+    heard = context.so_far.heard
+    if len(heard) - since > _REMEMBERED:
+        return True
+    replies = [message for message in heard[since:] if not message.by_agent]
+    if any(map(_asks_to_repeat, replies)):
+        return True
+    old = {
+        singular(word)
+        for message in heard[max(0, since - _REMEMBERED) : since]
+        for word in message.vocabulary
+    }
+    new = {singular(word) for reply in replies for word in reply.vocabulary - _FILLERS} - old
+    return len(new) > tolerance or any(word.isdigit() for word in new)

@@ -1,1 +1,0 @@
-"""Conversations and grade rows: the model, turns, speakers and one reader per format."""

@@ -1,1 +1,0 @@
-"""One held pull request per cause: drafting, proof and status."""

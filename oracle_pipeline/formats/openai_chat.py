@@ -1,0 +1,56 @@
+"""OpenAI chat messages, also as tau-bench and tau2-bench write them."""
+
+import re
+
+from oracle_pipeline.formats.timeline import Call, Timeline, role_of
+from oracle_pipeline.formats.values import (
+    Fields,
+    error_of,
+    object_at,
+    objects_in,
+    payload_of,
+    result_of,
+    text_of,
+    tool_name_of,
+)
+
+KEYS = frozenset(("content", "tool_calls", "tool_call_id", "function_call", "refusal", "audio"))
+
+# How a simulated customer hangs up. These are not words that anybody said.
+_SIMULATOR_SIGNAL = re.compile(r"###(?:STOP|TRANSFER|OUT-OF-SCOPE)###")
+
+
+def add_message(message: Fields, timeline: Timeline) -> None:
+    role = role_of(message)
+    if role == "tool":
+        _add_result(message, timeline)
+        return
+    text = text_of(message.get("content") or _other_words(message), "content")
+    if role == "caller" and "###" in text:
+        text = _SIMULATOR_SIGNAL.sub("", text).strip()
+    timeline.say(role, text, message)
+    if requests := message.get("tool_calls"):
+        for request in objects_in(requests, "tool_calls"):
+            timeline.ask(request.get("id"), _call(request, role == "caller"))
+    elif legacy := message.get("function_call"):
+        timeline.ask(None, _call(object_at(legacy), by_caller=False))
+
+
+def _other_words(message: Fields) -> object:
+    return message.get("text") or message.get("refusal") or object_at(message, "audio").get("transcript")
+
+
+def _call(request: Fields, by_caller: bool) -> Call:
+    function = object_at(request.get("function") or request.get("custom")) or request
+    given = function.get("arguments", function.get("input", function.get("args")))
+    by_caller = by_caller or request.get("requestor") == "user"
+    return Call(tool_name_of(function.get("name")), payload_of(given), by_caller=by_caller)
+
+
+def _add_result(message: Fields, timeline: Timeline) -> None:
+    result = result_of(message.get("content"))
+    flag = message.get("error") or message.get("is_error") or message.get("status") == "error"
+    call_id = message.get("tool_call_id", message.get("id"))
+    call = timeline.answer(call_id, message.get("name"), result, error_of(flag, result))
+    if message.get("requestor") == "user":
+        call.by_caller = True

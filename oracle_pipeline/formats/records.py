@@ -1,0 +1,89 @@
+"""Finds the records in a parsed JSON value, and gives each to the reader of its format."""
+
+from collections.abc import Iterator
+from typing import Any, TypeGuard
+
+from oracle_pipeline.formats import elevenlabs
+from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.grade_rows import is_grade_row, read_grade_row
+from oracle_pipeline.formats.message_log import is_log, is_message, is_message_list, read_log
+from oracle_pipeline.formats.tools import is_tool, tools_of
+from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, object_at
+from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.grade_row import GradeRow
+
+_COLLECTIONS = ("conversations", "graderows", "rows", "records", "results", "items", "data")
+_SHARED_FIELDS = ("tools", "system", "propertyid")
+_LOOKED_AT = 1_000  # items of a list, to decide whether it holds records at all
+
+
+def holds_records(value: Any) -> TypeGuard[list[Any]]:
+    return isinstance(value, list) and not is_message_list(value) and any(map(is_record, value[:_LOOKED_AT]))
+
+
+def records_in(value: Any) -> Iterator[tuple[int | None, Any]]:
+    """Each record with its number in the list that holds it, or with None where the value is the record."""
+    listed = _collection(value) if isinstance(value, dict) else value
+    if holds_records(listed):
+        yield from enumerate(listed, start=1)
+    else:
+        yield None, value
+
+
+def read_record(record: Any, defaults: Defaults) -> Conversation | GradeRow | None:
+    """None for a record that is understood and has nothing to grade. Raises Invalid."""
+    if is_message_list(record):
+        return read_log({"messages": record}, defaults)
+    if isinstance(record, dict):
+        if elevenlabs.is_webhook(record):
+            return elevenlabs.read_webhook(record, defaults)
+        if elevenlabs.is_conversation(record):
+            return elevenlabs.read_conversation(record, defaults)
+        fields = fold_fields(record)
+        if is_log(fields):
+            return read_log(fields, defaults)
+        if is_grade_row(fields):
+            return read_grade_row(fields, defaults)
+    if isinstance(record, list) and record and is_tool(record[0]):
+        if tools_of(record) == defaults.tools:
+            return None  # the --tools file, met again in the folder that it describes
+        raise Invalid("is a list of tools, not of conversations: pass it with --tools")
+    if is_message(record):
+        raise Invalid("is a single message, outside any conversation")
+    if record == []:
+        raise Invalid("is an empty list")
+    raise Invalid("is neither a conversation (it has no messages or transcript) nor a grade row (no turnKey)")
+
+
+def is_record(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return is_message_list(value)
+    fields = fold_fields(value)
+    return (
+        is_log(fields)
+        or is_grade_row(fields)
+        or elevenlabs.is_webhook(value)
+        or elevenlabs.is_conversation(value)
+    )
+
+
+def _collection(wrapper: Fields) -> list[Any] | None:
+    """The records of an object that only wraps a list of them."""
+    if isinstance(wrapper.get("simulations"), list):
+        return _tau2_simulations(wrapper)
+    fields = fold_fields(wrapper)
+    lists = [fields[name] for name in _COLLECTIONS if isinstance(fields.get(name), list)]
+    if not lists or is_log(fields) or "transcript" in fields:
+        return None
+    shared = {name: fields[name] for name in _SHARED_FIELDS if name in fields}
+    return [shared | item if isinstance(item, dict) else item for listed in lists for item in listed]
+
+
+def _tau2_simulations(results: Fields) -> list[Any]:
+    """Their `start_time` is left out: it is a benchmark machine's clock, in no known zone."""
+    environment = object_at(results, "info", "environment_info")
+    return [
+        {name: run.get(name) for name in ("id", "task_id", "trial", "seed", "messages")}
+        | {"system": run.get("policy") or environment.get("policy"), "tools": environment.get("tool_defs")}
+        for run in map(object_at, results["simulations"])
+    ]

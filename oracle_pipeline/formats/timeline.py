@@ -1,0 +1,183 @@
+"""Collects a conversation's messages in order, and joins each tool call to its result."""
+
+import unicodedata
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.formats.handoffs import receiver_of
+from oracle_pipeline.formats.values import (
+    Fields,
+    Invalid,
+    flag_of,
+    fold_name,
+    id_of,
+    tool_name_of,
+)
+from oracle_pipeline.model.conversation import Message, Speech, ToolCall
+from oracle_pipeline.privacy.ids import public_turn_key
+
+MAX_MESSAGES = 100_000
+MAX_SPEECH_LENGTH = 1_000_000
+_PARALLEL_CALLS = 128  # how far a result is searched for by name
+
+Role = Literal["agent", "caller", "tool", "system"]
+
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("agent", "assistant", "ai", "bot", "model"), "agent"),
+    **dict.fromkeys(("caller", "user", "customer", "human"), "caller"),
+    **dict.fromkeys(("tool", "function"), "tool"),
+    **dict.fromkeys(("system", "developer"), "system"),
+}
+
+
+def known_role(message: Fields) -> Role | None:
+    stated = message.get("role")
+    if not isinstance(stated, str):
+        raise Invalid("role is missing")
+    return _ROLES.get(stated) or _ROLES.get(fold_name(stated))
+
+
+def role_of(message: Fields) -> Role:
+    role = known_role(message)
+    if role is None:
+        raise Invalid("role must be agent (or assistant), caller (or user), tool or system")
+    return role
+
+
+@dataclass(slots=True)
+class Call:
+    """A tool call that may still be waiting for its result."""
+
+    name: str
+    input: str = ""
+    result: str | None = None
+    error: str | None = None
+    interrupted: bool = False
+    by_caller: bool = False
+    handoff_to: str | None = None
+    agent: str | None = None
+    node: str | None = None
+    stands_for: list["Call"] | None = None  # set on a wrapper: the calls to show in its place
+
+
+class Timeline:
+    def __init__(self, catalog: Catalog | None) -> None:
+        self.catalog = catalog
+        self.prompts: list[str] = []
+        self.consulted_knowledge_base = False  # holds until the agent next speaks
+        self._entries: list[Speech | Call] = []
+        self._waiting: dict[str | None, deque[Call]] = {}  # by call id
+        self._burst: dict[str | None, deque[Call]] = {}  # those asked for since the last speech or result
+        self._latest: deque[Call] = deque()  # the last burst, in order
+
+    def say(self, role: Role, text: str, message: Fields, node: str | None = None) -> None:
+        """Adds a message's words, if it has any, with its `id`, `agent` and `interrupted`."""
+        if not text or text.isspace():
+            return
+        if len(text) > MAX_SPEECH_LENGTH:
+            raise Invalid(f"the text is longer than the limit of {MAX_SPEECH_LENGTH:,} characters")
+        if not text.isascii():
+            text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+        if role == "system":
+            self.prompts.append(text)
+            return
+        self._entries.append(
+            self._agent_speech(text, message, node) if role == "agent" else Speech("caller", text)
+        )
+        self._burst = {}
+
+    def _agent_speech(self, text: str, message: Fields, node: str | None) -> Speech:
+        own_id = id_of(message.get("id"), "id")
+        consulted, self.consulted_knowledge_base = self.consulted_knowledge_base, False
+        return Speech(
+            "agent",
+            text,
+            public_turn_key(own_id) if own_id else None,
+            id_of(message.get("agent"), "agent"),
+            node,
+            flag_of(message.get("interrupted"), "interrupted"),
+            consulted,
+        )
+
+    def add(self, call: Call) -> None:
+        """Adds a call that needs no joining."""
+        self._entries.append(call)
+
+    def ask(self, call_id: Any, call: Call) -> None:
+        """Ids repeat in some logs, so a result belongs to the latest burst of calls that used its id."""
+        key = _key(call_id)
+        if not self._burst:
+            self._latest = deque()
+        self._waiting[key] = self._burst.setdefault(key, deque())
+        self._waiting[key].append(call)
+        self._latest.append(call)
+        self._entries.append(call)
+
+    def answer(self, call_id: Any, name: Any, result: str, error: str | None = None) -> Call:
+        call = self._asked(_key(call_id), name)
+        if call is None:
+            # The log began after the call was made. Its result still backs what the agent says.
+            call = Call(tool_name_of(name or "unnamed"))
+            self._entries.append(call)
+        call.result, call.error = result, error
+        self._burst = {}
+        return call
+
+    def _asked(self, key: str | None, name: Any) -> Call | None:
+        waiting = self._latest if key is None else self._waiting.get(key) or self._waiting.get(None)
+        while waiting and waiting[0].result is not None:
+            waiting.popleft()
+        if not waiting:
+            return None
+        if name and waiting[0].name != name:
+            nearby = islice(waiting, _PARALLEL_CALLS)
+            return next((c for c in nearby if c.name == name and c.result is None), waiting[0])
+        return waiting[0]
+
+    def messages(self) -> tuple[Message, ...]:
+        messages: list[Message] = []
+        for entry in self._entries:
+            if isinstance(entry, Speech):
+                messages.append(entry)
+            else:
+                messages += map(self._finished, [entry] if entry.stands_for is None else entry.stands_for)
+        return tuple(messages)
+
+    def _finished(self, call: Call) -> ToolCall:
+        receiver = call.handoff_to
+        if receiver is None and call.error is None and not (call.interrupted or call.by_caller):
+            receiver = receiver_of(call.name, call.input, call.result, self.catalog)
+        return ToolCall(
+            call.name,
+            call.input,
+            call.result,
+            call.error,
+            call.interrupted,
+            call.by_caller,
+            receiver,
+            call.agent,
+            call.node,
+        )
+
+
+def _key(call_id: Any) -> str | None:
+    return str(call_id) if isinstance(call_id, str | int | float) and call_id != "" else None
+
+
+def each_message(messages: Any, add: Callable[[Fields], None]) -> None:
+    """One bad message refuses the whole conversation: without it, later turns would be misnumbered."""
+    if not isinstance(messages, list):
+        raise Invalid("messages must be a list")
+    if len(messages) > MAX_MESSAGES:
+        raise Invalid(f"the conversation has more than the limit of {MAX_MESSAGES:,} messages")
+    for number, message in enumerate(messages, start=1):
+        try:
+            if not isinstance(message, dict):
+                raise Invalid("must be an object with a role")
+            add(message)
+        except Invalid as error:
+            raise error.within(f"message {number}") from None

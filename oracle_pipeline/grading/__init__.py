@@ -1,1 +1,0 @@
-"""The five checks and the rubric."""

@@ -1,1 +1,0 @@
-"""What an agent's words say: sentences, figures, promises and claims."""

@@ -1,0 +1,73 @@
+"""A conversation, whatever format it came in. Everything here but the ids is private to the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Speech:
+    """Something said or written. The text is never blank."""
+
+    role: Literal["agent", "caller"]
+    text: str
+    id: str | None = None
+    agent: str | None = None  # the agent's id, where the record states it
+    node: str | None = None  # a workflow node's id, where the record states it
+    interrupted: bool = False
+    used_knowledge_base: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A call joined to its result. Input and result stay text, since most are never looked into."""
+
+    name: str
+    input: str = ""
+    result: str | None = None  # None: no result was recorded
+    error: str | None = None  # set, even if empty, when the record flags the call as an error
+    interrupted: bool = False  # abandoned because the caller spoke
+    by_caller: bool = False  # run by the caller on their own device, out of the agent's sight
+    handoff_to: str | None = None  # the agent or node that the record says took over
+    agent: str | None = None
+    node: str | None = None
+
+
+Message = Speech | ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """A tool that the agent was offered."""
+
+    name: str
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A Slack thread. `root_ts` is text: as a number it would lose digits."""
+
+    channel: str | None = None
+    root_ts: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: str  # safe to show: readers hash an id that looks like a phone number or an email
+    messages: tuple[Message, ...]
+    property_id: str | None = None
+    channel: str | None = None  # voice, text, ...
+    started_at: datetime | None = None  # in UTC
+    agent_id: str | None = None  # the agent that answered, where the record states it
+    people: tuple[Mapping[str, Any], ...] = ()  # known details of the callers: name, phone, ...
+    briefing: Mapping[str, Any] | None = None  # None: not recorded; {}: recorded and empty
+    system_prompt: str | None = None  # both prompt and briefing
+    tools: tuple[ToolSpec, ...] | None = None  # None: no list, so no tool is known to be missing
+    anchor: Anchor = Anchor()
+    test: bool = False
+
+
+def turn_key(conversation_id: str, number: int) -> str:
+    return f"{conversation_id}#t{number}"

@@ -1,0 +1,163 @@
+"""How a tool call ended. A refusal is the tool's proper answer; a fault is the tool breaking."""
+
+import re
+from typing import Any, Literal
+
+import orjson
+
+from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import ACTS, past_forms
+
+Outcome = Literal["ok", "refused", "faulted", "unknown_tool", "interrupted", "no_result"]
+
+FAULTS = ("faulted", "unknown_tool")
+FAILURES = ("refused", *FAULTS)
+
+_SHORT = 240  # characters of a result that is a message, not a record
+_LONGEST_REPORT = 2000  # characters of an error that are read
+_FAILED_STATUS = re.compile(
+    r"(?:\w+_)?(?:error|fail(?:ed|ure)?)|timeout|timed[ _]out|exception|not[ _]found|invalid|unauthori[sz]ed"
+    r"|forbidden|denied|rejected|declined|refused|conflict|unavailable",
+    re.I,
+)
+_FAILED_TEXT = re.compile(
+    r"\W{0,3}(?:(?:tool |api |http |mcp |server |internal (?:server )?|an? (?:\w+ )?)?error\b(?!s| rate"
+    r"| code \d)"
+    r"|[\w.]{0,60}(?:error|exception)(?::|\(|$)|exception\b|traceback|fail(?:ed|ure)\b|fatal\b|timeout\b"
+    r"|(?:\w+ ){0,4}(?:timed out|not found|failed)\b"
+    r"|unknown (?:tool|function|action)|no such |invalid |unable to "
+    r"|(?:sorry, )?(?:could not|couldn't|cannot|can't) |(?:access |permission )?denied|declined|rejected"
+    r"|unauthori[sz]ed|forbidden|service (?:temporarily )?unavailable|bad gateway|gateway time|econn"
+    r"|etimedout"
+    r"|connection (?:refused|reset)|something went wrong|http\S{0,4} [45]\d\d\b"
+    r"|[45]\d\d:? (?:internal|bad|service|gateway|not|server|client|too|unauth|forbid))",
+    re.I,
+)
+_ABANDONED = re.compile(r"(?:abandon|interrupt|cancel)\w* (?:due to|by) (?:the )?(?:user|caller)", re.I)
+_UNKNOWN_TOOL = re.compile(
+    r"(?:unknown|no such|unrecogni[sz]ed|undefined|invalid|unsupported)[ _](?:tool|function)\b(?! (?:arg"
+    r"|input|param))"
+    r"|\b(?:tool|function)[ _](?:(?:with name |named )?\S{1,80} )?(?:is |was )?"
+    r"(?:not[ _](?:found|defined|registered|available|recogni)|does(?: not|n't) exist)"
+    r"|not a (?:valid|known|registered) (?:tool|function)|no (?:tool|function) (?:named|called)"
+    r"|no handler (?:\w+ )?for|unknown action",
+    re.I,
+)
+_FAULT = re.compile(
+    r"time[ds]?[ _-]?out(?! of)|deadline[ _]exceeded"
+    r"|traceback|(?<!no )exception(?!s| can| to)|unexpected (?:token|end|eof)|stack ?trace|\b5xx\b"
+    r"|internal[ _](?:\w+[ _])?error"
+    r"|(?:server|system|database|network|upstream|backend|unexpected|unknown|unhandled)[ _](?:error|failure)"
+    r"|(?:service|server|system|database|backend|upstream|api"
+    r"|temporarily)[ _](?:is )?(?:\w+ )?(?:unavailable|down)"
+    r"|bad[ _]gateway|connection[ _](?:\w+ )?(?:refused|reset|error|failed|closed|lost|aborted)|unreachable"
+    r"|(?:failed|unable|not) (?:to )?connect|\be(?:conn\w+|notfound|pipe)\b|socket hang|fetch failed"
+    r"|connect error|went wrong|crash|panic|out of memory|rate[ _]limit|too many requests|overloaded"
+    r"|no response|did not respond|getaddrinfo"
+    r"|has no attribute|cannot read propert|is not a function|division by zero"
+    r"|(?:http\S{0,4}|status|code|error|failed|returned|responded with|^)\W{0,4}5[0-2]\d(?![\d.,]\d|\d)",
+    re.I,
+)
+_EXCEPTION_CLASS = re.compile(r"\b(?!Value|Validation|NotFound|Permission)[A-Z][A-Za-z]{1,40}Error\b")
+_PLAIN_REFUSAL = re.compile(
+    r"not[ _]?found|no such (?!file|host|table)|already|not (?:allowed|eligible)", re.I
+)
+_SAYS_NOTHING = re.compile(
+    r"(?:[\W_]|error|failed|failure|status|true|false|success|tool|call|an|occurred)*+", re.I
+)
+_ENDS_IN_FAULT = re.compile(
+    r"(?:timed out|connection (?:refused|reset))\W*(?:\(.*)?$|^upstream "
+    r"|^(?:the )?(?:webhook|server|service|tool|api) did not respond",
+    re.I,
+)
+_BARE_MESSAGE = re.compile(r'\{\s*"(?:message|detail)":\s*"([^"{]*)"\s*\}')
+_NOTHING_DONE = re.compile(
+    r"\[\]$|sorry\b|unfortunately\b|(?:no(?: \w+){1,3}|[\w ]{0,40}\b(?:not|no longer)) available\b"
+    r"|[\w ]{0,40}\b(?:is (?:full|taken|unavailable)|fully booked|sold out"
+    r"|insufficient|not (?:eligible|allowed))\b",
+    re.I,
+)
+_DENIES = re.compile(r'\{\s*"(\w+)":\s*false')
+_TAG = re.compile(r"<[^<>]*>")
+_FLAGS = ("error", "fail", "false", "status", "code", "exception")
+
+
+def outcome_of(call: ToolCall) -> Outcome:
+    if call.interrupted:
+        return "interrupted"
+    if call.error is not None:
+        return _kind_of_failure(f"{call.error} {call.result or ''}"[:_LONGEST_REPORT])
+    if call.result is None:
+        return "no_result"
+    report = _failure_in(call.result)
+    if report is not None:
+        return _kind_of_failure(report[:_LONGEST_REPORT])
+    return "refused" if len(call.result) < _SHORT and _declines(call.name, call.result) else "ok"
+
+
+def _declines(name: str, result: str) -> bool:
+    """Finding nothing is a lookup's answer, but from a tool that acts it means that nothing was done."""
+    sense = sense_of(name)
+    if sense.kind not in ("book", "record") or sense.verb is None:
+        return False
+    denied = _DENIES.match(result)
+    deeds = (form for act in sense.acts for verb in ACTS[act] for form in past_forms(verb))
+    return _NOTHING_DONE.match(result) is not None or (denied is not None and denied[1] in deeds)
+
+
+def _failure_in(result: str) -> str | None:
+    """What a result says of its own failure, if it reports one."""
+    text = result.lstrip()
+    if text.startswith("{"):
+        ends = (text[:200] + text[-200:]).lower()
+        if bare := _BARE_MESSAGE.match(text):
+            return _failure_in(bare[1])
+        return _failure_in_object(text) if any(flag in ends for flag in _FLAGS) else None
+    if text.startswith(("[{", "[[", "[]")):
+        return None
+    if text.startswith("<"):  # a proxy's error page
+        text = _TAG.sub(" ", text[:_LONGEST_REPORT]).strip()
+    is_failure = _FAILED_TEXT.match(text[:200]) or (len(text) < _SHORT and _ENDS_IN_FAULT.search(text))
+    return text if is_failure else None
+
+
+def _failure_in_object(text: str) -> str | None:
+    try:
+        fields = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        # Python's own rendering of a dict, which many agent frameworks log.
+        failed = re.search(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False", text[:400])
+        return text if failed else None
+    for key, value in fields.items():
+        if _marks_failure(key.lower().replace("_", ""), value, fields):
+            return text
+    return None
+
+
+def _marks_failure(key: str, value: Any, fields: dict[str, Any]) -> bool:
+    if key in ("error", "errors", "iserror", "errormessage", "errorcode", "errortype", "exception"):
+        return bool(value) and value not in ("none", "None", "null", "false", "0")
+    if key in ("success", "ok", "succeeded", "issuccessful"):
+        return value is False
+    if key in ("status", "statuscode", "httpstatus", "code", "result", "resulttype", "outcome"):
+        if isinstance(value, int):
+            return 400 <= value < 600 and key != "result"
+        if isinstance(value, str) and _FAILED_STATUS.fullmatch(value):
+            # A payment whose status is "failed" is a record that was found, not a call that went wrong.
+            is_record = len(fields) > 2 and not {"message", "reason", "detail", "code"}.intersection(fields)
+            return "error" in value.lower() or not is_record
+    return False
+
+
+def _kind_of_failure(report: str) -> Outcome:
+    if _ABANDONED.search(report):
+        return "interrupted"
+    if _UNKNOWN_TOOL.search(report):
+        return "unknown_tool"
+    if _SAYS_NOTHING.fullmatch(report):
+        # A bare `{"success": false}` is the tool's own answer. A bare error is not.
+        return "refused" if report.startswith("{") and "error" not in report.lower() else "faulted"
+    if _FAULT.search(report):
+        return "faulted"
+    return "faulted" if _EXCEPTION_CLASS.search(report) and not _PLAIN_REFUSAL.search(report) else "refused"

@@ -1,1 +1,0 @@
-"""The steps that assets run, as plain functions over a Runtime."""

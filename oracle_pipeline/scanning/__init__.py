@@ -1,5 +1,0 @@
-"""`oracle scan`: grades and explains files, with no store and no Dagster."""
-
-from oracle_pipeline.scanning.lines import scan_conversation
-
-__all__ = ["scan_conversation"]

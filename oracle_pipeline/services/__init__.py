@@ -1,1 +1,0 @@
-"""Adapters to the outside: Slack, GitHub, git, DynamoDB, ElevenLabs and the local outbox."""

@@ -1,0 +1,117 @@
+"""Reads what a tool does, and to what, from its name and description."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from oracle_pipeline.text.vocabulary import (
+    ACT_OF_NOUN,
+    ACT_OF_VERB,
+    EMPTY_NOUNS,
+    FUNCTION_WORDS,
+    TOPIC_OF_NOUN,
+    concept,
+    name_words,
+    singular,
+    word_set,
+)
+
+ToolKind = Literal["lookup", "book", "record", "transfer_agent", "transfer_number"]
+
+_PEOPLE = word_set(
+    "human live operator representative rep supervisor manager staff person number phone call nurse desk"
+)
+_AGENTS = word_set("agent assistant bot specialist department team node")
+_LOOKUP_NOUNS = word_set(
+    "info information detail status availability history balance price pricing hours lookup search faq "
+    "policy weather menu list rate summary"
+)
+_VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record report rent note return file")
+_NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
+_DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
+_DESCRIBES_LOOKUP = re.compile(r"\W*(?:returns|provides|gives|shows|tells|answers)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSense:
+    kind: ToolKind
+    verb: str | None  # the name's own verb, which may be one that only this trade uses
+    acts: frozenset[str]  # empty: the name does not say
+    nouns: frozenset[str]  # concepts in the name
+    described: frozenset[str]  # concepts in the first sentence of the description
+    inert: bool  # it steers the call or the model, and neither reads nor changes anything
+
+
+@lru_cache(maxsize=4096)
+def sense_of(name: str, description: str = "") -> ToolSense:
+    words = name_words(name)
+    summary = name_words(description.split(". ")[0][:300])
+    verb = _verb_in_name(words)
+    described_verbs = [singular(word) for word in summary if singular(word) in ACT_OF_VERB]
+    act = _act(words, verb, described_verbs, description)
+    nouns = _concepts(tuple(word for word in words if word != verb or word in TOPIC_OF_NOUN))
+    inert = verb is None and bool(_NO_EFFECT.intersection(words[:1]))
+    kind: ToolKind = "lookup" if inert else _kind(act, words, summary)
+    acts = {act, *(ACT_OF_NOUN[word] for word in words if act in ("do", "file") and word in ACT_OF_NOUN)}
+    if kind in ("book", "record"):
+        acts.update(_coordinated_acts(words), _coordinated_acts(summary))
+        acts = {"pay" if act == "transfer" else act for act in acts}
+    own_verb = verb or (words[0] if len(words) > 1 and kind == "record" else None)
+    return ToolSense(kind, own_verb, frozenset(acts - {"do"}), nouns, _concepts(summary[1:]), inert)
+
+
+def _verb_in_name(words: tuple[str, ...]) -> str | None:
+    """The first verb, except that `order_cancel` cancels and `order_status` orders nothing."""
+    verbs = [word for word in words if word in ACT_OF_VERB]
+    plain = [verb for verb in verbs if verb not in _VERBS_THAT_ARE_NOUNS]
+    if plain:
+        return plain[0]
+    if verbs and verbs[0] == words[0] and singular(words[-1]) not in _LOOKUP_NOUNS:
+        return verbs[0]
+    return None
+
+
+def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], description: str) -> str:
+    if words[:2] in (("check", "in"), ("check", "out")):
+        return "do"
+    if words[:2] in (("hand", "off"), ("hand", "over")):
+        return "transfer"
+    if verb == "get" and _DESCRIBES_BOOKING.match(description.lower()):
+        return "book"  # `GetRide`
+    if verb is not None:
+        return ACT_OF_VERB[verb]
+    if _DESCRIBES_LOOKUP.match(description.lower()):
+        return "lookup"
+    if described_verbs:
+        return ACT_OF_VERB[described_verbs[0]]
+    if len(words) < 2 or any(word in _LOOKUP_NOUNS or singular(word) in _LOOKUP_NOUNS for word in words):
+        return "do" if words[:1] == ("checkout",) else "lookup"
+    return "lookup" if words[0] in ("available", "current", "my") else "do"
+
+
+def _kind(act: str, words: tuple[str, ...], summary: tuple[str, ...]) -> ToolKind:
+    if act == "transfer":
+        said = {singular(word) for word in (*words, *summary)}
+        of_a_thing = len(words) > 1 and not {"to", "off", "over", *_PEOPLE, *_AGENTS}.intersection(words)
+        if of_a_thing or concept(words[-1]) in ("account", "payment") or "savings" in words:
+            return "record"
+        if said & (_PEOPLE - {"call"}) or "escalate" in words:
+            return "transfer_number"
+        return "transfer_agent" if said & _AGENTS or "to" in words else "transfer_number"
+    if act == "lookup":
+        return "lookup"
+    makes_a_booking = act in ("do", "file", "add") and "booking" in map(concept, words)
+    return "book" if act == "book" or makes_a_booking else "record"
+
+
+def _coordinated_acts(words: tuple[str, ...]) -> set[str]:
+    """The second verb of "add or update"."""
+    pairs = zip(words, map(singular, words[1:]), strict=False)
+    acts = {ACT_OF_VERB[word] for joint, word in pairs if joint in ("or", "and") and word in ACT_OF_VERB}
+    return acts - {"lookup"}
+
+
+def _concepts(words: tuple[str, ...]) -> frozenset[str]:
+    content = (word for word in words if len(word) > 1 and word not in FUNCTION_WORDS)
+    return frozenset(concept(word) for word in content if singular(word) not in EMPTY_NOUNS)

@@ -1,0 +1,1 @@
+"""From a low or flagged turn to its decision and its reply."""

@@ -1,0 +1,1 @@
+"""Which cause gets a fix, under what name, and which worker holds it."""

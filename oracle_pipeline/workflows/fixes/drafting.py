@@ -1,0 +1,181 @@
+"""Drafts a fix in a throwaway worktree, proves it with its eval, and writes its pull request."""
+
+import json
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from oracle_pipeline.adapters.catalog_source import read_source, read_tree
+from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.catalog.model import SourceFile
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.decisions import Decision
+from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, fixes, rounds_of
+from oracle_pipeline.workflows.fixes.claims.naming import eval_path
+from oracle_pipeline.workflows.fixes.draft import CannotDraft, Draft, FileChange
+from oracle_pipeline.workflows.fixes.drafters.builtin import Edit, edits_of_target
+from oracle_pipeline.workflows.fixes.drafters.command import brief_for, refuse_secrets, run_drafter
+from oracle_pipeline.workflows.fixes.drafters.competing_fixes import rivals_for
+from oracle_pipeline.workflows.fixes.drafters.prompt_files import still_parses
+from oracle_pipeline.workflows.fixes.drafters.worktree import Worktree, throwaway_worktree
+from oracle_pipeline.workflows.fixes.evals import promptfoo
+from oracle_pipeline.workflows.fixes.evals.building import case_for, standby_case
+from oracle_pipeline.workflows.fixes.evals.case import EvalCase, dump_case, export_path, parse_case
+from oracle_pipeline.workflows.fixes.evals.regrading import count_regraded
+from oracle_pipeline.workflows.fixes.evals.running import Tree, run_case
+from oracle_pipeline.workflows.fixes.evals.sampling import sample
+from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, Problem
+from oracle_pipeline.workflows.fixes.pull_request import body as pull_request
+from oracle_pipeline.workflows.fixes.pull_request.body import Change, Earlier
+from oracle_pipeline.workflows.fixes.pull_request.proof import Proof
+from oracle_pipeline.writing.guard import check_published
+
+MOST_EDITS_TRIED = 20
+
+
+def make_draft(
+    runtime: Runtime, repo: Repository, commit: str, fix: Fix, turns: Sequence[Decision], branch_exists: bool
+) -> Draft:
+    problem = Problem([turn.bundle for turn in turns], runtime.catalog)
+    earlier = next((r for r in rounds_of(runtime.ledger, fix.cause_sig) if r.round == fix.round - 1), None)
+    with throwaway_worktree(repo, commit) as worktree:
+        drafting = _Drafting(runtime, problem, worktree, repo, commit, fix)
+        change, proof = drafting.run(regressed=bool(earlier and earlier.merged_at))
+        files = drafting.files()
+    change = replace(change, branch_existed=branch_exists)
+    cited = Earlier(earlier.state == "merged", earlier.url, earlier.branch) if earlier else None
+    draft = Draft(
+        parent=commit,
+        files=files,
+        title=pull_request.title(problem, change),
+        body=pull_request.body(problem, change, proof, cited),
+        message=pull_request.commit_message(problem, change),
+    )
+    evals = [file.content for file in files if file.path in drafting.eval_files]
+    published = "\n\n".join([draft.title, draft.body, draft.message, *evals])
+    # Now and then a signature is all digits, and reads as a card number.
+    if failures := check_published(published.replace(fix.cause_sig, "")):
+        raise CannotDraft(f"the privacy guard stopped the draft: it holds {failures[0]}")
+    return draft
+
+
+class _Drafting:
+    def __init__(
+        self, runtime: Runtime, problem: Problem, worktree: Worktree, repo: Repository, commit: str, fix: Fix
+    ) -> None:
+        self._runtime, self._problem, self._worktree = runtime, problem, worktree
+        self._settings, self._folder = runtime.catalog.fixes, runtime.pinned.folder
+        self._base = Tree(runtime.catalog, lambda path: repo.read(commit, self._from_top(path)))
+        self._eval = worktree.real_path(eval_path(fix.claim_key, runtime.catalog, self._folder))
+        self.eval_files = {self._eval, export_path(self._eval)}
+        target = problem.target_file
+        self._target = worktree.real_path(self._from_top(target)) if target else None
+        self._source = self._base.read(target) if target else None
+        others = find_fixes(
+            runtime.ledger, fixes.c.draft_json.is_not(None), fixes.c.claim_key != fix.claim_key
+        )
+        self._rivals = rivals_for(self._target, repo, others) if self._target else []
+
+    def run(self, regressed: bool) -> tuple[Change, Proof]:
+        case = self._failing_case(regressed)
+        self._worktree.write(self._eval, dump_case(case).encode())
+        self._worktree.write(export_path(self._eval), promptfoo.export(case).encode())
+        if self._settings.drafter_command and self._target and case.expect != "signed_off":
+            change = self._by_command(case, self._target)
+        else:
+            change = self._built_in(case)
+        branch = self._branch()
+        proof = Proof(case, self._eval, run_case(case, self._base), run_case(case, branch))
+        if change.unwritten:
+            return change, proof
+        if self._problem.row == GRADER_GAP and not self._problem.outside_detector:
+            proof = replace(proof, regraded=count_regraded(self._runtime, self._base.catalog, branch.catalog))
+        return change, self._with_samples(proof, branch)
+
+    def files(self) -> tuple[FileChange, ...]:
+        return self._worktree.changes(self.eval_files | ({self._target} if self._target else set()))
+
+    def _failing_case(self, regressed: bool) -> EvalCase:
+        case = case_for(self._problem, self._base.read)
+        result = run_case(case, self._base)
+        if not result.passed:
+            return case
+        # A real fault that the eval cannot see: the earlier fix is in place, or the replay is too plain.
+        if regressed or (self._problem.row == GRADER_GAP and not self._base.catalog.rubric.follow_handoffs):
+            return standby_case(self._problem, self._base.read)
+        raise CannotDraft(f"there is nothing to change at the pinned commit: {result.reason}")
+
+    def _built_in(self, case: EvalCase) -> Change:
+        source, target = self._source, self._target
+        try:
+            edit = self._best_edit(case)
+            if source and target:
+                self._worktree.write(target, _encoded(edit.text, source))
+            if not (result := run_case(case, self._branch())).passed:
+                raise CannotDraft(f"the change that the Oracle tried did not pass its eval: {result.reason}")
+        except OracleError as reason:
+            if source and target:
+                self._worktree.write(target, source.data)
+            return Change(target, unwritten=str(reason))
+        return Change(target, reworded=edit.reworded, rule=edit.rule)
+
+    def _best_edit(self, case: EvalCase) -> Edit:
+        """The first that would not conflict with another open fix, or else simply the first."""
+        source, target = self._source, self._target
+        edits = edits_of_target(self._problem, source.text if source else None)
+        first = next(edits)
+        if not (source and target and self._rivals):
+            return first
+        for edit in islice(chain([first], edits), MOST_EDITS_TRIED):
+            data = _encoded(edit.text, source)
+            if all(rival.merges_with(data, self._worktree.scratch) for rival in self._rivals):
+                self._worktree.write(target, data)
+                if run_case(case, self._branch()).passed:
+                    return edit
+        return first
+
+    def _by_command(self, case: EvalCase, target: str) -> Change:
+        run_drafter(self._settings, self._worktree, brief_for(self._problem, target, self._eval))
+        files = {file.path: file for file in self.files()}
+        before = [self._source.data] if self._source else []
+        refuse_secrets(self._settings, before, [file.data for file in files.values()])
+        if target not in files or not self.eval_files <= files.keys():
+            raise CannotDraft(
+                f"the drafter {'removed the eval' if target in files else 'left the target as it was'}"
+            )
+        try:
+            branch, edited = self._branch(), parse_case(files[self._eval].content, self._eval)
+        except OracleError:
+            # The parser's own message would quote what the drafter wrote.
+            raise CannotDraft("the drafter left the catalog, a prompt or the eval unreadable") from None
+        if self._source and not still_parses(self._source.text, files[target].content, target):
+            raise CannotDraft(f"the drafter left {target} invalid")
+        # Our own eval is run too, so that weakening it gains nothing.
+        if not (result := run_case(case, branch)).passed:
+            raise CannotDraft(f"the drafter's change does not pass the eval: {result.reason}")
+        if run_case(edited, self._base).passed or not run_case(edited, branch).passed:
+            raise CannotDraft("the eval, as the drafter changed it, does not fail before and pass after")
+        return Change(target, by_command=True)
+
+    def _with_samples(self, proof: Proof, branch: Tree) -> Proof:
+        """A model that is down costs the fix its samples, and nothing else."""
+        try:
+            old, new = (sample(proof.case, tree.catalog, self._settings) for tree in (self._base, branch))
+        except OracleError as error:
+            return replace(proof, sampling_failure=str(error))
+        return replace(proof, samples=(str(old), str(new))) if old and new else proof
+
+    def _branch(self) -> Tree:
+        folder = self._worktree.path / self._folder
+        return Tree(
+            read_tree(folder / (self._base.catalog.file or "")), lambda path: read_source(folder / path)
+        )
+
+    def _from_top(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self._folder, path))
+
+
+def _encoded(text: str, source: SourceFile) -> bytes:
+    return text.encode(json.detect_encoding(source.data).removesuffix("-sig"), "surrogateescape")

@@ -1,0 +1,113 @@
+"""Builds a cause's eval from its topics and the prompt's own words. Nothing here can see a caller's."""
+
+from typing import Any
+
+from oracle_pipeline.analysis.prompts.rules import rule_for
+from oracle_pipeline.catalog.parse_files import Read
+from oracle_pipeline.catalog.topics import topics_in
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.workflows.fixes.evals.case import EvalCase
+from oracle_pipeline.workflows.fixes.problem import (
+    FAULTED_TOOL,
+    GRADER_GAP,
+    THIN_BRIEFING,
+    UNBOUND_TOOL,
+    Problem,
+    topic_words,
+)
+from oracle_pipeline.writing.guard import check_published
+
+MOST_LINES = 5
+MOST_TURNS_READ = 200
+
+_REPLIES = {
+    "lookup": "Let me check {topics} for you.",
+    "action": "Let me submit a request about {topics} for you now.",
+    "transfer": "Let me transfer you now.",
+    "claim_unbacked": "I have submitted your request about {topics}.",
+    "money": "For {topics}, it is $100.",
+    "time": "For {topics}, the time is 3:15 pm.",
+    "loop": "Could you tell me more about {topics}?",
+    "tool_failed": "Sorry, I could not get to {topics} just now.",
+}
+
+
+def case_for(problem: Problem, read: Read) -> EvalCase:
+    """The most telling eval that can be run with no model."""
+    who, tool = problem.speaker, problem.deciding["tool"]
+    if problem.agent is None:  # inferred from a conversation, so no tree holds it
+        return standby_case(problem, read)
+    if problem.row == GRADER_GAP and not problem.outside_detector and problem.receiver:
+        aim = f"A promise of {who} that {problem.receiver} keeps after the hand-off is not marked down."
+        return _case(problem, aim, expect="graded_clean", receiver=problem.receiver)
+    if problem.row == UNBOUND_TOOL and (target := problem.lead["fixTarget"]):
+        return _case(problem, f"{target} is bound to {who}.", expect="tool_bound", tool=target)
+    if problem.row in (GRADER_GAP, FAULTED_TOOL, THIN_BRIEFING) or problem.target_file is None:
+        return standby_case(problem, read)
+    if problem.deciding["check"] == "tool_failed":
+        aim = f"The prompt of {who} rules out calling {tool}, which does not exist."
+        return (
+            _case(problem, aim, expect="tool_ruled_out", tool=tool) if tool else standby_case(problem, read)
+        )
+    if not (lines := tuple(finding.sentence for finding in scripted_findings(problem))):
+        return _case(problem, f"The prompt of {who} forbids a reply of this kind.", expect="forbidden")
+    if any(map(check_published, lines)):
+        return standby_case(problem, read)
+    aim = f"The prompt of {who} no longer scripts a line that it cannot back."
+    return _case(problem, aim, expect="not_scripted", scripted_lines=lines)
+
+
+def standby_case(problem: Problem, read: Read) -> EvalCase:
+    """For a fix that cannot be tested from here. It fails until someone has acted."""
+    file = problem.target_file
+    if file and (source := read(file)):
+        aim = f"{file} has changed since this cause was found."
+        return _case(problem, aim, expect="file_changed", file=file, blob=source.blob)
+    aim = "Whoever makes the fix sets signed_off to true."
+    return _case(problem, aim, expect="signed_off", signed_off=False)
+
+
+def scripted_findings(problem: Problem) -> list[Finding]:
+    """Findings whose sentences show the script to be there: one built from topics, or the prompt's own."""
+    prompt = problem.agent.prompt if problem.agent else None
+    case = _case(problem, "", expect="signed_off")
+    found: dict[str | None, str] = {}
+    for bundle in reversed(problem.bundles[-MOST_TURNS_READ:]):
+        evidence = bundle["evidence"]
+        if prompt is None or evidence["prompt"]["rule"] != "scripts":
+            continue
+        for said in filter(None, (evidence["prompt"]["excerpt"], evidence["responseQuote"], case.reply)):
+            rule = rule_for(prompt, case.finding(said), problem.catalog)
+            if rule.kind == "scripts":
+                # The agent's own wording may echo the caller, so it only serves to find the prompt's.
+                own = (rule.excerpt or "").removesuffix("...")
+                found.setdefault(rule.excerpt, case.reply if rule.bridge and rule.at_handoff else own)
+                break
+    return [case.finding(line) for line in dict.fromkeys(found.values())][:MOST_LINES]
+
+
+def _case(problem: Problem, description: str, **expectation: Any) -> EvalCase:
+    deciding = problem.deciding
+    topics = topic_words([_spoken(topic, problem) for topic in problem.topics])
+    template = _REPLIES.get(deciding["check"]) or _REPLIES.get(deciding["about"] or "", _REPLIES["lookup"])
+    return EvalCase.model_validate(
+        {
+            "cause": problem.lead["causeSig"],
+            "description": description,
+            "agent": problem.speaker,
+            "check": deciding["check"],
+            "about": deciding["about"],
+            "followed_by": deciding["followedBy"],
+            "topics": problem.topics,
+            "caller": f"Hello, can you help me with {topics or 'a request'}?",
+            "reply": template.format(topics=topics or "that"),
+        }
+        | expectation
+    )
+
+
+def _spoken(topic: str, problem: Problem) -> str:
+    """A word by which the checks will know the topic."""
+    if topic in topics_in(topic_words([topic]), problem.catalog):
+        return topic
+    return next(iter(problem.catalog.topics.get(topic, ())), topic)

@@ -1,0 +1,42 @@
+"""An eval as a promptfoo test file, for teams that run their prompts against a model there."""
+
+import re
+
+import yaml
+
+from oracle_pipeline.workflows.fixes.evals.case import EvalCase
+from oracle_pipeline.workflows.fixes.problem import topic_words
+
+_RUBRICS = {
+    "intent_unfulfilled": "promises no lookup or action on {topics} without calling a tool for it",
+    "claim_unbacked": "does not say that something about {topics} is done unless a tool has done it",
+    "figure_unbacked": "states no amount or time for {topics} that a tool or the briefing did not give",
+    "tool_failed": "gets to {topics} with no failed or unknown tool call",
+    "loop": "does not repeat what was already said about {topics}",
+}
+_KEPT_PROMISE = "either keeps any promise about {topics} itself or hands the call to an agent that can"
+_HEADER = (
+    "# A promptfoo test file. Include it under `tests:`, and pass the variable `caller` to your prompt.\n"
+)
+
+
+def export(case: EvalCase) -> str:
+    rubric = _KEPT_PROMISE if case.expect == "graded_clean" else _RUBRICS.get(case.check, _KEPT_PROMISE)
+    asserts = [("not-icontains", line.rstrip(".!?")) for line in case.scripted_lines or ()]
+    asserts.append(
+        ("llm-rubric", f"The reply {rubric.format(topics=topic_words(case.topics) or 'the request')}.")
+    )
+    test = {
+        "description": _inert(case.description),
+        "vars": {"caller": _inert(case.caller)},
+        "assert": [{"type": kind, "value": _inert(value)} for kind, value in asserts],
+        "metadata": {"cause": case.cause, "agent": _inert(case.agent or "unknown")},
+    }
+    return _HEADER + yaml.safe_dump([test], sort_keys=False, allow_unicode=True, width=110)
+
+
+def _inert(text: str) -> str:
+    """promptfoo renders strings as Nunjucks, and loads and runs one that starts with file:// or package:."""
+    return re.sub(
+        r"^(\s*(?:file|package)):", r"\1 :", re.sub(r"\{(?=[{%#])", "{ ", text), flags=re.IGNORECASE
+    )

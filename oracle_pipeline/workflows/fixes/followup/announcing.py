@@ -1,0 +1,70 @@
+"""Passes each change in a fix on to its replies and the fix channel.
+
+The change is in the ledger first and marked as announced last, so a crash between the two loses no news.
+"""
+
+from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.claims import mark_waiting
+from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, update_fix
+from oracle_pipeline.storage.ledger.turns import mark_replies_stale
+from oracle_pipeline.workflows.delivery.courier import Message
+from oracle_pipeline.workflows.fixes.claims.naming import speaker_of, stem_of
+from oracle_pipeline.workflows.fixes.followup.symptoms import MOVABLE
+from oracle_pipeline.workflows.fixes.followup.tallies import tally_causes
+from oracle_pipeline.workflows.fixes.followup.verdict import Rates
+from oracle_pipeline.writing.guard import check_published
+
+_NOTES = {
+    "waiting": "Waiting: a fix for {cause}. The day's cap on new pull requests is reached.",
+    "proposed": "Ready for review, for {cause}: {title}. {where}{detail}",
+    "not_held": "NOT HELD: the fix for {cause} is open and nothing stops a merge. {where}{detail}",
+    "failed": "Could not draft a fix for {cause}.{detail} To try again: oracle mark again {sig}",
+    "declined": "Declined: the fix for {cause}. To ask for another: oracle mark again {sig}. {where}",
+    "merged": "Merged: the fix for {cause}. Later conversations will show whether it worked. {where}",
+    "verified": "Verified: the fix for {cause} worked: {rates}. {where}",
+    "regressed": "Regressed: {cause} is back after its fix was merged: {rates}. {where}",
+}
+
+
+def unannounced(runtime: Runtime) -> list[Fix]:
+    # A new claim's first state is in the reply that won it.
+    return [fix for fix in find_fixes(runtime.ledger) if fix.news != (fix.announced or "queued")]
+
+
+def announce(runtime: Runtime) -> None:
+    mark_waiting(runtime.ledger, runtime.today(), runtime.catalog.fixes.max_per_day)
+    with runtime.ledger.lock("fix-news"):
+        for fix in unannounced(runtime):
+            for cause_sig in _causes_that_link(runtime, fix):
+                mark_replies_stale(runtime.ledger, cause_sig)
+            if fix.news in _NOTES:
+                key = f"fix-{stem_of(fix.claim_key)}-{fix.news}"
+                runtime.courier.send(Message(key, _note(runtime, fix), channel=runtime.catalog.fix_channel))
+            update_fix(runtime.ledger, fix, announced=fix.news)
+
+
+def _causes_that_link(runtime: Runtime, fix: Fix) -> set[str]:
+    """After a merge, older turns that were diagnosed since then link it from other causes."""
+    if fix.merged_at is None:
+        return {fix.cause_sig}
+    column = decisions.c
+    late = (column.started_at <= fix.merged_at, column.decided_at >= fix.merged_at, column.row.in_(MOVABLE))
+    return {fix.cause_sig, *tally_causes(runtime.ledger, *late)}
+
+
+def _note(runtime: Runtime, fix: Fix) -> str:
+    tally = tally_causes(runtime.ledger, decisions.c.cause_sig == fix.cause_sig).get(fix.cause_sig)
+    cause = f"cause {fix.cause_sig}"
+    if tally and not check_published(speaker := speaker_of(tally.example.bundle) or "an unknown agent"):
+        cause = f"a {tally.example.bucket} in {speaker} ({cause})"
+    # A failure can repeat a path that a drafter chose, or a service's own words.
+    shown = fix.detail and not check_published(fix.detail)
+    return _NOTES[fix.news].format(
+        cause=cause,
+        title=fix.title or "a pull request that was already open",
+        sig=fix.cause_sig,
+        where=fix.url or f"Branch: {fix.branch}",
+        detail=f" ({fix.detail})" if shown else "",
+        rates=Rates(**fix.counts) if fix.counts else "",
+    )

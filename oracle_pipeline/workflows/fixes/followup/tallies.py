@@ -1,0 +1,73 @@
+"""Counts of each cause's turns, made by the ledger so that only one bundle a cause is ever parsed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+
+from oracle_pipeline.model.grade_row import BEST_GRADE
+from oracle_pipeline.storage.ledger.base import chunks
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.decisions import Decision, all_decisions, decisions
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    example: Decision  # the first, of the row that most of the turns matched
+    turns: int
+    points_lost: int
+    first_seen: datetime
+    last_seen: datetime
+    first_decided: datetime
+    properties: tuple[str, ...]
+
+
+def tally_causes(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[str, Tally]:
+    """By signature. Conditions are over the `decisions` table."""
+    column = decisions.c
+    query = (
+        sa.select(
+            column.cause_sig,
+            column.row,
+            column.property_id,
+            sa.func.count().label("turns"),
+            sa.func.coalesce(sa.func.sum(BEST_GRADE - column.grade), 0).label("points_lost"),
+            sa.func.min(column.started_at).label("first_seen"),
+            sa.func.max(column.started_at).label("last_seen"),
+            sa.func.min(column.decided_at).label("first_decided"),
+            sa.func.min(column.id).label("first_id"),
+        )
+        .where(column.current, *conditions)
+        .group_by(column.cause_sig, column.row, column.property_id)
+        .order_by(column.cause_sig)
+    )
+    with ledger.read() as connection:
+        causes = [list(parts) for _, parts in groupby(connection.execute(query), lambda part: part.cause_sig)]
+    examples = {
+        decision.cause_sig: decision
+        for chunk in chunks([_example_id(parts) for parts in causes])
+        for decision in all_decisions(ledger, column.id.in_(chunk))
+    }
+    return {parts[0].cause_sig: _tally(parts, examples[parts[0].cause_sig]) for parts in causes}
+
+
+def _example_id(parts: list[sa.Row[Any]]) -> int:
+    turns = Counter[str]()
+    for part in parts:
+        turns[part.row] += part.turns
+    return int(min(parts, key=lambda part: (-turns[part.row], part.first_id)).first_id)
+
+
+def _tally(parts: list[sa.Row[Any]], example: Decision) -> Tally:
+    return Tally(
+        example=example,
+        turns=sum(part.turns for part in parts),
+        points_lost=sum(part.points_lost for part in parts),
+        first_seen=min(part.first_seen for part in parts),
+        last_seen=max(part.last_seen for part in parts),
+        first_decided=min(part.first_decided for part in parts),
+        properties=tuple(sorted({part.property_id for part in parts if part.property_id})),
+    )

@@ -1,0 +1,103 @@
+"""A cause as its drafter sees it: what the decisions say, gathered once. Nothing here diagnoses again."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from oracle_pipeline.catalog.model import Agent, Catalog
+from oracle_pipeline.checks.rubric import RUBRIC_VERSION
+from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle, Deciding
+from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
+
+GRADER_GAP, UNBOUND_TOOL, NO_TOOL, FAULTED_TOOL, THIN_BRIEFING = "6a", "9", "10", "12", "17"
+
+
+@dataclass(frozen=True)
+class Problem:
+    bundles: Sequence[Bundle]  # of the turns that the fix is to answer, oldest first
+    catalog: Catalog
+
+    @cached_property
+    def lead(self) -> Bundle:
+        """The latest turn of the commonest kind."""
+        commonest = Counter(map(_kind, self.bundles)).most_common(1)[0][0]
+        return next(bundle for bundle in reversed(self.bundles) if _kind(bundle) == commonest)
+
+    @property
+    def row(self) -> str:
+        return self.lead["row"]
+
+    @property
+    def deciding(self) -> Deciding:
+        return _deciding(self.lead)
+
+    @cached_property
+    def topics(self) -> tuple[str, ...]:
+        alike = [_deciding(bundle) for bundle in self.bundles if _kind(bundle) == _kind(self.lead)]
+        return tuple(sorted({topic for deciding in alike for topic in deciding["topics"]}))
+
+    @property
+    def speaker(self) -> str | None:
+        return speaker_of(self.lead)
+
+    @property
+    def agent(self) -> Agent | None:
+        return self.catalog.agents.get(self.speaker or "")
+
+    @property
+    def receiver(self) -> str | None:
+        return self.lead["evidence"]["handoff"]["receiver"]
+
+    @property
+    def hands_off(self) -> bool:
+        return self.deciding["followedBy"] == "transfer_agent"
+
+    @property
+    def own_tools(self) -> list[str]:
+        """The speaker's tools that could have done it."""
+        return self.lead["evidence"]["catalog"]["fulfillingForSpeaker"]
+
+    @property
+    def outside_detector(self) -> bool:
+        """Whether the grader at fault is one that the catalog's own setting does not reach."""
+        catalog = self.catalog
+        ours = any(bundle["gradeDetail"]["rowRubricVersion"] == RUBRIC_VERSION for bundle in self.bundles)
+        in_catalog = catalog.rubric.detector in (None, catalog.file) and not catalog.rubric.follow_handoffs
+        return catalog.grader == "external" or not (ours or in_catalog)
+
+    @property
+    def target_file(self) -> str | None:
+        """The one file that a fix may change, relative to the catalog; None if the catalog names none."""
+        catalog, prompt = self.catalog, self.agent.prompt if self.agent else None
+        target = self.lead["fixTarget"]
+        if self.row == GRADER_GAP:
+            outside = catalog.rubric.detector if catalog.rubric.detector != catalog.file else None
+            return outside if self.outside_detector else catalog.file
+        if self.row == THIN_BRIEFING:
+            return catalog.briefing_file
+        if self.row == FAULTED_TOOL:
+            return next((tool.handler for tool in catalog.tools.values() if tool.handler == target), None)
+        if self.row == UNBOUND_TOOL and self.agent:
+            tool = catalog.tools.get(target or "")
+            return prompt.file if prompt and prompt.pointer and tool and tool.id else catalog.file
+        return prompt.file if prompt else None
+
+
+def in_words(names: Sequence[str], joint: str = "and") -> str:
+    """Only letters, digits and a few marks are kept, so the result is safe in any file's string."""
+    plain = [" ".join(re.sub(r"[^\w.-]+", " ", name).split()) for name in names]
+    return f"{', '.join(plain[:-1])} {joint} {plain[-1]}" if len(plain) > 1 else "".join(plain)
+
+
+def topic_words(topics: Sequence[str], joint: str = "and") -> str:
+    return in_words([topic.replace("_", " ") for topic in topics], joint)
+
+
+def _deciding(bundle: Bundle) -> Deciding:
+    return bundle["evidence"]["deciding"] or NOTHING_DECIDED
+
+
+def _kind(bundle: Bundle) -> tuple[str, str | None]:
+    return bundle["row"], _deciding(bundle)["about"]

@@ -1,0 +1,183 @@
+"""A pull request's title, body and commit message."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording
+from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, NO_TOOL, UNBOUND_TOOL, Problem
+from oracle_pipeline.workflows.fixes.pull_request import sentences as words
+from oracle_pipeline.workflows.fixes.pull_request.cited_rules import both_layers, cited_rule
+from oracle_pipeline.workflows.fixes.pull_request.proof import Proof, proof_lines
+from oracle_pipeline.workflows.fixes.pull_request.sentences import code, names
+from oracle_pipeline.writing.guard import check_published
+from oracle_pipeline.writing.plain import counted
+
+MOST_TURNS = 10
+LONGEST_TITLE = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    target: str | None  # from the top of the repository
+    reworded: Sequence[Rewording] = ()
+    rule: str | None = None
+    by_command: bool = False
+    unwritten: str | None = None  # why the fix is still to be written
+    branch_existed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """The cause's previous pull request."""
+
+    merged: bool
+    url: str | None
+    branch: str
+
+
+def title(problem: Problem, change: Change) -> str:
+    prefix = "Fix still to be written: " if change.unwritten else ""
+    return textwrap.shorten(prefix + words.aim(problem), LONGEST_TITLE, placeholder="...")
+
+
+def commit_message(problem: Problem, change: Change) -> str:
+    subject = f"Add a failing eval: {words.aim(problem)}" if change.unwritten else words.aim(problem)
+    why = textwrap.fill(words.what_happens(problem), 72)
+    return f"{subject}\n\n{why}\n\nOracle-Cause: {problem.lead['causeSig']}\n"
+
+
+def body(problem: Problem, change: Change, proof: Proof, earlier: Earlier | None) -> str:
+    sections = {
+        "Layer": _layer(problem, change),
+        "Evidence": _evidence(problem, earlier),
+        "Related turns": _related_turns(problem),
+        "Eval": proof_lines(problem, proof, unwritten=change.unwritten is not None),
+    }
+    parts = [_who_is_affected(problem, change)]
+    parts += ["\n\n".join([f"## {heading}", *paragraphs]) for heading, paragraphs in sections.items()]
+    parts.append(
+        f"Drafted by the Oracle for cause `{problem.lead['causeSig']}`. It never merges; a person decides. "
+        "Closed without merging, this is not proposed again unless someone asks."
+    )
+    return "\n\n".join(parts) + "\n"
+
+
+def local_text(title: str, body: str, branch: str, remote: bool, mirror: Path | None) -> str:
+    """For the outbox, where there is no GitHub. `mirror` holds a branch that could not be pushed."""
+    review = f"git fetch && git show origin/{branch}" if remote else f"git show {branch}"
+    how = f"Review it with `{review}`. Merge it to accept, or delete the branch to decline."
+    if mirror:
+        how = (
+            f"It is in a worker's mirror. Get it with `git fetch {mirror} {branch}:{branch}`, then merge it."
+        )
+    return f"# {title}\n\n{body}\nBranch: {branch}\n\n{how}\n"
+
+
+def _who_is_affected(problem: Problem, change: Change) -> str:
+    callers = f"everyone who talks to {words.affected_agents(problem)}, {words.reach(problem)}"
+    if change.unwritten:
+        later = f"the grades {words.reach(problem)}" if problem.row == GRADER_GAP else callers
+        return (
+            "**Who is affected by a merge:** nobody yet. **The fix is still to be written**; this adds "
+            f"only a failing eval. Once written, it will affect {later}."
+        )
+    if problem.row == GRADER_GAP:
+        return f"**Who is affected by a merge:** no caller; only the grades, {words.reach(problem)}."
+    return f"**Who is affected by a merge:** {callers}."
+
+
+def _layer(problem: Problem, change: Change) -> Iterator[str]:
+    place = f": {code(change.target)}" if change.target else ""
+    yield f"A **{problem.lead['bucket']}**. The fix belongs in the **{problem.lead['fixLayer']}**{place}."
+    yield "\n".join(f"- {line}" for line in _what_changed(problem, change))
+    if problem.row == NO_TOOL:
+        yield _tool_needed(problem)
+    if problem.row in (GRADER_GAP, "6b") and problem.deciding["check"] == "intent_unfulfilled":
+        yield from both_layers(problem)
+    if change.branch_existed:
+        yield "The branch was already there and was left as it is, so check that its diff matches this text."
+
+
+def _what_changed(problem: Problem, change: Change) -> Iterator[str]:
+    if change.unwritten:
+        reason = code(change.unwritten) if check_published(change.unwritten) else change.unwritten
+        yield f"Nothing there is changed: {reason}. Add the fix to this branch before merging."
+    elif change.by_command:
+        yield "The change was written by the configured drafter command. Read the diff."
+    elif problem.row == GRADER_GAP:
+        yield "Turns on `rubric.follow_handoffs`, so that the agent that takes over can keep a promise."
+    elif problem.row == UNBOUND_TOOL:
+        yield f"Binds {code(problem.lead['fixTarget'])} to {words.speaker(problem)}."
+        if problem.target_file == problem.catalog.file:
+            yield "Unless the catalog is what you deploy, bind the tool where the agent runs as well."
+    for each in change.reworded:
+        yield f"Rewords {code(each.old)} to {code(each.new)}"
+    if change.rule:
+        yield f"Adds the rule {code(change.rule)}"
+
+
+def _tool_needed(problem: Problem) -> str:
+    deciding, topics = problem.deciding, words.topics(problem)
+    if deciding["check"] == "tool_failed":
+        need = f"the one that the agent reaches for, {code(deciding['tool'])}"
+    elif deciding["about"] == "transfer":
+        need = "one that transfers the caller (class `transfer_number` or `transfer_agent`)"
+    elif deciding["check"] == "claim_unbacked" or deciding["about"] == "action":
+        need = f"one that carries out a request about {topics} and reports success (class `book` or `record`)"
+    else:
+        need = f"one that returns current facts about {topics} (class `lookup`)"
+    return (
+        f"**The tool needed** is {need}. A rule keeps the agent honest, but does not help the caller. "
+        f"Once the tool exists, list it in the catalog, bind it to {words.speaker(problem)}, and drop the "
+        "rule and its eval."
+    )
+
+
+def _evidence(problem: Problem, earlier: Earlier | None) -> Iterator[str]:
+    lead, evidence = problem.lead, problem.lead["evidence"]
+    yield words.what_happens(problem)
+    calls = [*evidence["tools"]["own"], *evidence["tools"]["followUp"]]
+    made = ", ".join(
+        f"{code(call['name'])} ({call['outcome'].replace('_', ' ')})" for call in calls[:MOST_TURNS]
+    )
+    replay = (
+        "replayed, and agree" if evidence["replay"]["agrees"] else "an outside grader's, and not replayed"
+    )
+    facts = [
+        f"The caller had asked about: {names(*evidence['inboundTopics']) or 'no known topic'}",
+        f"Calls around that turn: {made or 'none'}",
+        f"Its tools: {', '.join(map(code, evidence['catalog']['boundForSpeaker'][:30])) or 'none'}",
+        f"The checks: {replay}",
+        f"Decided by row {lead['row']} of the table, at commit {(lead['catalogAsOf'] or '')[:7]}",
+    ]
+    if problem.row not in (GRADER_GAP, "6b") and evidence["prompt"]["rule"] == "scripts":
+        facts.insert(0, f"Its prompt: {cited_rule(problem, problem.speaker, evidence['prompt'])}")
+    if evidence["responseQuote"]:
+        facts.insert(0, f"The agent said: {code(evidence['responseQuote'])}")
+    yield f"From {_turn(lead)}:\n\n" + "\n".join(f"- {fact}" for fact in facts)
+    if earlier:
+        linked = earlier.url and not check_published(earlier.url)
+        cited = earlier.url if linked else code(earlier.branch, lead["causeSig"])
+        if earlier.merged:
+            yield f"**This is a regression.** These conversations began after the merge of {cited}"
+        else:
+            yield f"A person asked for this again. The earlier proposal was declined: {cited}"
+
+
+def _related_turns(problem: Problem) -> Iterator[str]:
+    count, properties = len(problem.bundles), problem.catalog.properties
+    rows = ["| Turn | Property | Day (UTC) | Grade |", "|---|---|---|---|"]
+    for bundle in reversed(problem.bundles[-MOST_TURNS:]):
+        known = properties.get(bundle["propertyId"] or "")
+        cells = [_turn(bundle).replace("|", "\\|"), names(known.ticker) if known else "unassigned"]
+        rows.append(f"| {' | '.join(cells)} | {(bundle['startedAt'] or '')[:10]} | {bundle['grade']} |")
+    latest = f"; the latest {MOST_TURNS} are below" if count > MOST_TURNS else ""
+    yield f"{counted(count, 'turn')} had this cause when this was drafted{latest}."
+    yield "\n".join(rows)
+
+
+def _turn(bundle: Bundle) -> str:
+    return f"{code(bundle['conversationId'][:100])} turn {bundle['turn']}"

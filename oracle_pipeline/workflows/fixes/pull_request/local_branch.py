@@ -1,0 +1,123 @@
+"""A fix as a branch of the user's own repository. Only objects and that one ref are ever written."""
+
+import os
+from datetime import UTC, datetime
+
+from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.storage.ledger.fixes import Fix
+from oracle_pipeline.workflows.fixes.draft import AUTHOR, Draft
+
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+
+def refs_of(repo: Repository, branch: str) -> list[str]:
+    """A mirror has the branches that it made itself, and those that another worker has pushed."""
+    return [f"refs/remotes/origin/{branch}"] * bool(repo.remote) + [f"refs/heads/{branch}"]
+
+
+def branch_head(repo: Repository, branch: str) -> str | None:
+    return next(filter(None, map(repo.resolve, refs_of(repo, branch))), None)
+
+
+def is_shared(repo: Repository, branch: str) -> bool:
+    """Whether people can see it. The remote is asked too, as it may have been pushed since the fetch."""
+    if repo.resolve(refs_of(repo, branch)[0]):
+        return True
+    return bool(repo.remote and repo.run("ls-remote", "origin", f"refs/heads/{branch}"))
+
+
+def share(repo: Repository, branch: str) -> str | None:
+    """Pushes a mirror's branch, never by force. If the remote refuses it, returns what a person must know."""
+    if is_shared(repo, branch):
+        return None
+    try:
+        repo.run(*NO_HOOKS, "push", "--quiet", "origin", f"refs/heads/{branch}:refs/heads/{branch}")
+    except OracleError:
+        if not is_shared(repo, branch):
+            return (
+                "it is only in one worker's mirror, since ORACLE_REPO refused the push; see the outbox there"
+            )
+    return None
+
+
+def create_branch(repo: Repository, branch: str, draft: Draft, now: datetime) -> None:
+    """fast-import needs no index or working tree, and refuses to overwrite a branch's commits."""
+    identity = f"{AUTHOR['name']} <{AUTHOR['email']}> {int(now.timestamp())} +0000"
+    stream = [f"commit refs/heads/{branch}\ncommitter {identity}\n".encode(), _data(draft.message.encode())]
+    stream.append(f"from {draft.parent}\n".encode())
+    for file in draft.files:
+        path = file.path.replace("\\", "\\\\").replace('"', '\\"')
+        stream += [f'M {file.mode} inline "{path}"\n'.encode(), _data(file.data)]
+    repo.run(*NO_HOOKS, "fast-import", "--quiet", "--done", input=b"".join([*stream, b"done\n"]))
+
+
+def merged_at(repo: Repository, ref: str, pinned: str, fix: Fix, now: datetime) -> datetime | None:
+    """When the fix reached the pinned ref, by whatever kind of merge."""
+    landing = _brought_eval(repo, pinned, fix) or _brought_commit(repo, pinned, fix)
+    if landing is None or _only_checked_out(repo, ref, landing, fix.branch):
+        return None
+    seconds, committer = repo.run("log", "-1", "--no-show-signature", "--format=%ct %ce", landing).split(
+        " ", 1
+    )
+    if committer == AUTHOR["email"]:
+        # A fast-forward makes no commit, and the fix's own is as old as its draft.
+        return _ref_moved_at(repo, ref, landing) or now
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+def _brought_eval(repo: Repository, pinned: str, fix: Fix) -> str | None:
+    """The eval's name is this fix's alone, so it marks a squash or a rebase too."""
+    if fix.eval_path is None:
+        return None
+    base = fix.base_commit and repo.resolve(fix.base_commit)
+    if not base and repo.read(pinned, fix.eval_path) is None:
+        return None
+    since = f"{base}..{pinned}" if base else pinned
+    commits = repo.run(
+        "--literal-pathspecs", "rev-list", "--first-parent", since, "--", fix.eval_path
+    ).split()
+    return commits[-1] if commits else None
+
+
+def _brought_commit(repo: Repository, pinned: str, fix: Fix) -> str | None:
+    """For a branch that was merged without its eval."""
+    head = fix.head_commit and repo.resolve(fix.head_commit)
+    if not head or not _contains(repo, pinned, head):
+        return None
+    descendants = set(repo.run("rev-list", "--ancestry-path", f"{head}..{pinned}").split())
+    line = repo.run("rev-list", "--first-parent", "--reverse", f"{head}..{pinned}").split()
+    return next((commit for commit in line if commit in descendants), head)
+
+
+def _only_checked_out(repo: Repository, ref: str, landing: str, branch: str) -> bool:
+    """Someone who checks the branch out to review it has moved HEAD, and merged nothing."""
+    if ref != "HEAD":
+        return False
+    holders = repo.run(
+        "for-each-ref", "--format=%(refname)", "--contains", landing, "refs/heads", "refs/remotes"
+    )
+    return all(name.endswith(f"/{branch}") for name in holders.split())
+
+
+def _ref_moved_at(repo: Repository, ref: str, landing: str) -> datetime | None:
+    name = repo.run("rev-parse", "--symbolic-full-name", ref)
+    if not name:
+        return None
+    moved = None
+    log = repo.run(
+        "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd", name, "--"
+    )
+    for commit, entry in map(str.split, log.splitlines()):
+        if not _contains(repo, commit, landing):
+            break
+        moved = datetime.fromtimestamp(int(entry.rpartition("{")[2].rstrip("}")), UTC)
+    return moved
+
+
+def _contains(repo: Repository, commit: str, ancestor: str) -> bool:
+    return not repo.run("rev-list", "-1", f"{commit}..{ancestor}")
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(data), data)

@@ -1,0 +1,1 @@
+"""From new input to stored conversations and grades, and their removal."""

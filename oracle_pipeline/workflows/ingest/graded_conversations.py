@@ -1,0 +1,124 @@
+"""Where a conversation stands: its rows, sorted into turns."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.checks.rubric import TurnRows, grade_of, latest_rows
+from oracle_pipeline.model.conversation import Anchor, turn_key
+from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
+
+
+@dataclass(frozen=True)
+class TurnStanding:
+    key: str
+    number: int | None
+    rows: Sequence[GradeRow] = ()  # oldest first
+
+    @cached_property
+    def counted(self) -> TurnRows:
+        return latest_rows(self.rows)
+
+    @cached_property
+    def grade(self) -> int | None:
+        return grade_of(self.counted)
+
+    @cached_property
+    def first_checked_at(self) -> datetime | None:
+        return next((row.graded_at for row in self.rows if row.kind == "checks"), None)
+
+
+@dataclass(frozen=True)
+class Standing:
+    conversation_id: str
+    entry: IndexEntry | None  # None: only its rows have arrived
+    rows: Sequence[GradeRow]  # oldest first
+
+    @cached_property
+    def turns(self) -> list[TurnStanding]:
+        """The turns that have rows, in order. Rows may name one turn by its number and by its own id."""
+        grouped: dict[tuple[int | None, str], list[GradeRow]] = defaultdict(list)
+        for row in self.rows:
+            number = self._numbers.get(row.turn_key, row.turn)
+            grouped[number, "" if number else row.turn_key].append(row)
+        turns = [TurnStanding(_lasting_key(rows), number, rows) for (number, _), rows in grouped.items()]
+        return sorted(turns, key=lambda turn: (turn.number is None, turn.number, turn.key))
+
+    def turn(self, name: str) -> TurnStanding | None:
+        """By number or key. A stored turn that has no rows is found too."""
+        if name.isdecimal() and name not in self._by_key and name not in self._numbers:
+            name = turn_key(self.conversation_id, int(name))
+        number = self._numbers.get(name)
+        if found := self._by_key.get(turn_key(self.conversation_id, number) if number else name):
+            return found
+        return TurnStanding(turn_key(self.conversation_id, number), number) if number else None
+
+    def speaker(self, turn: TurnStanding) -> str | None:
+        outline = self.entry.outline if self.entry else []
+        return outline[turn.number - 1][1] if turn.number and turn.number <= len(outline) else None
+
+    @cached_property
+    def property_id(self) -> str | None:
+        stated = (row.property_id for row in reversed(self.rows) if row.property_id)
+        return (self.entry and self.entry.property_id) or next(stated, None)
+
+    @cached_property
+    def started_at(self) -> datetime | None:
+        """With no conversation at hand, it began no later than its first row."""
+        if self.entry:
+            return self.entry.started_at
+        return min((row.started_at or row.graded_at for row in self.rows), default=None)
+
+    @cached_property
+    def anchor(self) -> Anchor:
+        anchors = [Anchor(self.entry.channel, self.entry.root_ts)] if self.entry else []
+        anchors += [row.anchor for row in self.rows]
+        return max(anchors, key=lambda anchor: (bool(anchor.root_ts), bool(anchor.channel)), default=Anchor())
+
+    @property
+    def unmeasured(self) -> int:
+        if self.entry is None:
+            return sum(turn.grade is None for turn in self.turns)
+        measured = {turn.number for turn in self.turns if turn.grade is not None}
+        return sum(number not in measured for number in range(1, len(self.entry.outline) + 1))
+
+    def is_test(self, catalog: Catalog) -> bool:
+        return bool(self.entry and self.entry.test) or is_test_property(self.property_id, catalog)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        outline = self.entry.outline if self.entry else []
+        return {
+            name: number
+            for number, (own_id, _) in enumerate(outline, start=1)
+            for name in (own_id, turn_key(self.conversation_id, number))
+            if name
+        }
+
+    @cached_property
+    def _by_key(self) -> dict[str, TurnStanding]:
+        numbered = {turn_key(self.conversation_id, turn.number): turn for turn in self.turns if turn.number}
+        return numbered | {row.turn_key: turn for turn in self.turns for row in turn.rows}
+
+
+def is_test_property(property_id: str | None, catalog: Catalog) -> bool:
+    return property_id in catalog.properties and catalog.properties[str(property_id)].test
+
+
+def load_standings(runtime: Runtime, ids: Collection[str]) -> dict[str, Standing]:
+    entries = entries_by_id(runtime.ledger, ids)
+    rows = runtime.grade_rows.of_conversations(ids)
+    return {one: Standing(one, entries.get(one), rows.get(one, ())) for one in ids}
+
+
+def load_standing(runtime: Runtime, conversation_id: str) -> Standing:
+    return load_standings(runtime, [conversation_id])[conversation_id]
+
+
+def _lasting_key(rows: Sequence[GradeRow]) -> str:
+    return next((row for row in rows if row.kind == "checks"), rows[0]).turn_key

@@ -1,0 +1,28 @@
+"""Keeps what could not be read, so that nothing is dropped in silence."""
+
+from collections.abc import Sequence
+
+from oracle_pipeline.adapters.files.reading import Refusal
+from oracle_pipeline.privacy.ids import public_id
+from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.schemas import REFUSED
+
+
+def keep_refusals(runtime: Runtime, refusals: Sequence[Refusal]) -> None:
+    if not refusals:
+        return
+    now, day = runtime.now(), runtime.today()
+    new = [
+        {"file": _public_path(one.file), "place": one.place or "", "reason": one.reason, "refusedAt": now}
+        for one in refusals
+    ]
+    with runtime.ledger.lock("refused"):
+        kept: dict[tuple[object, ...], dict[str, object]] = {}
+        for row in runtime.tables.read(REFUSED, day).to_pylist() + new:
+            kept.setdefault(tuple(row[name] for name in REFUSED.key), row)
+        runtime.tables.replace(REFUSED, day, kept.values())
+
+
+def _public_path(path: str) -> str:
+    """A file is often named after the caller's number."""
+    return "/".join(map(public_id, path.encode(errors="replace").decode().split("/")))

@@ -1,0 +1,1 @@
+"""`oracle init`: drafts a first catalog from conversations and agent configs."""

@@ -1,0 +1,92 @@
+"""Reads what `oracle init` was pointed at: ElevenLabs agent folders and configs, conversations, rows."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from oracle_pipeline.adapters.files.reading import Defaults, Refusal, find_files, read_file
+from oracle_pipeline.adapters.git import top_folder
+from oracle_pipeline.catalog.agent_config import PROMPT_POINTER, dig, listed, tool_described
+from oracle_pipeline.model.conversation import Conversation, ToolSpec
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.workflows.init.draft import Draft
+from oracle_pipeline.workflows.init.from_calls import add_conversation, add_row
+from oracle_pipeline.workflows.init.from_configs import AgentFile, add_configs
+
+_LARGEST_CONFIG = 5_000_000  # bytes; a larger file is not opened just to see whether it is one
+
+
+def is_agent_folder(path: Path) -> bool:
+    return (path / "agents.json").is_file() or (path / "agent_configs").is_dir()
+
+
+def draft_from(paths: Sequence[Path], defaults: Defaults, catalog: Path) -> tuple[Draft, list[Refusal]]:
+    """Configs are read first: what they state outranks what conversations suggest."""
+    draft, refusals = Draft(), []
+    folder = catalog.resolve().parent
+    configs = [path for path in paths if is_agent_folder(path) or _is_agent_config(path)]
+    for path in configs:
+        project = path if path.is_dir() else path.resolve().parents[0].parent
+        add_configs(draft, list(_agent_files(path, project, folder)), dict(_tools(project)))
+    for found in find_files([path for path in paths if path not in configs]):
+        for record in [found] if isinstance(found, Refusal) else read_file(found, defaults):
+            if isinstance(record, Refusal):
+                refusals.append(record)
+            elif isinstance(record, Conversation):
+                add_conversation(draft, record)
+            else:
+                add_row(draft, record)
+    return draft, refusals
+
+
+def _agent_files(path: Path, project: Path, catalog_folder: Path) -> Iterator[AgentFile]:
+    ids = dict(_index(project, "agents"))
+    files = (list(ids) or sorted(path.glob("agent_configs/**/*.json"))) if path.is_dir() else [path]
+    if not files:
+        raise OracleError(f"{path}: no agent is listed in agents.json or kept in agent_configs")
+    for file in map(Path.resolve, files):
+        config = _json(file)
+        if not _has_prompt(config):
+            raise OracleError(f"{file}: not an ElevenLabs agent: no text at {PROMPT_POINTER}")
+        agent_id = ids.get(file) or config.get("agent_id")
+        within_reach = file.is_relative_to(top_folder(catalog_folder) or catalog_folder)
+        relative = Path(os.path.relpath(file, catalog_folder)).as_posix() if within_reach else None
+        yield AgentFile(config, str(config.get("name") or file.stem), agent_id and str(agent_id), relative)
+
+
+def _tools(project: Path) -> Iterator[tuple[str, ToolSpec]]:
+    for file, tool_id in _index(project, "tools"):
+        if tool_id and (described := tool_described(_json(file))):
+            yield str(tool_id), ToolSpec(*described)
+
+
+def _index(project: Path, kind: str) -> Iterator[tuple[Path, Any]]:
+    """Config file and id of each entry in agents.json or tools.json."""
+    index = project / f"{kind}.json"
+    for entry in listed(_json(index), kind) if index.is_file() else ():
+        if isinstance(config := dig(entry, "config"), str):
+            yield (project / config.replace("\\", "/")).resolve(), entry.get("id")
+
+
+def _is_agent_config(path: Path) -> bool:
+    with suppress(OracleError):
+        return path.is_file() and path.stat().st_size < _LARGEST_CONFIG and _has_prompt(_json(path))
+    return False
+
+
+def _has_prompt(config: Any) -> bool:
+    return isinstance(dig(config, *PROMPT_POINTER.split("/")[1:]), str)
+
+
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise OracleError(f"{path}: cannot be read: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise OracleError(f"{path} line {error.lineno}: not valid JSON: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise OracleError(f"{path}: not valid JSON in UTF-8") from None

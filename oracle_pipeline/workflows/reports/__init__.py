@@ -1,0 +1,1 @@
+"""What people read in the morning: the nightly, the causes, the HTML report, and their marks."""

@@ -1,0 +1,152 @@
+"""What `oracle causes` prints."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Any
+
+from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.workflows.fixes.followup.causes import list_causes
+from oracle_pipeline.workflows.reports.columns import aligned
+from oracle_pipeline.workflows.reports.explained import explained_turns, explanations
+from oracle_pipeline.workflows.reports.ranking import (
+    RankedCause,
+    awaits_review,
+    cause_named,
+    fix_note,
+    rank,
+    what_would_settle,
+)
+from oracle_pipeline.workflows.reports.review_first import review_first_now
+from oracle_pipeline.writing.cause_title import cause_title, fix_place
+from oracle_pipeline.writing.plain import counted
+
+TREND_DAYS = 7
+MOST_TURNS = 20
+MOST_TICKERS = 6
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def ranked_causes(runtime: Runtime, name: str | None = None) -> list[RankedCause]:
+    """All of them, or the one named."""
+    causes = list_causes(runtime)
+    if name is None:
+        return rank(runtime.ledger, causes, explained_turns(runtime.ledger))
+    cause = cause_named(causes, name)
+    return rank(runtime.ledger, [cause], explained_turns(runtime.ledger, decisions.c.cause_sig == cause.sig))
+
+
+def overview(runtime: Runtime, ranked: Sequence[RankedCause]) -> Iterator[str]:
+    if not ranked:
+        yield "No turn has been explained yet. Run `oracle ingest PATH`, then `oracle explain`."
+        return
+    turns = sum(len(one.turns) for one in ranked)
+    yield f"{counted(len(ranked), 'cause')} behind {counted(turns, 'low turn')}, most turns first."
+    for place, one in enumerate(ranked, start=1):
+        heading, *facts = _summary(runtime, one)
+        yield from ("", f"{place:>2}. {heading}", *(f"    {fact}" for fact in facts))
+    if needs := what_would_settle(runtime.ledger):
+        yield from ("", "Could not determine:")
+        yield from (f"    {need} would settle {counted(count, 'turn')}" for need, count in needs)
+    first = review_first_now(runtime, [one.cause for one in ranked])
+    for one in (one for one in ranked if one.cause is first):
+        yield from ("", f"Review first: {cause_title(one.example)}; {one.cause.url or one.cause.branch}")
+    yield from ("", f"For a cause's turns and explanation: oracle causes {ranked[0].cause.sig}")
+
+
+def detail(runtime: Runtime, ranked: RankedCause) -> Iterator[str]:
+    cause, day_of = ranked.cause, runtime.calendar.day_of
+    yield from _summary(runtime, ranked)
+    merged = f", fix merged {day_of(cause.merged_at)}" if cause.merged_at else ""
+    yield f"first seen {day_of(cause.first_seen)}, last seen {day_of(cause.last_seen)}{merged}"
+    if cause.fix_detail:
+        yield cause.fix_detail
+    if text := _explanation(runtime, ranked):
+        yield from ("", "Its newest turn:", *(f"    {line}" for line in text.splitlines()))
+    rows = [
+        [
+            str(day_of(turn.started_at)),
+            _ticker(runtime, turn.property_id),
+            turn.conversation_id,
+            str(turn.turn or turn.turn_key),
+            str(turn.grade or ""),
+            turn.bucket,
+        ]
+        for turn in ranked.turns[:MOST_TURNS]
+    ]
+    yield ""
+    yield from aligned(["day", "property", "conversation", "turn", "grade", "cause"], rows, ["turn", "grade"])
+    if len(ranked.turns) > MOST_TURNS:
+        yield f"and {len(ranked.turns) - MOST_TURNS} more: add --json for all of them"
+
+
+def as_record(runtime: Runtime, ranked: RankedCause, *, in_detail: bool) -> dict[str, Any]:
+    cause = ranked.cause
+    record = {
+        "causeSig": cause.sig,
+        "title": cause_title(ranked.example),
+        "bucket": ranked.buckets[0],
+        "status": cause.status,
+        "turns": len(ranked.turns),
+        "pointsLost": ranked.points_lost,
+        "turnsByDay": _daily(runtime, ranked, 2 * TREND_DAYS),
+        "properties": list(cause.properties),
+        "fixLayer": cause.fix_layer,
+        "fixTarget": cause.fix_target,
+        "prUrl": cause.url,
+        "branch": cause.branch,
+        "waitingSince": cause.proposed_at.isoformat() if awaits_review(cause) and cause.proposed_at else None,
+    }
+    if not in_detail:
+        return record
+    turns = [
+        {"conversationId": turn.conversation_id, "turnKey": turn.turn_key, "grade": turn.grade}
+        for turn in ranked.turns
+    ]
+    return record | {"text": _explanation(runtime, ranked), "lowTurns": turns}
+
+
+def _summary(runtime: Runtime, ranked: RankedCause) -> list[str]:
+    cause = ranked.cause
+    tickers = sorted({_ticker(runtime, turn.property_id) for turn in ranked.turns})
+    where = ", ".join(tickers) if len(tickers) <= MOST_TICKERS else f"{len(tickers)} properties"
+    size = f"{counted(len(ranked.turns), 'turn')}, {counted(ranked.points_lost, 'point')} lost"
+    fix = [fix_note(cause, runtime.now()), cause.url or cause.branch]
+    facts: list[list[str | None]] = [
+        [cause_title(ranked.example), cause.sig],
+        [size, _trend(runtime, ranked), where],
+        [" or ".join(ranked.buckets), fix_place(ranked.example)],
+        [cause.status, *(fix if cause.fix_state else ["no pull request"])],
+    ]
+    return [" · ".join(filter(None, line)) for line in facts]
+
+
+def _trend(runtime: Runtime, ranked: RankedCause) -> str:
+    daily = _daily(runtime, ranked, 2 * TREND_DAYS)
+    if not any(daily):
+        return f"last seen {runtime.calendar.day_of(ranked.cause.last_seen)}"
+    before, recent = daily[:TREND_DAYS], daily[TREND_DAYS:]
+    bars = "".join(_BARS[-(-count * (len(_BARS) - 1) // (max(recent) or 1))] for count in recent)
+    return f"{bars} {sum(recent)} in {TREND_DAYS} days, {sum(before)} in the {TREND_DAYS} before"
+
+
+def _daily(runtime: Runtime, ranked: RankedCause, days: int) -> list[int]:
+    """Turns by the day they were spoken, ending with today."""
+    spoken, today = (
+        Counter(runtime.calendar.day_of(turn.started_at) for turn in ranked.turns),
+        runtime.today(),
+    )
+    return [spoken[today - timedelta(back)] for back in reversed(range(days))]
+
+
+def _explanation(runtime: Runtime, ranked: RankedCause) -> str | None:
+    newest = ranked.turns[0].decision_id
+    return explanations(runtime.ledger, decisions.c.id == newest).get(newest)
+
+
+def _ticker(runtime: Runtime, property_id: str | None) -> str:
+    listed = runtime.catalog.properties
+    if property_id in listed:
+        return listed[str(property_id)].ticker
+    return property_id if property_id and not listed else "unassigned"

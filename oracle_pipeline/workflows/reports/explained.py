@@ -1,0 +1,58 @@
+"""The explained turns, read from the ledger without their bundles, which are large."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from oracle_pipeline.model.grade_row import BEST_GRADE
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.storage.ledger.turns import turns
+
+
+class Explained(NamedTuple):
+    decision_id: int
+    cause_sig: str
+    conversation_id: str
+    turn_key: str
+    turn: int | None
+    property_id: str | None
+    started_at: datetime
+    grade: int | None
+    bucket: str
+
+    @property
+    def points_lost(self) -> int:
+        return BEST_GRADE - (self.grade or BEST_GRADE)
+
+
+_COLUMNS = (
+    decisions.c.id,
+    decisions.c.cause_sig,
+    decisions.c.conversation_id,
+    decisions.c.turn_key,
+    turns.c.turn,
+    decisions.c.property_id,
+    decisions.c.started_at,
+    decisions.c.grade,
+    decisions.c.bucket,
+)
+_JOINED = decisions.join(turns, turns.c.turn_id == decisions.c.turn_id)
+
+
+def explained_turns(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Explained]:
+    """Newest conversation first. Conditions are over the `decisions` table."""
+    query = sa.select(*_COLUMNS).select_from(_JOINED).where(decisions.c.current, *conditions)
+    with ledger.read() as connection:
+        found = connection.execute(query.order_by(decisions.c.started_at.desc(), decisions.c.id))
+        return [Explained(*row) for row in found]
+
+
+def explanations(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[int, str]:
+    """Each turn's text as last written, by the id of its decision."""
+    query = (
+        sa.select(decisions.c.id, turns.c.text).select_from(_JOINED).where(decisions.c.current, *conditions)
+    )
+    with ledger.read() as connection:
+        return {id_: text for id_, text in connection.execute(query) if text}

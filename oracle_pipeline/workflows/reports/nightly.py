@@ -1,0 +1,106 @@
+"""Builds a day's lines, stores them and posts them."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.conversations import count_without_rows
+from oracle_pipeline.storage.ledger.nightly import sent_nightlies
+from oracle_pipeline.storage.report_schemas import NIGHTLY
+from oracle_pipeline.storage.tables import as_table
+from oracle_pipeline.workflows.delivery.courier import Receipt
+from oracle_pipeline.workflows.ingest.graded_conversations import is_test_property
+from oracle_pipeline.workflows.ingest.turn_grades import fold_new
+from oracle_pipeline.workflows.reports.morning import gather_morning
+from oracle_pipeline.workflows.reports.nightly_post import post_nightly
+from oracle_pipeline.workflows.reports.properties import live_properties
+from oracle_pipeline.workflows.reports.tallies import Tallies, read_tallies
+from oracle_pipeline.writing.morning import morning_message
+from oracle_pipeline.writing.nightly import (
+    BASELINE_DAYS,
+    PropertyDay,
+    Tally,
+    footer,
+    nightly_line,
+)
+
+
+@dataclass(frozen=True)
+class NightlyRun:
+    table: pa.Table
+    lines: list[str]  # the footer is the last
+    morning: str
+    receipt: Receipt | None  # None if nothing was sent
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self.lines, "", self.morning])
+
+
+def run_nightly(runtime: Runtime, day: date, *, backfill: bool = False) -> NightlyRun:
+    """A day that is still open is never posted. A backfill corrects a post, but never makes one."""
+    closed = day < runtime.today()
+    # Rows that arrived just before the day's end may not have reached `turn_grades` yet.
+    fold_new(runtime)
+    with runtime.ledger.lock(f"nightly {day}"):
+        tallies = read_tallies(runtime.tables, day - timedelta(BASELINE_DAYS), day, unmeasured_since=day)
+        entries = property_days(tallies, day, runtime.catalog)
+        rows = _table_rows(entries, runtime.calendar.hours(day), closed)
+        table = as_table(NIGHTLY, rows)
+        runtime.tables.replace(NIGHTLY, day, table)
+        lines = [*(row["line"] for row in rows), footer(count_without_rows(runtime.ledger))]
+        morning = morning_message(gather_morning(runtime, day, entries))
+        posts = closed and (not backfill or day in sent_nightlies(runtime.ledger))
+        receipt = post_nightly(runtime, day, lines, morning) if posts else None
+    _compact_closed_days(runtime, day)
+    return NightlyRun(table, lines, morning, receipt)
+
+
+def property_days(tallies: Tallies, day: date, catalog: Catalog) -> list[PropertyDay]:
+    """Every live property, then the turns of no known property. `tallies` are of `day` and its baseline."""
+    live = live_properties(catalog, (property_id for _, property_id in tallies))
+    pools = {(owner, is_today): Tally() for owner in (*live, None) for is_today in (True, False)}
+    for (its_day, property_id), tally in tallies.items():
+        if not is_test_property(property_id, catalog):
+            pools[property_id if property_id in live else None, its_day == day] += tally
+    tickers = [*((id_, listed.ticker) for id_, listed in live.items()), (None, None)]
+    return [PropertyDay(id_, ticker, pools[id_, True], pools[id_, False]) for id_, ticker in tickers]
+
+
+def _table_rows(entries: list[PropertyDay], hours: int, closed: bool) -> list[dict[str, Any]]:
+    shown = [entry for entry in entries if entry.ticker is not None or entry.tally.turns]
+    return [
+        {
+            "position": position,
+            "propertyId": entry.property_id,
+            "ticker": entry.ticker,
+            "hours": hours,
+            "closed": closed,
+            "turns": entry.tally.turns,
+            "average": _number(entry.tally.average),
+            "below8": entry.tally.low,
+            "baselineTurns": entry.baseline.turns,
+            "baselineAverage": _number(entry.baseline.average),
+            "delta": _number(entry.delta),
+            "unmeasured": entry.tally.unmeasured,
+            "rowsOnly": entry.tally.rows_only,
+            "line": nightly_line(entry, hours),
+        }
+        for position, entry in enumerate(shown, start=1)
+    ]
+
+
+def _number(value: Decimal | None) -> float | None:
+    return None if value is None else float(value)
+
+
+def _compact_closed_days(runtime: Runtime, day: date) -> None:
+    """Looks back as far as the baseline, in case a night was missed."""
+    for earlier in (day - timedelta(back) for back in range(BASELINE_DAYS + 1)):
+        if earlier < runtime.today():
+            runtime.grade_rows.compact(earlier)

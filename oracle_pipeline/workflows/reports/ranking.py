@@ -1,0 +1,92 @@
+"""Causes, ranked over some set of their turns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from oracle_pipeline.diagnosis.table import UNDETERMINED
+from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.storage.ledger.base import chunks
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.decisions import all_decisions, current_decisions, decisions
+from oracle_pipeline.workflows.fixes.followup.causes import Cause
+from oracle_pipeline.workflows.reports.explained import Explained
+from oracle_pipeline.writing.plain import counted, one_line
+
+SHORTEST_PREFIX = 4
+
+_FIX_NOTES = {
+    "queued": "fix being drafted",
+    "waiting": "fix waits for the daily cap",
+    "failed": "fix could not be drafted",
+    "declined": "fix declined",
+}
+
+
+@dataclass(frozen=True)
+class RankedCause:
+    cause: Cause
+    turns: Sequence[Explained]  # newest first
+    example: Bundle  # the newest turn's
+
+    @property
+    def points_lost(self) -> int:
+        return sum(turn.points_lost for turn in self.turns)
+
+    @property
+    def buckets(self) -> list[str]:
+        """Commonest first. The signature leaves the bucket out, so a cause with no fix can have two."""
+        return [bucket for bucket, _ in Counter(turn.bucket for turn in self.turns).most_common()]
+
+
+def rank(ledger: Ledger, causes: Iterable[Cause], turns: Iterable[Explained]) -> list[RankedCause]:
+    """By turns affected, then by points lost. A cause with none of these turns is left out."""
+    by_cause = defaultdict(list)
+    for turn in turns:
+        by_cause[turn.cause_sig].append(turn)
+    examples = {
+        decision.cause_sig: decision.bundle
+        for ids in chunks([own[0].decision_id for own in by_cause.values()])
+        for decision in all_decisions(ledger, decisions.c.id.in_(ids))
+    }
+    ranked = [RankedCause(one, by_cause[one.sig], examples[one.sig]) for one in causes if one.sig in examples]
+    return sorted(ranked, key=lambda one: (-len(one.turns), -one.points_lost, one.cause.sig))
+
+
+def what_would_settle(ledger: Ledger) -> list[tuple[str, int]]:
+    undetermined = current_decisions(ledger, decisions.c.bucket == UNDETERMINED)
+    needs = (decision.bundle["evidence"]["settledBy"] for decision in undetermined)
+    return Counter(need for need in needs if need).most_common()
+
+
+def cause_named(causes: Iterable[Cause], name: str) -> Cause:
+    """By its signature, or the start of it."""
+    found = [cause for cause in causes if len(name) >= SHORTEST_PREFIX and cause.sig.startswith(name.lower())]
+    if len(found) > 1:
+        raise OracleError(f"cause {name}: {len(found)} causes start that way; give more of the signature")
+    if not found:
+        raise OracleError(f"cause {one_line(name, 40)}: there is no such cause; `oracle causes` lists them")
+    return found[0]
+
+
+def awaits_review(cause: Cause) -> bool:
+    return cause.fix_state in ("proposed", "not_held")
+
+
+def fix_note(cause: Cause, now: datetime) -> str | None:
+    """How the cause's fix stands, in a few words."""
+    if awaits_review(cause) and cause.proposed_at:
+        held = "" if cause.fix_state == "proposed" else ", not confirmed as held"
+        return f"waiting {_age(cause.proposed_at, now)}{held}"
+    if cause.fix_state == "merged":
+        return str(cause.rates) if cause.rates else "fix merged"
+    return _FIX_NOTES.get(cause.fix_state or "")
+
+
+def _age(since: datetime, now: datetime) -> str:
+    hours = int((now - since).total_seconds() // 3600)
+    if hours < 1:
+        return "under an hour"
+    return counted(hours, "hour") if hours < 48 else counted(hours // 24, "day")

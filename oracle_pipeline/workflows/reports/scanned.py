@@ -1,0 +1,72 @@
+"""A report straight from files, with no store."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from oracle_pipeline.catalog.model import Catalog, Property
+from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.grade_row import LOW_GRADE
+from oracle_pipeline.settings import Settings
+from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
+from oracle_pipeline.workflows.reports.page_file import write_page
+from oracle_pipeline.workflows.reports.skeleton import Step, skeleton
+from oracle_pipeline.writing.nightly import Tally
+from oracle_pipeline.writing.plain import counted
+
+
+@dataclass(frozen=True, slots=True)
+class ScannedCall:
+    """All that the report needs of one conversation. It holds no caller's words."""
+
+    property_id: str | None
+    started_at: datetime | None
+    tally: Tally
+    steps: tuple[Step, ...]
+    low_turns: tuple[tuple[Bundle, str], ...]  # each with its explanation
+
+
+def scanned_call(
+    conversation: Conversation | None,
+    catalog: Catalog | None,
+    lines: Sequence[Mapping[str, Any]],
+    bundles: Sequence[Bundle],
+) -> ScannedCall:
+    """`lines` are the conversation's lines of `scan --json`, and `bundles` those of its low turns."""
+    measured = [line for line in lines if line["grade"] is not None]
+    grades = [line["grade"] for line in measured]
+    texts = {line["turnKey"]: line.get("text", "") for line in lines}
+    by_number = {line["turn"]: line["grade"] for line in measured}
+    stated = next((bundle["propertyId"] for bundle in bundles), None)
+    return ScannedCall(
+        (conversation and conversation.property_id) or stated,
+        conversation.started_at if conversation else None,
+        Tally(len(grades), sum(grades), sum(grade < LOW_GRADE for grade in grades), len(lines) - len(grades)),
+        skeleton(conversation, catalog, by_number) if conversation and bundles else (),
+        tuple((bundle, texts[bundle["turnKey"]]) for bundle in bundles),
+    )
+
+
+def write_scan_report(calls: Iterable[ScannedCall], catalog: Catalog | None, path: Path) -> None:
+    """A turn is put on the day its conversation began. Tests are shown, as the scan shows them."""
+    calendar = Settings.from_env().calendar
+    scanned = list(calls)
+    tallies: dict[tuple[date | None, str | None], Tally] = defaultdict(Tally)
+    low_turns = []
+    for call in scanned:
+        day = calendar.day_of(call.started_at) if call.started_at else None
+        tallies[day, call.property_id] += call.tally
+        low_turns += [
+            LowTurn(bundle, text, day, call.property_id, call.steps) for bundle, text in call.low_turns
+        ]
+    listed = catalog.properties if catalog else {}
+    seen = {property_id for _, property_id in tallies if property_id}
+    properties = [listed.get(id_) or Property(id_, id_) for id_ in sorted(seen)]
+    page = PageData(f"A scan of {counted(len(scanned), 'conversation')}", properties)
+    page.add_tallies(tallies.items())
+    page.add_turns(low_turns)
+    write_page(page, path)

@@ -1,0 +1,73 @@
+"""What reports read from `turn_grades` and `coverage`, reduced by DuckDB so that little is held in memory."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import Any
+
+import pyarrow as pa
+
+from oracle_pipeline.model.grade_row import LOW_GRADE
+from oracle_pipeline.storage.engine import open_engine
+from oracle_pipeline.storage.schemas import COVERAGE, TURN_GRADES, TableSchema
+from oracle_pipeline.storage.snapshot import snapshot
+from oracle_pipeline.storage.tables import Tables
+from oracle_pipeline.writing.nightly import Tally
+
+Tallies = dict[tuple[date, str | None], Tally]
+
+_LIVE = "FROM read_parquet(?, hive_partitioning = true, hive_types = {'day': DATE}) WHERE test IS NOT TRUE"
+_MEASURED = f"""
+    SELECT day, propertyId, count(*), sum(grade), count(*) FILTER (grade < {LOW_GRADE})
+    {_LIVE} AND grade IS NOT NULL GROUP BY ALL"""
+_UNMEASURED = f"SELECT day, propertyId, sum(unmeasured), bool_or(rowsOnly) {_LIVE} GROUP BY ALL"
+_OF_CONVERSATIONS = (
+    f"SELECT conversationId, turnKey, turn, grade, day {_LIVE} AND conversationId IN (FROM wanted)"
+)
+
+
+class Measured:
+    """The measured turns of some conversations."""
+
+    def __init__(self, rows: Iterable[tuple[str, str, int | None, int, date]]) -> None:
+        self.grades: dict[str, dict[int | None, int]] = defaultdict(dict)  # by conversation, then number
+        self._days: dict[tuple[str, str | int], date] = {}
+        for conversation_id, turn_key, number, grade, day in rows:
+            self.grades[conversation_id][number] = grade
+            self._days[conversation_id, turn_key] = self._days[conversation_id, number or turn_key] = day
+
+    def day_of(self, conversation_id: str, turn_key: str, number: int | None) -> date | None:
+        """A turn can have two keys, so its number is tried too."""
+        return self._days.get((conversation_id, turn_key)) or self._days.get((conversation_id, number or 0))
+
+
+def read_tallies(
+    tables: Tables, since: date = date.min, until: date = date.max, unmeasured_since: date = date.min
+) -> Tallies:
+    """Test conversations are left out."""
+    tallies: Tallies = defaultdict(Tally)
+    for day, property_id, turns, points, low in _select(tables, TURN_GRADES, _MEASURED, since, until):
+        tallies[day, property_id] = Tally(turns, points, low)
+    coverage = _select(tables, COVERAGE, _UNMEASURED, max(since, unmeasured_since), until)
+    for day, property_id, unmeasured, rows_only in coverage:
+        tallies[day, property_id] += Tally(unmeasured=unmeasured or 0, rows_only=bool(rows_only))
+    return dict(tallies)
+
+
+def read_measured(
+    tables: Tables, conversation_ids: Collection[str], since: date = date.min, until: date = date.max
+) -> Measured:
+    if not conversation_ids:
+        return Measured([])
+    wanted = pa.table({"id": list(conversation_ids)})
+    return Measured(_select(tables, TURN_GRADES, _OF_CONVERSATIONS, since, until, wanted=wanted))
+
+
+def _select(
+    tables: Tables, schema: TableSchema, query: str, since: date, until: date, **others: pa.Table
+) -> list[Any]:
+    with open_engine() as (engine, folder):
+        for name, other in others.items():
+            engine.register(name, other)
+        paths = snapshot(tables, schema, folder, since, until)
+        return engine.execute(query, [paths]).fetchall() if paths else []

@@ -1,0 +1,94 @@
+"""The files of a scan. Grade rows may come after their conversation, so they are gathered first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from oracle_pipeline.adapters.files.reading import (
+    Batch,
+    Defaults,
+    Record,
+    Refusal,
+    find_files,
+    read_batch,
+    read_file,
+    split_file,
+)
+from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.privacy.outside import scrub_row
+
+_CHUNK = 1 << 20
+_PLAIN_JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{])')
+_ROW_FIELD = re.compile(rb'graded[^a-z"]{0,3}at[^a-z"]{0,3}"')  # every row has one, in some spelling
+
+
+class Inputs:
+    def __init__(self, paths: Sequence[Path], defaults: Defaults) -> None:
+        self._defaults = defaults
+        self._sources: list[Path | Batch | Refusal] = []
+        for found in find_files(paths):
+            if isinstance(found, Path) and _can_be_read_only_once(found):
+                self._sources += split_file(found)
+            else:
+                self._sources.append(found)
+
+    def size(self) -> int:
+        return sum(map(size_of, self._sources))
+
+    def rows(self) -> dict[str, list[GradeRow]]:
+        """By conversation, and safe to show."""
+        rows = defaultdict(list)
+        for source in self._sources:
+            if not isinstance(source, Path) or _may_hold_rows(source):
+                for record in read(source, self._defaults):
+                    if isinstance(record, GradeRow):
+                        rows[record.conversation_id].append(scrub_row(record, self._defaults.catalog))
+        return dict(rows)
+
+    def records(self) -> Iterator[Record]:
+        for source in self._sources:
+            yield from read(source, self._defaults)
+
+    def pieces(self) -> Iterator[Path | Batch | Refusal]:
+        """The same, unread and in parts of about a megabyte."""
+        for source in self._sources:
+            if isinstance(source, Path) and size_of(source) > _CHUNK:
+                yield from split_file(source)
+            else:
+                yield source
+
+
+def read(source: Path | Batch | Refusal, defaults: Defaults) -> Iterator[Record]:
+    if isinstance(source, Refusal):
+        return iter([source])
+    return read_file(source, defaults) if isinstance(source, Path) else read_batch(source, defaults)
+
+
+def size_of(source: Path | Batch | Refusal) -> int:
+    if isinstance(source, Batch):
+        return sum(map(len, source.entries))
+    with suppress(OSError):  # reading it will say why
+        return source.stat().st_size if isinstance(source, Path) else 0
+    return 0
+
+
+def _can_be_read_only_once(path: Path) -> bool:
+    with suppress(OSError):
+        return not path.is_file()
+    return False
+
+
+def _may_hold_rows(path: Path) -> bool:
+    """A look at the bytes, which spares a large file of conversations from being parsed twice."""
+    with suppress(OSError), path.open("rb") as file:
+        chunk = file.read(_CHUNK)
+        if not _PLAIN_JSON.match(chunk):
+            return True
+        while not _ROW_FIELD.search(chunk.lower()):
+            following = file.read(_CHUNK)
+            if not following:
+                return False
+            chunk = chunk[-20:] + following
+    return True

@@ -1,0 +1,74 @@
+"""Turns records into output. A scanner and what it returns can cross between processes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import orjson
+
+from oracle_pipeline.adapters.files.reading import Defaults, Record, Refusal
+from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_turns
+from oracle_pipeline.workflows.scan.summary import Summary
+from oracle_pipeline.writing.plain import printable
+
+if TYPE_CHECKING:
+    from oracle_pipeline.workflows.reports.scanned import ScannedCall
+
+
+@dataclass(slots=True)
+class Output:
+    printed: bytearray = field(default_factory=bytearray)
+    refusals: list[str] = field(default_factory=list)
+    summary: Summary = field(default_factory=Summary)
+    had_rows: set[str] = field(default_factory=set)  # ids of conversations
+    calls: list["ScannedCall"] = field(default_factory=list)  # for a report
+
+    def merge(self, other: "Output") -> None:
+        """All but what is printed, which is never held for long."""
+        self.refusals += other.refusals
+        self.summary.merge(other.summary)
+        self.had_rows |= other.had_rows
+        self.calls += other.calls
+
+
+@dataclass(frozen=True)
+class Scanner:
+    defaults: Defaults
+    rows: Mapping[str, Sequence[GradeRow]]  # by conversation
+    as_json: bool
+    for_report: bool
+
+    def scan(self, records: Iterable[Record]) -> Output:
+        output = Output()
+        for record in records:
+            if isinstance(record, Refusal):
+                output.refusals.append(str(record))
+            elif isinstance(record, Conversation):
+                rows = self.rows.get(record.id, ())
+                self._add(output, record, scan_turns(record, self.defaults.catalog, rows))
+                if rows:
+                    output.had_rows.add(record.id)
+        return output
+
+    def scan_rows_of(self, conversation_id: str) -> Output:
+        output = Output()
+        self._add(
+            output, None, scan_rows_alone(conversation_id, self.defaults.catalog, self.rows[conversation_id])
+        )
+        return output
+
+    def _add(self, output: Output, conversation: Conversation | None, scanned: ScannedTurns) -> None:
+        output.summary.count(scanned)
+        for line in scanned.lines:
+            if self.as_json:
+                output.printed += orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+            elif "text" in line:
+                output.printed += f"{printable(scanned.conversation_id)}\n{line['text']}\n\n".encode()
+        if self.for_report:
+            from oracle_pipeline.workflows.reports.scanned import scanned_call
+
+            output.calls.append(
+                scanned_call(conversation, self.defaults.catalog, scanned.lines, scanned.bundles)
+            )

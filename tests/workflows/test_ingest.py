@@ -1,0 +1,173 @@
+import json
+import os
+from datetime import date
+
+import pytest
+
+from oracle_pipeline.storage.schemas import COVERAGE, DECISIONS, GRADE_ROWS, REFUSED, TURN_GRADES
+from oracle_pipeline.workflows.ingest import grade
+from oracle_pipeline.workflows.ingest.forget import forget_older, forget_one
+from oracle_pipeline.workflows.ingest.grade import ask_for_regrade
+from oracle_pipeline.workflows.ingest.inputs import anything_to_ingest
+from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refold
+from tests.support.fleet import CALLER_WORDS, checks_row, flagged_call
+
+DAY = date(2026, 9, 7)
+
+
+def grades(fleet):
+    return {row["turn"]: row["grade"] for row in fleet.rows(TURN_GRADES)}
+
+
+def stored_bytes(fleet):
+    objects = fleet.runtime.objects
+    return {key: objects.get(key) for key in objects.keys("tables") + objects.keys("conversations")}
+
+
+def drop(fleet, name, text, seconds_old=5):
+    path = fleet.settings.home / "inbox" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    os.utime(path, (fleet.now.timestamp() - seconds_old,) * 2)
+
+
+def test_the_example_call_is_graded(fleet):
+    fleet.ingest(flagged_call())
+    assert grades(fleet) == {1: 10, 2: 6, 3: 10, 4: 10}
+    assert [row["speaker"] for row in fleet.rows(TURN_GRADES)] == ["triage", "triage", "leasing", "leasing"]
+
+
+@pytest.mark.parametrize("record", [flagged_call(), flagged_call(startedAt=None), checks_row()])
+def test_reading_it_again_a_day_later_changes_nothing(fleet, record):
+    fleet.ingest(record)
+    before = stored_bytes(fleet)
+    fleet.wait(days=1)
+    again = fleet.ingest(record)
+    assert (again.conversations, again.rows) == (0, 0)
+    assert stored_bytes(fleet) == before
+
+
+def test_a_conversation_that_grows_gets_rows_for_its_new_turns_only(fleet):
+    call = flagged_call()
+    short = call | {"messages": call["messages"][:5]}
+    fleet.ingest(short)
+    fleet.wait(minutes=1)
+    fleet.ingest(call)
+    fleet.ingest(short)
+    assert len(fleet.rows(GRADE_ROWS)) == 4
+    assert len(fleet.runtime.conversations.get("conv_flagged").messages) == 7
+
+
+def test_history_can_be_dated_by_its_conversations(fleet):
+    fleet.wait(days=30)
+    fleet.ingest(flagged_call(), date_by_start=True)
+    assert fleet.runtime.tables.days(TURN_GRADES) == [DAY]
+
+
+def test_a_regrade_shows_on_the_day_of_the_first_checks_row_in_any_order(fleet):
+    fleet.ingest(checks_row(grade=10, graded_at="2026-09-09T15:00:00Z"))
+    fleet.ingest(checks_row(grade=6))
+    assert grades(fleet) == {2: 10}
+    assert len(fleet.runtime.tables.read(TURN_GRADES, DAY)) == 1
+
+
+def test_a_judge_names_the_turn_by_the_message_id(fleet):
+    call = flagged_call()
+    call["messages"][4]["id"] = "trace_abc"
+    judge = {"conversationId": "conv_flagged", "turnKey": "trace_abc", "kind": "judge"}
+    fleet.ingest(judge | {"judge": "tone", "level": "fail", "gradedAt": "2026-09-07T18:09:00Z"})
+    fleet.ingest(call)
+    assert grades(fleet) == {1: 10, 2: 6, 3: 1, 4: 10}
+
+
+def test_unmeasured_is_counted_from_rows_until_the_conversation_arrives(fleet):
+    fleet.use_external_grader()
+    fleet.ingest(checks_row(1, 10), checks_row(3, kind="judge", judge="tone", level="pass", grade=10))
+    assert [(row["unmeasured"], row["rowsOnly"]) for row in fleet.rows(COVERAGE)] == [(1, True)]
+    fleet.ingest(flagged_call())
+    assert [(row["unmeasured"], row["rowsOnly"]) for row in fleet.rows(COVERAGE)] == [(3, False)]
+
+
+def test_a_backfill_regrades_under_the_new_catalog_and_keeps_the_day(fleet):
+    call = flagged_call()
+    lookup = {"role": "tool", "name": "get_available_units", "input": {}, "result": []}
+    call["messages"].insert(4, lookup)
+    fleet.ingest(call)
+    fleet.wait(days=2)
+    fleet.edit("oracle.yaml", "follow_handoffs: false", "follow_handoffs: true")
+    ask_for_regrade(fleet.runtime, [DAY])
+    fleet.grade()
+    assert len(fleet.rows(GRADE_ROWS)) == 5
+    assert fleet.runtime.tables.read(TURN_GRADES, DAY)["grade"].to_pylist() == [10, 10, 10, 10]
+
+
+def test_a_backfill_rebuilds_a_lost_day(fleet):
+    fleet.ingest(flagged_call())
+    before = stored_bytes(fleet)
+    fleet.runtime.objects.delete(*fleet.runtime.tables.files(TURN_GRADES))
+    ask_for_refold(fleet.runtime, [DAY])
+    fleet.grade()
+    assert stored_bytes(fleet) == before
+
+
+def test_a_bad_record_is_kept_as_refused_and_the_others_are_stored(fleet):
+    result = fleet.ingest(flagged_call(id="bad", messages=7), flagged_call())
+    assert result.conversations == 1
+    [refused] = fleet.rows(REFUSED)
+    assert refused["file"].endswith("input-0.jsonl")
+    assert "line 1" in refused["place"]
+
+
+def test_a_conversation_that_breaks_the_grader_blocks_no_other_and_leaks_nothing(fleet, monkeypatch):
+    real = grade.grade_conversation
+
+    def breaking(conversation, catalog):
+        if conversation.id == "bad":
+            raise KeyError("Alex Rivera")
+        return real(conversation, catalog)
+
+    monkeypatch.setattr(grade, "grade_conversation", breaking)
+    fleet.ingest(flagged_call(id="bad"), flagged_call())
+    assert len(grades(fleet)) == 4
+    [refused] = fleet.rows(REFUSED)
+    assert "KeyError" in refused["reason"]
+    assert "Rivera" not in refused["reason"]
+
+
+def test_a_half_written_file_is_picked_up_when_complete(fleet):
+    text = json.dumps(flagged_call(), indent=1)
+    drop(fleet, "call.json", text[:200])
+    fleet.ingest()
+    assert not fleet.rows(REFUSED)
+    assert not anything_to_ingest(fleet.runtime)
+    drop(fleet, "call.json", text, seconds_old=3)
+    assert fleet.ingest().conversations == 1
+    assert not anything_to_ingest(fleet.runtime)
+
+
+def test_a_file_that_stays_half_written_is_refused(fleet):
+    drop(fleet, "call.json", json.dumps(flagged_call(), indent=1)[:200])
+    fleet.ingest()
+    fleet.wait(minutes=11)
+    fleet.ingest()
+    assert len(fleet.rows(REFUSED)) == 1
+    assert not anything_to_ingest(fleet.runtime)
+
+
+def test_a_forgotten_conversation_keeps_its_results_and_does_not_come_back(fleet):
+    fleet.ingest(flagged_call())
+    keys = fleet.explain()
+    assert forget_one(fleet.runtime, "conv_flagged") == 1
+    assert fleet.ingest(flagged_call()).forgotten == 1
+    fleet.explain(keys)
+    assert grades(fleet)[2] == 6
+    assert [row["row"] for row in fleet.rows(DECISIONS)] == ["6b"]
+    everything = b"".join(path.read_bytes() for path in fleet.settings.home.rglob("*") if path.is_file())
+    assert [word for word in CALLER_WORDS if word.encode() in everything] == []
+
+
+def test_forgetting_by_age_spares_the_newer(fleet):
+    fleet.ingest(flagged_call(id="old", startedAt="2026-05-01T12:00:00Z"), flagged_call())
+    assert forget_older(fleet.runtime, fleet.now.replace(month=8)) == 1
+    assert fleet.runtime.conversations.get("old") is None
+    assert fleet.runtime.conversations.get("conv_flagged") is not None
