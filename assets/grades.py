@@ -57,7 +57,7 @@ def grade_rows(
     graded = grade_new(oracle)
     result = ingest_request.result
     result.refusals += graded.refusals
-    for day in result.row_days | {oracle.calendar.day_of(row["gradedAt"]) for row in graded.rows}:
+    for day in result.row_days | {oracle.clock.calendar.day_of(row["gradedAt"]) for row in graded.rows}:
         _report_other_day(context, day, {})
     return dg.MaterializeResult(
         metadata={"conversations graded": graded.conversations, "rows added": len(graded.rows) + result.rows},

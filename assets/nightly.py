@@ -33,8 +33,8 @@ def nightly_summary(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[
     refusals = [receipt.detail or "refused" for receipt in receipts if receipt.state == "failed"]
     return dg.MaterializeResult(
         metadata={
-            "from": oracle.calendar.start(days[0]).isoformat(),
-            "to": oracle.calendar.end(days[-1]).isoformat(),
+            "from": oracle.clock.calendar.start(days[0]).isoformat(),
+            "to": oracle.clock.calendar.end(days[-1]).isoformat(),
             "turns": sum(turns for run in runs for turns in run.table["turns"].to_pylist()),
             "low turns": sum(low for run in runs for low in run.table["below8"].to_pylist()),
             "post": ", ".join(sorted({receipt.state for receipt in receipts})) or "not sent",

@@ -44,7 +44,7 @@ _BARE = """
 
 
 def fill(settings: Settings, count: int) -> None:
-    tables, engine = Runtime(settings).tables, duckdb.connect()
+    tables, engine = Runtime(settings).store.tables, duckdb.connect()
     engine.execute("SET enable_progress_bar = false")
     for day in (DAY - timedelta(back) for back in range(DAYS)):
         turns = engine.sql(_TURNS, params={"day": str(day), "turns": count // DAYS}).to_arrow_table()

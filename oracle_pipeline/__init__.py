@@ -15,7 +15,7 @@ def read_table(name: str, since: date | str | None = None, until: date | str | N
     from oracle_pipeline.settings import Settings
     from oracle_pipeline.storage.query import read_whole
 
-    tables = Runtime(Settings.from_env()).tables
+    tables = Runtime(Settings.from_env()).store.tables
     frame: pd.DataFrame = read_whole(
         tables, name, _day(since or date.min), _day(until or date.max)
     ).to_pandas()

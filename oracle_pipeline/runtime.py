@@ -1,21 +1,18 @@
-"""Everything that a step needs, each part opened on first use."""
+"""Wires the settings to the stores and adapters. Commands, assets and sensors hand each step its parts."""
 
 from collections.abc import Callable
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.conversations import ConversationStore
-from oracle_pipeline.storage.home import make_home
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.objects import Objects, open_objects
+from oracle_pipeline.storage.store import Store
 
 if TYPE_CHECKING:
     from oracle_pipeline.adapters.catalog_source import Pinned
-    from oracle_pipeline.storage.grade_rows import GradeRowStore
-    from oracle_pipeline.storage.tables import Tables
     from oracle_pipeline.workflows.delivery.courier import Courier
 
 
@@ -33,37 +30,13 @@ class Runtime:
         progress: Callable[[str], None] = lambda line: None,
     ) -> None:
         self.settings = settings
-        self.calendar = settings.calendar
-        self.now = now
+        self.store = Store(settings)
+        self.clock = Clock(settings.calendar, now)
         self.progress = progress
 
-    def today(self) -> date:
-        return self.calendar.day_of(self.now())
-
-    @cached_property
+    @property
     def ledger(self) -> Ledger:
-        make_home(self.settings.home)
-        return Ledger(self.settings.database_url or f"sqlite:///{self.settings.home / 'ledger.db'}")
-
-    @cached_property
-    def objects(self) -> Objects:
-        return open_objects(self.settings.store or str(self.settings.home))
-
-    @cached_property
-    def tables(self) -> "Tables":
-        from oracle_pipeline.storage.tables import Tables
-
-        return Tables(self.objects)
-
-    @cached_property
-    def grade_rows(self) -> "GradeRowStore":
-        from oracle_pipeline.storage.grade_rows import GradeRowStore
-
-        return GradeRowStore(self.tables, self.ledger, self.calendar)
-
-    @cached_property
-    def conversations(self) -> ConversationStore:
-        return ConversationStore(self.objects, self.ledger)
+        return self.store.ledger
 
     @cached_property
     def pinned(self) -> "Pinned":
@@ -86,5 +59,4 @@ class Runtime:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "ledger" in vars(self):
-            self.ledger.close()
+        self.store.close()

@@ -30,8 +30,8 @@ def nightly_schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | d
 @dg.sensor(job_name=JOB, minimum_interval_seconds=300, default_status=dg.DefaultSensorStatus.RUNNING)
 def missed_nightlies(oracle: dg.ResourceParam[Runtime]) -> list[dg.RunRequest] | dg.SkipReason:
     """Makes up the last week's missed days, trying each once an hour. Waits for a first post."""
-    now = oracle.now()
-    days = missed_days(sent_nightlies(oracle.ledger), oracle.calendar, now - HEAD_START)
+    now = oracle.clock.now()
+    days = missed_days(sent_nightlies(oracle.ledger), oracle.clock.calendar, now - HEAD_START)
     return [_request(day, f"{now:%Y-%m-%dT%H}") for day in days] or dg.SkipReason("No day was missed.")
 
 

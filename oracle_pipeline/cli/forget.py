@@ -27,7 +27,7 @@ def command(
             if not forgotten:
                 raise OracleError(f"conversation {public_id(conversation)} is not stored")
         elif older_than is not None and conversation is None:
-            forgotten = forget_older(runtime, runtime.now() - _age(older_than))
+            forgotten = forget_older(runtime, runtime.clock.now() - _age(older_than))
         else:
             raise OracleError("give either --conversation ID or --older-than AGE")
     print(f"Forgot {counted(forgotten, 'conversation')}. Grades and decisions are kept.")

@@ -27,13 +27,20 @@ def command(
     from oracle_pipeline.workflows.reports.schedule import last_closed_day
 
     with open_runtime(home, config) as runtime:
-        chosen = last_closed_day(runtime.calendar, runtime.now()) if day is None else parse_day("--day", day)
+        chosen = (
+            last_closed_day(runtime.clock.calendar, runtime.clock.now())
+            if day is None
+            else parse_day("--day", day)
+        )
         _require_partition(runtime, chosen)
         with open_runner(home, config) as runner:
             metadata = runner.nightly(chosen).asset_materializations_for_node("nightly_summary")[0].metadata
         print(dedent(str(metadata["text"].value)), flush=True)
         if day is None and not metadata["turns"].value:
-            note(f"No turn was measured on {chosen}. For the day that is still open: --day {runtime.today()}")
+            note(
+                f"No turn was measured on {chosen}. For the day that is still "
+                f"open: --day {runtime.clock.today()}"
+            )
         _finish_post(runtime, chosen)
 
 
@@ -45,16 +52,18 @@ def parse_day(option: str, text: str) -> date:
 
 
 def _require_partition(runtime: "Runtime", day: date) -> None:
-    if day > runtime.today():
-        raise OracleError(f"--day: {day} has not begun; the day that is open now is {runtime.today()}")
-    if day < runtime.calendar.first_day:
-        raise OracleError(f"--day: {day} is before ORACLE_FIRST_DAY, which is {runtime.calendar.first_day}")
+    if day > runtime.clock.today():
+        raise OracleError(f"--day: {day} has not begun; the day that is open now is {runtime.clock.today()}")
+    if day < runtime.clock.calendar.first_day:
+        raise OracleError(
+            f"--day: {day} is before ORACLE_FIRST_DAY, which is {runtime.clock.calendar.first_day}"
+        )
 
 
 def _finish_post(runtime: "Runtime", day: date) -> None:
     from oracle_pipeline.workflows.reports.nightly_post import post_receipt
 
-    if day == runtime.today():
+    if day == runtime.clock.today():
         note(f"{day} is still open, so these are its figures so far. It is posted once it has closed.")
         return
     runtime.courier.flush(patient=True)

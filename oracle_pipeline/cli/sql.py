@@ -23,7 +23,7 @@ def command(
     if as_json and as_csv:
         raise OracleError("sql: choose --json or --csv, not both")
     write = rows.write_json if as_json else rows.write_csv if as_csv else rows.write_table
-    with open_runtime(home, config) as runtime, run_query(runtime.tables, query) as result:
+    with open_runtime(home, config) as runtime, run_query(runtime.store.tables, query) as result:
         write(result, sys.stdout)
     if not runtime.settings.store and not runtime.settings.home.exists():
         note(f"Nothing is stored in {runtime.settings.home}, so every table is empty.")

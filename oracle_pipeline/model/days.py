@@ -1,5 +1,6 @@
 """The Oracle's days, which start in the morning so that each turn is reported exactly once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -24,3 +25,14 @@ class Calendar:
     def day_of(self, moment: datetime) -> date:
         day = moment.astimezone(ZoneInfo(self.timezone)).date()
         return day if moment >= self.start(day) else day - timedelta(days=1)
+
+
+@dataclass(slots=True)
+class Clock:
+    """The time, as whoever runs a step tells it."""
+
+    calendar: Calendar
+    now: Callable[[], datetime]
+
+    def today(self) -> date:
+        return self.calendar.day_of(self.now())

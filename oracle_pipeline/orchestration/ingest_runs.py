@@ -17,6 +17,6 @@ class Rebuild(dg.Config):
 def ingest_request(runtime: Runtime) -> dg.RunRequest:
     only_new = {"config": {"rebuild": False}}
     return dg.RunRequest(
-        partition_key=runtime.today().isoformat(),
+        partition_key=runtime.clock.today().isoformat(),
         run_config={"ops": {"grade_rows": only_new, "turn_grades": only_new}},
     )

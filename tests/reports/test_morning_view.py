@@ -30,7 +30,7 @@ def runtime(tmp_path, monkeypatch):
     """Yesterday: the hand-off twice, and a figure of unknown source. The day before: the hand-off once."""
     monkeypatch.chdir(example_repo(tmp_path / "fleet"))
     with runtime_at(tmp_path / "fleet", datetime.now(UTC)) as runtime:
-        then = runtime.calendar.start(runtime.today()) - timedelta(hours=2)
+        then = runtime.clock.calendar.start(runtime.clock.today()) - timedelta(hours=2)
         store(
             runtime,
             flagged_call("early", then - timedelta(1)),
@@ -50,7 +50,7 @@ def run(*args):
 
 
 def morning(runtime):
-    return run_nightly(runtime, runtime.today() - timedelta(1)).morning.splitlines()
+    return run_nightly(runtime, runtime.clock.today() - timedelta(1)).morning.splitlines()
 
 
 def test_the_morning_message_is_about_that_day(runtime):
@@ -67,7 +67,7 @@ def test_the_morning_message_is_about_that_day(runtime):
 @pytest.mark.parametrize(("verdict", "low_after"), [("verified", 0), ("regressed", 2)])
 def test_a_verdict_is_told_on_its_day_only(runtime, verdict, low_after):
     counts = {"turns_before": 50, "low_before": 5, "turns_after": 40, "low_after": low_after}
-    judged = runtime.now() - timedelta(1)
+    judged = runtime.clock.now() - timedelta(1)
     (fix,) = find_fixes(runtime.ledger)
     update_fix(
         runtime.ledger,
@@ -80,7 +80,7 @@ def test_a_verdict_is_told_on_its_day_only(runtime, verdict, low_after):
     )
     told = f"{verdict.title()}: {TITLE}; 5 of 50 turns (10.0%) before the merge, {low_after} of 40 turns"
     assert morning(runtime)[-1].startswith(told)
-    assert verdict.title() not in run_nightly(runtime, runtime.today() - timedelta(2)).morning
+    assert verdict.title() not in run_nightly(runtime, runtime.clock.today() - timedelta(2)).morning
 
 
 def test_the_message_stays_short_however_much_happened():
@@ -136,7 +136,10 @@ def test_a_mark_stands_beside_the_decision(runtime):
 def test_a_muted_cause_is_counted_but_gets_no_reply(runtime):
     def reply_to(conversation):
         store(
-            runtime, flagged_call(conversation, runtime.calendar.start(runtime.today()) - timedelta(hours=1))
+            runtime,
+            flagged_call(
+                conversation, runtime.clock.calendar.start(runtime.clock.today()) - timedelta(hours=1)
+            ),
         )
         explain_waiting(runtime)
         return runtime.courier.receipt(f"oracle-{conversation}-{conversation}#t2")
@@ -150,7 +153,7 @@ def test_a_muted_cause_is_counted_but_gets_no_reply(runtime):
 
 
 def test_a_declined_fix_can_be_asked_for_again(runtime):
-    update_fix(runtime.ledger, find_fixes(runtime.ledger)[0], state="declined", closed_at=runtime.now())
+    update_fix(runtime.ledger, find_fixes(runtime.ledger)[0], state="declined", closed_at=runtime.clock.now())
     assert fixes_due(runtime) == []
     run("mark", "again", HANDOFF)
     assert fixes_due(runtime) == [HANDOFF]

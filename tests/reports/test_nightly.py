@@ -139,7 +139,7 @@ def test_a_rerun_edits_the_post_and_replaces_the_table(runtime):
     assert len(first) == 3
     assert outbox(runtime).keys() == first.keys()
     assert "avg 7.0 over 2 turns" in "".join(outbox(runtime).values())
-    table = runtime.tables.read(NIGHTLY).select(["ticker", "turns", "average"])
+    table = runtime.store.tables.read(NIGHTLY).select(["ticker", "turns", "average"])
     assert [tuple(row.values()) for row in table.to_pylist()] == [("CAM", 2, 7.0), ("ELM", 0, None)]
 
 
@@ -168,7 +168,7 @@ def test_a_closed_day_is_compacted(folder, runtime):
     with runtime_at(folder, NOON) as early:
         for turn in (1, 2, 3):
             store(early, checks_row("a", turn, 9))
-    assert len(runtime.tables.files(GRADE_ROWS, DAY)) == 3
+    assert len(runtime.store.tables.files(GRADE_ROWS, DAY)) == 3
     run_nightly(runtime, DAY)
-    assert len(runtime.tables.files(GRADE_ROWS, DAY)) == 1
-    assert len(runtime.tables.read(GRADE_ROWS, DAY)) == 3
+    assert len(runtime.store.tables.files(GRADE_ROWS, DAY)) == 1
+    assert len(runtime.store.tables.read(GRADE_ROWS, DAY)) == 3

@@ -39,7 +39,7 @@ def post_to(slack, folder):
     with runtime_at(folder, slack_token=TOKEN, slack_url=slack.url) as runtime:
         ticks = iter(range(10**6))
         start = NEXT_MORNING + timedelta(hours=len(slack.calls))
-        runtime.now = lambda: start + timedelta(seconds=next(ticks) / 4)
+        runtime.clock.now = lambda: start + timedelta(seconds=next(ticks) / 4)
         run_nightly(runtime, DAY)
         runtime.courier.flush(patient=True)
         return last_signal(runtime.ledger, "nightly_posted")
@@ -108,7 +108,7 @@ def test_a_backfill_fills_the_table_and_posts_nothing(fleet):
     with runtime_at(fleet) as runtime:
         run_job(runtime, tags=days)
         run_job(runtime, partition_key=str(DAY), tags={"dagster/backfill": "abc"})
-        assert [day.day for day in runtime.tables.days(NIGHTLY)] == [1, 2, 3, 7]
+        assert [day.day for day in runtime.store.tables.days(NIGHTLY)] == [1, 2, 3, 7]
         assert not (runtime.settings.home / "outbox").exists()
 
 

@@ -32,35 +32,35 @@ def test_a_row_comes_back_whole(runtime):
         *("c", "trace_1", "checks", NOON, "1700000000001", "acme-3", 6, (RowFinding("loop", "a", "b"),)),
         *("tone", "warn", (("tools", "pass"),), 2, NOON, Anchor("C1", "1788804300.000100")),
     )
-    runtime.grade_rows.add([full, full], DAY)
-    assert runtime.grade_rows.of_conversations(["c"]) == {"c": [full]}
+    runtime.store.grade_rows.add([full, full], DAY)
+    assert runtime.store.grade_rows.of_conversations(["c"]) == {"c": [full]}
 
 
 def test_three_writers_and_a_reader_lose_nothing_while_files_are_compacted(runtime):
     def write(writer):
         with Runtime(runtime.settings) as own:
             for number in range(20):
-                own.grade_rows.add([row(f"w{writer}-{number}")], DAY)
+                own.store.grade_rows.add([row(f"w{writer}-{number}")], DAY)
 
     with ThreadPoolExecutor(3) as pool:
         writers = [pool.submit(write, writer) for writer in range(3)]
         seen = set()
         while not all(writer.done() for writer in writers):
-            ids = set(runtime.tables.read(GRADE_ROWS, DAY)["rowId"].to_pylist())
+            ids = set(runtime.store.tables.read(GRADE_ROWS, DAY)["rowId"].to_pylist())
             assert ids >= seen
             seen = ids
         for writer in writers:
             writer.result()
-    runtime.grade_rows.compact(DAY)
-    assert len(runtime.tables.files(GRADE_ROWS)) == 1
+    runtime.store.grade_rows.compact(DAY)
+    assert len(runtime.store.tables.files(GRADE_ROWS)) == 1
     assert len(pd.read_parquet(runtime.settings.home / "tables" / "grade_rows")) == 60
 
 
 def test_a_newer_or_damaged_file_is_named(runtime):
-    key = runtime.tables.append(GRADE_ROWS, DAY, [])
-    pq.write_table(pa.table({"a": [1]}, metadata={FORMAT_KEY: "99"}), runtime.objects.address(key))
+    key = runtime.store.tables.append(GRADE_ROWS, DAY, [])
+    pq.write_table(pa.table({"a": [1]}, metadata={FORMAT_KEY: "99"}), runtime.store.objects.address(key))
     with pytest.raises(OracleError, match="newer release"):
-        runtime.tables.read(GRADE_ROWS)
-    runtime.objects.put(key, b"not parquet")
+        runtime.store.tables.read(GRADE_ROWS)
+    runtime.store.objects.put(key, b"not parquet")
     with pytest.raises(OracleError, match=key):
-        runtime.tables.read(GRADE_ROWS)
+        runtime.store.tables.read(GRADE_ROWS)

@@ -90,7 +90,7 @@ class Fleet:
         return keys
 
     def rows(self, schema):
-        return self.runtime.tables.read(schema).to_pylist()
+        return self.runtime.store.tables.read(schema).to_pylist()
 
     def turns(self):
         return find_turns(self.runtime.ledger)

@@ -20,7 +20,7 @@ def grades(fleet):
 
 
 def stored_bytes(fleet):
-    objects = fleet.runtime.objects
+    objects = fleet.runtime.store.objects
     return {key: objects.get(key) for key in objects.keys("tables") + objects.keys("conversations")}
 
 
@@ -55,20 +55,20 @@ def test_a_conversation_that_grows_gets_rows_for_its_new_turns_only(fleet):
     fleet.ingest(call)
     fleet.ingest(short)
     assert len(fleet.rows(GRADE_ROWS)) == 4
-    assert len(fleet.runtime.conversations.get("conv_flagged").messages) == 7
+    assert len(fleet.runtime.store.conversations.get("conv_flagged").messages) == 7
 
 
 def test_history_can_be_dated_by_its_conversations(fleet):
     fleet.wait(days=30)
     fleet.ingest(flagged_call(), date_by_start=True)
-    assert fleet.runtime.tables.days(TURN_GRADES) == [DAY]
+    assert fleet.runtime.store.tables.days(TURN_GRADES) == [DAY]
 
 
 def test_a_regrade_shows_on_the_day_of_the_first_checks_row_in_any_order(fleet):
     fleet.ingest(checks_row(grade=10, graded_at="2026-09-09T15:00:00Z"))
     fleet.ingest(checks_row(grade=6))
     assert grades(fleet) == {2: 10}
-    assert len(fleet.runtime.tables.read(TURN_GRADES, DAY)) == 1
+    assert len(fleet.runtime.store.tables.read(TURN_GRADES, DAY)) == 1
 
 
 def test_a_judge_names_the_turn_by_the_message_id(fleet):
@@ -98,13 +98,13 @@ def test_a_backfill_regrades_under_the_new_catalog_and_keeps_the_day(fleet):
     ask_for_regrade(fleet.runtime, [DAY])
     fleet.grade()
     assert len(fleet.rows(GRADE_ROWS)) == 5
-    assert fleet.runtime.tables.read(TURN_GRADES, DAY)["grade"].to_pylist() == [10, 10, 10, 10]
+    assert fleet.runtime.store.tables.read(TURN_GRADES, DAY)["grade"].to_pylist() == [10, 10, 10, 10]
 
 
 def test_a_backfill_rebuilds_a_lost_day(fleet):
     fleet.ingest(flagged_call())
     before = stored_bytes(fleet)
-    fleet.runtime.objects.delete(*fleet.runtime.tables.files(TURN_GRADES))
+    fleet.runtime.store.objects.delete(*fleet.runtime.store.tables.files(TURN_GRADES))
     ask_for_refold(fleet.runtime, [DAY])
     fleet.grade()
     assert stored_bytes(fleet) == before
@@ -169,5 +169,5 @@ def test_a_forgotten_conversation_keeps_its_results_and_does_not_come_back(fleet
 def test_forgetting_by_age_spares_the_newer(fleet):
     fleet.ingest(flagged_call(id="old", startedAt="2026-05-01T12:00:00Z"), flagged_call())
     assert forget_older(fleet.runtime, fleet.now.replace(month=8)) == 1
-    assert fleet.runtime.conversations.get("old") is None
-    assert fleet.runtime.conversations.get("conv_flagged") is not None
+    assert fleet.runtime.store.conversations.get("old") is None
+    assert fleet.runtime.store.conversations.get("conv_flagged") is not None

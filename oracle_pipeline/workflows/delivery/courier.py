@@ -67,7 +67,7 @@ class Courier:
         if self._record(message, "pending").via == "outbox":
             self._dispatcher.advance(message.key)
         elif self._slack_time < SLACK_TIME:
-            timer = Timer(self._runtime.now, self._sleep)
+            timer = Timer(self._runtime.clock.now, self._sleep)
             while (pause := self._dispatcher.advance(message.key)) and pause.why in ("pace", "wait"):
                 if not timer.sleep_until(pause.until, LONGEST_WAIT):
                     break
@@ -89,8 +89,8 @@ class Courier:
 
         Patient: a person is waiting, so everything unfinished is tried now, though never against Retry-After.
         """
-        due = sends.c.due_at.is_not(None) if patient else sends.c.due_at <= self._runtime.now()
-        timer = Timer(self._runtime.now, self._sleep)
+        due = sends.c.due_at.is_not(None) if patient else sends.c.due_at <= self._runtime.clock.now()
+        timer = Timer(self._runtime.clock.now, self._sleep)
         return Backlog(
             Dispatcher(self._runtime, patient), find_sends(self._ledger, due), timer, patient
         ).work_off()
@@ -99,7 +99,7 @@ class Courier:
         return "slack" if channel and self._runtime.settings.slack_token else "outbox"
 
     def _record(self, message: Message, state: SendState) -> Send:
-        now = self._runtime.now()
+        now = self._runtime.clock.now()
         parent = get_send(self._ledger, message.parent_key) if message.parent_key else None
         if message.parent_key and parent is None:
             raise LookupError(f"{message.key} is a reply to {message.parent_key}, which was never sent")
@@ -128,5 +128,5 @@ class Courier:
 
 
 def anything_due(runtime: Runtime) -> bool:
-    due = find_sends(runtime.ledger, sends.c.due_at <= runtime.now(), limit=1)
+    due = find_sends(runtime.ledger, sends.c.due_at <= runtime.clock.now(), limit=1)
     return bool(due) and Pacer(runtime).outage_ends() is None

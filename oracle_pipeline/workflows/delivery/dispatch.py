@@ -24,7 +24,7 @@ class Dispatcher:
     def advance(self, key: str) -> Pause | None:
         """None once nothing is left to do for the message."""
         while (send := get_send(self._ledger, key)) and send.due_at:
-            if send.due_at > self._runtime.now() and not self._patient:
+            if send.due_at > self._runtime.clock.now() and not self._patient:
                 return Pause(send.due_at, "blocked")
             if pause := self._join_parent(send) if _lacks_thread(send) else self._step(key):
                 return pause
@@ -47,7 +47,7 @@ class Dispatcher:
         key = send.parent_key or ""
         parent = get_send(self._ledger, key)
         if parent and parent.state == "spare":
-            change_send(self._ledger, parent, state="pending", due_at=self._runtime.now())
+            change_send(self._ledger, parent, state="pending", due_at=self._runtime.clock.now())
         pause = None if parent and parent.state == "posted" else self.advance(key)
         parent = get_send(self._ledger, key)
         if parent is None:

@@ -20,7 +20,7 @@ def back_off(faults: int) -> timedelta:
 class Pacer:
     def __init__(self, runtime: Runtime) -> None:
         self._ledger = runtime.ledger
-        self._now = runtime.now
+        self._now = runtime.clock.now
 
     def check(self, method: str) -> None:
         now = self._now()

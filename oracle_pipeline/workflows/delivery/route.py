@@ -34,7 +34,7 @@ class OutboxRoute:
         self._outbox = Outbox(runtime.settings.home / "outbox")
 
     def step(self, send: Send, patient: bool) -> Pause | None:
-        ledger, now = self._runtime.ledger, self._runtime.now()
+        ledger, now = self._runtime.ledger, self._runtime.clock.now()
         try:
             name = self._outbox.write(send.key, send.text, send.channel, send.thread_ts)
         except OSError as error:
@@ -53,7 +53,7 @@ class NoTokenRoute:
         self._runtime = runtime
 
     def step(self, send: Send, patient: bool) -> Pause | None:
-        due_at = self._runtime.now() + back_off(send.faults)
+        due_at = self._runtime.clock.now() + back_off(send.faults)
         detail = "it is meant for Slack: set SLACK_BOT_TOKEN"
         change_send(self._runtime.ledger, send, due_at=due_at, faults=send.faults + 1, detail=detail)
         return Pause(due_at, "blocked")

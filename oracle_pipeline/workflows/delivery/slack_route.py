@@ -34,7 +34,7 @@ class SlackRoute:
     def __init__(self, runtime: Runtime, token: str) -> None:
         self._runtime = runtime
         self._ledger = runtime.ledger
-        self._now = runtime.now
+        self._now = runtime.clock.now
         self._pacer = Pacer(runtime)
         self._slack = Slack(token, runtime.settings.slack_url, self._pacer)
         self._roots_seen: dict[tuple[str, str], datetime] = {}

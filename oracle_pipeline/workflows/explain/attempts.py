@@ -27,7 +27,7 @@ class Step(Generic[T]):
 
 def due_turns(runtime: Runtime, limit: int | None = None, patient: bool = True) -> list[StartedTurn]:
     """Unless `patient`, a turn that has failed is due without its back-off."""
-    due = turns.c.due_at <= runtime.now()
+    due = turns.c.due_at <= runtime.clock.now()
     return find_turns(runtime.ledger, WAITING, due if patient else due | (turns.c.attempts > 0), limit=limit)
 
 
@@ -37,10 +37,14 @@ def begin_attempts(runtime: Runtime, batch: Iterable[StartedTurn]) -> list[Start
     for turn in batch:
         if turn.state == "waiting" and turn.attempts >= MAX_ATTEMPTS:
             detail = turn.detail or "every run died before it finished"
-            ended = {"outcome": turn.outcome or "failed:run", "detail": detail, "finished_at": runtime.now()}
+            ended = {
+                "outcome": turn.outcome or "failed:run",
+                "detail": detail,
+                "finished_at": runtime.clock.now(),
+            }
             changes.append(turn_update(turn.turn_id, WAITING, attempted_inputs=None, **_GIVEN_UP, **ended))
         elif turn.state != "refused":
-            retry_at = runtime.now() + FIRST_RETRY * 2**turn.attempts
+            retry_at = runtime.clock.now() + FIRST_RETRY * 2**turn.attempts
             changes.append(turn_update(turn.turn_id, WAITING, attempts=turn.attempts + 1, due_at=retry_at))
             going.append(turn)
     with runtime.ledger.begin() as connection:
@@ -67,7 +71,7 @@ _GIVEN_UP = {"state": "failed", "due_at": None}
 
 def _record_failure(runtime: Runtime, turn: StartedTurn, stage: str, detail: str) -> None:
     """A turn that was already answered keeps its outcome."""
-    ended = {"outcome": f"failed:{stage}", "detail": detail, "finished_at": runtime.now()}
+    ended = {"outcome": f"failed:{stage}", "detail": detail, "finished_at": runtime.clock.now()}
     update_turn(runtime.ledger, turn.turn_id, attempted_inputs=None)
     update_turn(runtime.ledger, turn.turn_id, WAITING, **ended)
     update_turn(runtime.ledger, turn.turn_id, WAITING, turns.c.attempts >= MAX_ATTEMPTS, **_GIVEN_UP)

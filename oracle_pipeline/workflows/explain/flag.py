@@ -42,7 +42,7 @@ def flag_turn(runtime: Runtime, conversation_id: str, name: str, again: bool) ->
         standing, turn = find_turn(runtime, conversation_id, name)
     except UnknownTurn as unknown:
         return turn_id(public_id(conversation_id), public_turn_key(name)), unknown.outcome
-    start = Start.from_store(standing, turn, "manual", runtime.now())
+    start = Start.from_store(standing, turn, "manual", runtime.clock.now())
     return start_one(runtime, replace(start, by_person=True), again)
 
 
@@ -58,7 +58,7 @@ def push_turn(runtime: Runtime, payload_json: str) -> tuple[str, str]:
     key = public_turn_key(payload["turnKey"])
     turn = standing.turn(key) or TurnStanding(key, payload.get("turnOrdinal"))
     pushed_anchor = Anchor(payload.get("channel"), payload.get("rootTs"))
-    times = [_time(payload.get("startedAt")), standing.started_at, runtime.now()]
+    times = [_time(payload.get("startedAt")), standing.started_at, runtime.clock.now()]
     start = Start(
         standing,
         turn,

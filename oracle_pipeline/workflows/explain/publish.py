@@ -34,10 +34,10 @@ def _publish_day(runtime: Runtime, day: date, changed: dict[str, StartedTurn]) -
         for chunk in chunks(changed)
         for decision in all_decisions(runtime.ledger, decisions.c.turn_id.in_(chunk))
     ]
-    runtime.tables.replace_some(OUTCOMES, day, "turnId", changed, map(_outcome_row, changed.values()))
+    runtime.store.tables.replace_some(OUTCOMES, day, "turnId", changed, map(_outcome_row, changed.values()))
     if history:
-        runtime.tables.replace_some(DECISION_HISTORY, day, "turnId", changed, history)
-        runtime.tables.replace_some(
+        runtime.store.tables.replace_some(DECISION_HISTORY, day, "turnId", changed, history)
+        runtime.store.tables.replace_some(
             DECISIONS, day, "turnId", changed, [row for row in history if row["current"]]
         )
 

@@ -78,7 +78,7 @@ class Replier:
         receipt = self._deliver(turn, decision, explanation.text)
         ending = _ending(turn, receipt, fix)
         if ending["state"] != turn.state:
-            ending["finished_at"] = self._runtime.now()
+            ending["finished_at"] = self._runtime.clock.now()
         written = {"text": explanation.text, "guard_failures": "; ".join(explanation.guard_failures) or None}
         with self._runtime.ledger.begin() as connection:
             if in_a_run:

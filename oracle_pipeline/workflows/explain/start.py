@@ -59,7 +59,7 @@ def start_low_turns(runtime: Runtime, standings: Collection[Standing]) -> None:
         for known in find_turns(runtime.ledger, turns.c.conversation_id.in_(chunk)):
             started[known.conversation_id].append(known)
     new, changes = [], []
-    now = runtime.now()  # one time for all, so that the oldest conversation is first in the queue
+    now = runtime.clock.now()  # one time for all, so that the oldest conversation is first in the queue
     for standing in standings:
         by_key = _by_turn(standing, started[standing.conversation_id])
         changes += _scorecard_update(started[standing.conversation_id])
@@ -92,7 +92,7 @@ def start_one(runtime: Runtime, start: Start, again: bool = False) -> tuple[str,
         if refusal := _refusal(runtime, start) if known.state == "refused" else None:
             return known.turn_id, refusal
         if known.state == "refused" or (start.by_person and (again or known.state == "failed")):
-            fresh = _due(runtime.now()) | {"asked_again": again, "source": start.source}
+            fresh = _due(runtime.clock.now()) | {"asked_again": again, "source": start.source}
             update_turn(runtime.ledger, known.turn_id, **fresh)
             return known.turn_id, "started"
         if start.anchor.root_ts and not known.root_ts:
@@ -100,14 +100,14 @@ def start_one(runtime: Runtime, start: Start, again: bool = False) -> tuple[str,
                 runtime.ledger, known.turn_id, channel=start.anchor.channel, root_ts=start.anchor.root_ts
             )
         if start.by_person and known.state == "waiting":
-            update_turn(runtime.ledger, known.turn_id, turns.c.state == "waiting", due_at=runtime.now())
+            update_turn(runtime.ledger, known.turn_id, turns.c.state == "waiting", due_at=runtime.clock.now())
         return known.turn_id, "already_started"
 
 
 def start_old_turns(runtime: Runtime) -> int:
     """A person asks for all the turns that were refused for their age."""
     statement = turns.update().where(turns.c.state == "refused", turns.c.outcome == TOO_OLD)
-    values = _due(runtime.now()) | {"source": "manual", "unpublished": turns.c.unpublished + 1}
+    values = _due(runtime.clock.now()) | {"source": "manual", "unpublished": turns.c.unpublished + 1}
     with runtime.ledger.begin() as connection:
         return connection.execute(statement.values(values)).rowcount
 
@@ -126,8 +126,8 @@ def _new_turn(runtime: Runtime, start: Start) -> dict[str, Any]:
         "conversation_id": conversation_id,
         "turn_key": key,
         "source": start.source,
-        "queued_at": runtime.now(),
-        "day": runtime.today(),
+        "queued_at": runtime.clock.now(),
+        "day": runtime.clock.today(),
         "started_grade": start.grade,
         **_known_facts(start),
         **_admission(runtime, start),
@@ -147,7 +147,7 @@ def _catch_up(runtime: Runtime, known: StartedTurn, start: Start) -> list[sa.Upd
     if known.bundle_json is None and known.source != "manual":
         # Not yet explained, so what has just arrived may still show it to be a test, or too old.
         return [turn_update(known.turn_id, **facts, **_admission(runtime, start))]
-    return [turn_update(known.turn_id, **facts, **_due(runtime.now()))]
+    return [turn_update(known.turn_id, **facts, **_due(runtime.clock.now()))]
 
 
 def _scorecard_update(started: list[StartedTurn]) -> list[sa.Update]:
@@ -171,7 +171,7 @@ def _known_facts(start: Start) -> dict[str, Any]:
 
 
 def _admission(runtime: Runtime, start: Start) -> dict[str, Any]:
-    now = runtime.now()
+    now = runtime.clock.now()
     if refusal := _refusal(runtime, start):
         return _due(None) | {"state": "refused", "outcome": refusal, "finished_at": now}
     complete = start.standing.entry is not None and start.turn.grade is not None
@@ -183,7 +183,7 @@ def _refusal(runtime: Runtime, start: Start) -> str | None:
         return "refused:test_property"
     if start.standing.is_test(runtime.catalog):
         return "refused:test_conversation"
-    if not start.by_person and start.started_at < runtime.now() - BACKFILL_FLOOR:
+    if not start.by_person and start.started_at < runtime.clock.now() - BACKFILL_FLOOR:
         return TOO_OLD
     return None
 

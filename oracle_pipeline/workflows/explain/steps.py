@@ -46,7 +46,10 @@ def gather_evidence(runtime: Runtime, partition_keys: Sequence[str]) -> Step[Bun
 def keep_decisions(runtime: Runtime, partition_keys: Sequence[str]) -> Step[Decision]:
     batch = _with_evidence(runtime, partition_keys)
     return for_each(
-        runtime, "decision", batch, lambda turn: record_decision(runtime.ledger, turn.turn_id, runtime.now())
+        runtime,
+        "decision",
+        batch,
+        lambda turn: record_decision(runtime.ledger, turn.turn_id, runtime.clock.now()),
     )
 
 
@@ -82,7 +85,7 @@ def _bundle_of(
 
 
 def _transcript(runtime: Runtime, conversation_id: str) -> Transcript | None:
-    conversation = runtime.conversations.get(conversation_id)
+    conversation = runtime.store.conversations.get(conversation_id)
     return Transcript(conversation, runtime.pinned.catalog) if conversation else None
 
 

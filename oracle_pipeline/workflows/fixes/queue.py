@@ -50,9 +50,9 @@ def fixes_due(runtime: Runtime, patient: bool = False) -> list[str]:
     `patient` leaves out those that failed a moment ago, as a caller that asks all day must.
     """
     pending = find_fixes(runtime.ledger, fixes.c.due_at.is_not(None))
-    if not pending or pinned_source(runtime) is None or rate_limited(runtime.ledger, runtime.now()):
+    if not pending or pinned_source(runtime) is None or rate_limited(runtime.ledger, runtime.clock.now()):
         return []
-    muted, today = muted_causes(runtime.ledger), runtime.today()
+    muted, today = muted_causes(runtime.ledger), runtime.clock.today()
     tallies = tally_causes(runtime.ledger, decisions.c.cause_sig.in_([fix.cause_sig for fix in pending]))
     pending = [fix for fix in pending if fix.cause_sig in tallies and fix.cause_sig not in muted]
     pending.sort(key=lambda fix: (-tallies[fix.cause_sig].turns, fix.claimed_at, fix.cause_sig))
@@ -62,7 +62,7 @@ def fixes_due(runtime: Runtime, patient: bool = False) -> list[str]:
         fix.cause_sig
         for fix in pending
         if (fix.slot_day == today or fix in next_in_line)
-        and not (patient and fix.due_at and fix.due_at > runtime.now())
+        and not (patient and fix.due_at and fix.due_at > runtime.clock.now())
         and not is_leased(runtime, fix)
     ]
 
@@ -70,7 +70,7 @@ def fixes_due(runtime: Runtime, patient: bool = False) -> list[str]:
 def draft_fix(runtime: Runtime, cause_sig: str) -> Fix | None:
     """The cause's latest fix as this leaves it. What goes wrong with a fix is recorded on it, not raised."""
     rounds, source = rounds_of(runtime.ledger, cause_sig), pinned_source(runtime)
-    if rounds and rounds[-1].due_at and source and not rate_limited(runtime.ledger, runtime.now()):
+    if rounds and rounds[-1].due_at and source and not rate_limited(runtime.ledger, runtime.clock.now()):
         with leased(runtime, rounds[-1]) as fix:
             if fix:
                 _Work(runtime, fix, *source).run()
@@ -92,7 +92,7 @@ class _Work:
         pause = min(FIRST_PAUSE * 2 ** min(self._fix.attempts, 10), LONGEST_PAUSE)
         self._record(
             attempts=self._fix.attempts + 1,
-            due_at=runtime.now() + pause,
+            due_at=runtime.clock.now() + pause,
             eval_path=self._fix.eval_path
             or eval_path(self._fix.claim_key, runtime.catalog, runtime.pinned.folder),
         )
@@ -100,9 +100,9 @@ class _Work:
             self._withdraw_if_covered()
             repository = runtime.catalog.github
             values = self._on_github(repository) if repository else self._locally()
-            self._record(**{"proposed_at": runtime.now(), "due_at": None} | values)
+            self._record(**{"proposed_at": runtime.clock.now(), "due_at": None} | values)
         except RateLimited as limit:
-            until = runtime.now() + timedelta(seconds=limit.seconds)
+            until = runtime.clock.now() + timedelta(seconds=limit.seconds)
             self._record(detail=str(limit), limited_until=until, due_at=until)
         except Unavailable as error:
             if self._fix.attempts < QUIET_ATTEMPTS:
@@ -139,17 +139,23 @@ class _Work:
                 # A branch with no pull request is rare enough to be worth a second look.
                 pull = (pushed and github.find_pull(branch)) or open_pull(github, branch, base, draft)
             state = hold(github, pull, branch)
-        opened = {"repository": repository, "proposed_at": pull.created_at or runtime.now(), "attempts": 0}
-        return opened | standing(state, runtime.now())
+        opened = {
+            "repository": repository,
+            "proposed_at": pull.created_at or runtime.clock.now(),
+            "attempts": 0,
+        }
+        return opened | standing(state, runtime.clock.now())
 
     def _locally(self) -> dict[str, Any]:
         runtime, repo, branch = self._runtime, self._repo, self._fix.branch
-        if merged := local_branch.merged_at(repo, runtime.pinned.ref, self._commit, self._fix, runtime.now()):
+        if merged := local_branch.merged_at(
+            repo, runtime.pinned.ref, self._commit, self._fix, runtime.clock.now()
+        ):
             return {"state": "merged", "proposed_at": merged, "closed_at": merged, "detail": None}
         exists = local_branch.branch_head(repo, branch) is not None
         draft = self._draft(exists)
         if not exists:
-            local_branch.create_branch(repo, branch, draft, runtime.now())
+            local_branch.create_branch(repo, branch, draft, runtime.clock.now())
         stranded = local_branch.share(repo, branch)
         text = local_text(draft.title, draft.body, branch, bool(repo.remote), repo.path if stranded else None)
         runtime.courier.send(Message(f"pull-request-{stem_of(self._fix.claim_key)}", text, channel=None))
@@ -161,8 +167,8 @@ class _Work:
 
     def _draft(self, branch_exists: bool) -> Draft:
         runtime = self._runtime
-        if not take_slot(runtime.ledger, self._fix, runtime.today(), runtime.catalog.fixes.max_per_day):
-            self._record(state="waiting", due_at=runtime.now(), attempts=0)
+        if not take_slot(runtime.ledger, self._fix, runtime.clock.today(), runtime.catalog.fixes.max_per_day):
+            self._record(state="waiting", due_at=runtime.clock.now(), attempts=0)
             raise _Stop
         if self._fix.state == "waiting":
             self._record(state="queued")

@@ -24,7 +24,7 @@ def turn_explained(runtime: Runtime) -> Reading:
 
 def messages_delivered(runtime: Runtime) -> Reading:
     """A message that is only waiting its turn is no cause for concern, until it has waited too long."""
-    late = (sends.c.state == "pending") & (sends.c.created_at < runtime.now() - QUEUED_TOO_LONG)
+    late = (sends.c.state == "pending") & (sends.c.created_at < runtime.clock.now() - QUEUED_TOO_LONG)
     stuck = find_sends(runtime.ledger, sends.c.due_at.is_not(None), sends.c.detail.is_not(None) | late)
     if not stuck:
         return Reading("ok", "none is held up")
@@ -33,7 +33,7 @@ def messages_delivered(runtime: Runtime) -> Reading:
 
 def turns_finished(runtime: Runtime) -> Reading:
     waiting = turns.c.state == "waiting"
-    overdue = turns.c.due_at < runtime.now() - QUEUED_TOO_LONG
+    overdue = turns.c.due_at < runtime.clock.now() - QUEUED_TOO_LONG
     kinds = {
         "failed": find_turns(runtime.ledger, turns.c.state == "failed"),
         "to be tried again": find_turns(runtime.ledger, waiting, turns.c.outcome.is_not(None)),
@@ -49,7 +49,7 @@ def _age(runtime: Runtime, signal: str, event: str, limit: timedelta, overdue: L
     at = last_signal(runtime.ledger, signal)
     if at is None:
         return Reading("unknown", f"there is no record that {event}")
-    age = max(runtime.now() - at, timedelta())
+    age = max(runtime.clock.now() - at, timedelta())
     summary, hours = f"{event} {_in_words(age)} ago", round(age / timedelta(hours=1), 1)
     if age > limit:
         return Reading(overdue, f"none for over {_in_words(limit)}: {summary}", age_hours=hours)

@@ -23,7 +23,7 @@ def catalog_reads(runtime: Runtime) -> Reading:
 
 
 def store_works(runtime: Runtime) -> Reading:
-    objects, key = runtime.objects, f".doctor-{uuid.uuid4().hex}"
+    objects, key = runtime.store.objects, f".doctor-{uuid.uuid4().hex}"
     objects.put(key, b"probe")
     read_back = objects.get(key)
     objects.delete(key)

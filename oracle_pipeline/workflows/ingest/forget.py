@@ -24,7 +24,7 @@ def _forget(runtime: Runtime, entries: Sequence[IndexEntry]) -> int:
         with runtime.ledger.lock("conversations"):
             # Deleted first: a crash in between must not leave words behind an entry that says they are gone.
             for entry in chunk:
-                runtime.conversations.delete(entry)
+                runtime.store.conversations.delete(entry)
             with runtime.ledger.begin() as connection:
                 connection.execute(
                     conversations.update().where(chosen).values(forgotten=True, grade_as_of=None)

@@ -40,7 +40,7 @@ def ask_for_regrade(runtime: Runtime, stored_days: Iterable[date]) -> None:
             ~conversations.c.forgotten,
             conversations.c.grade_as_of.is_(None),
         )
-        connection.execute(conversations.update().where(*chosen).values(grade_as_of=runtime.now()))
+        connection.execute(conversations.update().where(*chosen).values(grade_as_of=runtime.clock.now()))
 
 
 def grade_new(runtime: Runtime) -> Graded:
@@ -54,7 +54,7 @@ def grade_new(runtime: Runtime) -> Graded:
 
 def _grade_batch(runtime: Runtime, entries: list[IndexEntry], graded: Graded) -> None:
     ids = [entry.conversation_id for entry in entries]
-    earlier = runtime.grade_rows.of_conversations(ids)
+    earlier = runtime.store.grade_rows.of_conversations(ids)
     rows: list[GradeRow] = []
     outlines, refusals = {}, []
     for entry in entries:
@@ -66,8 +66,8 @@ def _grade_batch(runtime: Runtime, entries: list[IndexEntry], graded: Graded) ->
             reason = f"could not be graded: {describe(error)}"
             refusals.append(Refusal("the conversation store", entry.conversation_id, reason, False))
         else:
-            rows += _changed(found, earlier.get(entry.conversation_id, []), runtime.now())
-    graded.rows += runtime.grade_rows.add(rows, runtime.today())
+            rows += _changed(found, earlier.get(entry.conversation_id, []), runtime.clock.now())
+    graded.rows += runtime.store.grade_rows.add(rows, runtime.clock.today())
     graded.conversations += len(outlines)
     graded.refusals += refusals
     keep_refusals(runtime, refusals)
@@ -78,7 +78,7 @@ def _grade_batch(runtime: Runtime, entries: list[IndexEntry], graded: Graded) ->
 
 
 def _grade(runtime: Runtime, entry: IndexEntry) -> tuple[list[tuple[str | None, str | None]], list[GradeRow]]:
-    conversation = runtime.conversations.load(entry)
+    conversation = runtime.store.conversations.load(entry)
     if conversation is None:
         return entry.outline, []
     catalog = catalog_for(conversation, runtime.pinned.catalog)
@@ -87,7 +87,7 @@ def _grade(runtime: Runtime, entry: IndexEntry) -> tuple[list[tuple[str | None, 
     else:
         results = grade_conversation(conversation, catalog)
         turns = [result.turn for result in results]
-        rows = checks_rows(conversation, results, entry.grade_as_of or runtime.now())
+        rows = checks_rows(conversation, results, entry.grade_as_of or runtime.clock.now())
     return [(turn.speech.id, turn.speaker.slug if turn.speaker else None) for turn in turns], rows
 
 

@@ -112,7 +112,7 @@ def is_test_property(property_id: str | None, catalog: Catalog) -> bool:
 
 def load_standings(runtime: Runtime, ids: Collection[str]) -> dict[str, Standing]:
     entries = entries_by_id(runtime.ledger, ids)
-    rows = runtime.grade_rows.of_conversations(ids)
+    rows = runtime.store.grade_rows.of_conversations(ids)
     return {one: Standing(one, entries.get(one), rows.get(one, ())) for one in ids}
 
 

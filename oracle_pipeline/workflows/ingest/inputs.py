@@ -59,7 +59,7 @@ def anything_to_ingest(runtime: Runtime) -> bool:
 
 
 def new_inputs(runtime: Runtime) -> list[Input]:
-    now = runtime.now()
+    now = runtime.clock.now()
     listed = [one for one in list_inputs(runtime.settings.watched) if abs(now - one.modified) >= QUIET]
     read = fingerprints_read(runtime.ledger, [one.uri for one in listed], now)
     return [one for one in listed if read.get(one.uri) != one.fingerprint][:FILES_PER_RUN]
@@ -94,7 +94,7 @@ def _watched_records(
         for one in new_inputs(runtime):
             finished_by, recheck_at = one.modified + FINISHING, None
             for record in _guarded(one.uri, read_input(one.uri, defaults)):
-                if isinstance(record, Refusal) and record.incomplete and runtime.now() < finished_by:
+                if isinstance(record, Refusal) and record.incomplete and runtime.clock.now() < finished_by:
                     recheck_at = finished_by
                 else:
                     yield record
@@ -107,7 +107,7 @@ def _ingest_polled(runtime: Runtime, intake: Intake, defaults: Defaults, source:
     """A service that is down is noted and tried again from the same place; the other sources go on."""
     cursor = read_cursor(runtime.ledger, source)
     try:
-        records, cursor = poll(runtime.settings, cursor, runtime.now(), defaults)
+        records, cursor = poll(runtime.settings, cursor, runtime.clock.now(), defaults)
     except OracleError as error:
         records = [Refusal(source, "poll", str(error), False)]
     intake.take(records)

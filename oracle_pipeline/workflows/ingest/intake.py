@@ -65,9 +65,9 @@ class Intake:
         self._refusals = []
 
     def _flush_rows(self) -> None:
-        added = self._runtime.grade_rows.add(self._rows, self._runtime.today())
+        added = self._runtime.store.grade_rows.add(self._rows, self._runtime.clock.today())
         self._tally.rows += len(added)
-        self._tally.row_days |= {self._runtime.calendar.day_of(row["gradedAt"]) for row in added}
+        self._tally.row_days |= {self._runtime.clock.calendar.day_of(row["gradedAt"]) for row in added}
         self._rows = []
 
     def _flush_conversations(self) -> None:
@@ -91,7 +91,7 @@ class Intake:
         if known and known.forgotten:
             self._tally.forgotten += 1
             return None
-        now = self._runtime.now()
+        now = self._runtime.clock.now()
         before = self._readable(known)
         started_at = conversation.started_at or (known.started_at if known else now)
         conversation = _merged(replace(conversation, started_at=started_at), before)
@@ -100,8 +100,8 @@ class Intake:
         if before and known and digest == known.digest:
             self._tally.unchanged += 1
             return None
-        day = known.stored_day if known else self._runtime.today()
-        self._runtime.conversations.put(conversation.id, day, data)
+        day = known.stored_day if known else self._runtime.clock.today()
+        self._runtime.store.conversations.put(conversation.id, day, data)
         self._tally.conversations += 1
         return IndexEntry(
             conversation_id=conversation.id,
@@ -119,7 +119,7 @@ class Intake:
 
     def _readable(self, known: IndexEntry | None) -> Conversation | None:
         try:
-            return self._runtime.conversations.load(known) if known else None
+            return self._runtime.store.conversations.load(known) if known else None
         except DamagedConversation:
             return None
 

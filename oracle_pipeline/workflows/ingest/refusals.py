@@ -11,16 +11,16 @@ from oracle_pipeline.storage.schemas import REFUSED
 def keep_refusals(runtime: Runtime, refusals: Sequence[Refusal]) -> None:
     if not refusals:
         return
-    now, day = runtime.now(), runtime.today()
+    now, day = runtime.clock.now(), runtime.clock.today()
     new = [
         {"file": _public_path(one.file), "place": one.place or "", "reason": one.reason, "refusedAt": now}
         for one in refusals
     ]
     with runtime.ledger.lock("refused"):
         kept: dict[tuple[object, ...], dict[str, object]] = {}
-        for row in runtime.tables.read(REFUSED, day).to_pylist() + new:
+        for row in runtime.store.tables.read(REFUSED, day).to_pylist() + new:
             kept.setdefault(tuple(row[name] for name in REFUSED.key), row)
-        runtime.tables.replace(REFUSED, day, kept.values())
+        runtime.store.tables.replace(REFUSED, day, kept.values())
 
 
 def _public_path(path: str) -> str:

@@ -28,7 +28,7 @@ class Folded:
 def ask_for_refold(runtime: Runtime, days: Iterable[date]) -> None:
     """From the rows themselves and not the index, so that a backfill also mends the index."""
     for day in days:
-        ids = runtime.tables.read(GRADE_ROWS, day)["conversationId"].unique().to_pylist()
+        ids = runtime.store.tables.read(GRADE_ROWS, day)["conversationId"].unique().to_pylist()
         mark_unfolded(runtime.ledger, {day: ids})
 
 
@@ -44,7 +44,7 @@ def fold_new(runtime: Runtime) -> Folded:
 
 
 def _write_days(runtime: Runtime, standings: Collection[Standing], folded: Folded) -> None:
-    day_of = runtime.calendar.day_of
+    day_of = runtime.clock.calendar.day_of
     grades: dict[date, list[dict[str, Any]]] = defaultdict(list)
     coverage: dict[date, list[dict[str, Any]]] = defaultdict(list)
     for standing in standings:
@@ -61,8 +61,8 @@ def _write_days(runtime: Runtime, standings: Collection[Standing], folded: Folde
     for day, covered in sorted(coverage.items()):
         ids = [row["conversationId"] for row in covered]
         written = as_table(TURN_GRADES, grades[day])
-        whole_day = runtime.tables.replace_some(TURN_GRADES, day, "conversationId", ids, written)
-        runtime.tables.replace_some(COVERAGE, day, "conversationId", ids, covered)
+        whole_day = runtime.store.tables.replace_some(TURN_GRADES, day, "conversationId", ids, written)
+        runtime.store.tables.replace_some(COVERAGE, day, "conversationId", ids, covered)
         folded.turns_by_day[day] = len(whole_day)
         folded.written.append(written)
 

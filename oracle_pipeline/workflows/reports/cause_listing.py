@@ -56,7 +56,7 @@ def overview(runtime: Runtime, ranked: Sequence[RankedCause]) -> Iterator[str]:
 
 
 def detail(runtime: Runtime, ranked: RankedCause) -> Iterator[str]:
-    cause, day_of = ranked.cause, runtime.calendar.day_of
+    cause, day_of = ranked.cause, runtime.clock.calendar.day_of
     yield from _summary(runtime, ranked)
     merged = f", fix merged {day_of(cause.merged_at)}" if cause.merged_at else ""
     yield f"first seen {day_of(cause.first_seen)}, last seen {day_of(cause.last_seen)}{merged}"
@@ -112,7 +112,7 @@ def _summary(runtime: Runtime, ranked: RankedCause) -> list[str]:
     tickers = sorted({_ticker(runtime, turn.property_id) for turn in ranked.turns})
     where = ", ".join(tickers) if len(tickers) <= MOST_TICKERS else f"{len(tickers)} properties"
     size = f"{counted(len(ranked.turns), 'turn')}, {counted(ranked.points_lost, 'point')} lost"
-    fix = [fix_note(cause, runtime.now()), cause.url or cause.branch]
+    fix = [fix_note(cause, runtime.clock.now()), cause.url or cause.branch]
     facts: list[list[str | None]] = [
         [cause_title(ranked.example), cause.sig],
         [size, _trend(runtime, ranked), where],
@@ -125,7 +125,7 @@ def _summary(runtime: Runtime, ranked: RankedCause) -> list[str]:
 def _trend(runtime: Runtime, ranked: RankedCause) -> str:
     daily = _daily(runtime, ranked, 2 * TREND_DAYS)
     if not any(daily):
-        return f"last seen {runtime.calendar.day_of(ranked.cause.last_seen)}"
+        return f"last seen {runtime.clock.calendar.day_of(ranked.cause.last_seen)}"
     before, recent = daily[:TREND_DAYS], daily[TREND_DAYS:]
     bars = "".join(_BARS[-(-count * (len(_BARS) - 1) // (max(recent) or 1))] for count in recent)
     return f"{bars} {sum(recent)} in {TREND_DAYS} days, {sum(before)} in the {TREND_DAYS} before"
@@ -134,8 +134,8 @@ def _trend(runtime: Runtime, ranked: RankedCause) -> str:
 def _daily(runtime: Runtime, ranked: RankedCause, days: int) -> list[int]:
     """Turns by the day they were spoken, ending with today."""
     spoken, today = (
-        Counter(runtime.calendar.day_of(turn.started_at) for turn in ranked.turns),
-        runtime.today(),
+        Counter(runtime.clock.calendar.day_of(turn.started_at) for turn in ranked.turns),
+        runtime.clock.today(),
     )
     return [spoken[today - timedelta(back)] for back in reversed(range(days))]
 

@@ -28,7 +28,7 @@ def mark_turn(
     decision = _decision_of(runtime, public_id(conversation), public_turn_key(turn))
     mark = Mark(
         "right" if right else "wrong",
-        runtime.now(),
+        runtime.clock.now(),
         decision.cause_sig,
         decision.conversation_id,
         decision.turn_id,
@@ -47,7 +47,7 @@ def mark_cause(runtime: Runtime, name: str, kind: Literal["mute", "unmute", "ask
     cause_sig = cause_named(list_causes(runtime), name).sig
     if kind == "ask_again":
         ask_again(runtime, cause_sig)
-    record_mark(runtime.ledger, Mark(kind, runtime.now(), cause_sig))
+    record_mark(runtime.ledger, Mark(kind, runtime.clock.now(), cause_sig))
     mark_replies_stale(runtime.ledger, cause_sig)
     publish_marks(runtime)
     publish_causes(runtime)
@@ -71,7 +71,7 @@ def publish_marks(runtime: Runtime) -> None:
             }
             for position, mark in enumerate(find_marks(runtime.ledger), start=1)
         ]
-        runtime.tables.replace(MARKS, None, rows)
+        runtime.store.tables.replace(MARKS, None, rows)
 
 
 def _bucket_named(name: str) -> str:

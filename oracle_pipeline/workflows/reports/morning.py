@@ -15,7 +15,7 @@ from oracle_pipeline.writing.nightly import PropertyDay
 
 
 def gather_morning(runtime: Runtime, day: date, properties: Sequence[PropertyDay]) -> Morning:
-    causes, now = list_causes(runtime), runtime.now()
+    causes, now = list_causes(runtime), runtime.clock.now()
     ranked = causes_of_day(runtime, causes, day)
     changed = [cause for cause in causes if _changed_on(runtime, day, cause)]
     first = review_first(causes, ranked)
@@ -32,13 +32,13 @@ def _changed_on(runtime: Runtime, day: date, cause: Cause) -> bool:
     """The latest post also carries what has changed since its day ended."""
     if cause.status_since is None:
         return False
-    changed = runtime.calendar.day_of(cause.status_since)
-    return changed == day or changed == runtime.today() == day + timedelta(days=1)
+    changed = runtime.clock.calendar.day_of(cause.status_since)
+    return changed == day or changed == runtime.clock.today() == day + timedelta(days=1)
 
 
 def _news_of(runtime: Runtime, causes: Sequence[Cause]) -> list[CauseNews]:
     turns = explained_turns(runtime.ledger, decisions.c.cause_sig.in_([cause.sig for cause in causes]))
-    return [_news(one, runtime.now()) for one in rank(runtime.ledger, causes, turns)]
+    return [_news(one, runtime.clock.now()) for one in rank(runtime.ledger, causes, turns)]
 
 
 def _news(ranked: RankedCause, now: datetime) -> CauseNews:

@@ -44,15 +44,17 @@ class NightlyRun:
 
 def run_nightly(runtime: Runtime, day: date, *, backfill: bool = False) -> NightlyRun:
     """A day that is still open is never posted. A backfill corrects a post, but never makes one."""
-    closed = day < runtime.today()
+    closed = day < runtime.clock.today()
     # Rows that arrived just before the day's end may not have reached `turn_grades` yet.
     fold_new(runtime)
     with runtime.ledger.lock(f"nightly {day}"):
-        tallies = read_tallies(runtime.tables, day - timedelta(BASELINE_DAYS), day, unmeasured_since=day)
+        tallies = read_tallies(
+            runtime.store.tables, day - timedelta(BASELINE_DAYS), day, unmeasured_since=day
+        )
         entries = property_days(tallies, day, runtime.catalog)
-        rows = _table_rows(entries, runtime.calendar.hours(day), closed)
+        rows = _table_rows(entries, runtime.clock.calendar.hours(day), closed)
         table = as_table(NIGHTLY, rows)
-        runtime.tables.replace(NIGHTLY, day, table)
+        runtime.store.tables.replace(NIGHTLY, day, table)
         lines = [*(row["line"] for row in rows), footer(count_without_rows(runtime.ledger))]
         morning = morning_message(gather_morning(runtime, day, entries))
         posts = closed and (not backfill or day in sent_nightlies(runtime.ledger))
@@ -102,5 +104,5 @@ def _number(value: Decimal | None) -> float | None:
 def _compact_closed_days(runtime: Runtime, day: date) -> None:
     """Looks back as far as the baseline, in case a night was missed."""
     for earlier in (day - timedelta(back) for back in range(BASELINE_DAYS + 1)):
-        if earlier < runtime.today():
-            runtime.grade_rows.compact(earlier)
+        if earlier < runtime.clock.today():
+            runtime.store.grade_rows.compact(earlier)

@@ -15,13 +15,13 @@ SUPERSEDED = "(No longer needed: the lines now fit in the messages above.)"
 def post_nightly(runtime: Runtime, day: date, lines: list[str], morning: str) -> Receipt:
     """Each message has a lasting key, so a rerun edits it."""
     courier, channel, root = runtime.courier, runtime.catalog.nightly_channel, _key(day)
-    courier.send(Message(root, banner(day, runtime.calendar), channel))
+    courier.send(Message(root, banner(day, runtime.clock.calendar), channel))
     parts = zip_longest(into_messages(lines), list(_sent_parts(courier, day)))
     for number, (text, _) in enumerate(parts, start=1):
         courier.send(Message(_key(day, f"lines-{number}"), text or SUPERSEDED, channel, parent_key=root))
     # On the last message, so that the signal waits for all of them.
     courier.send(Message(_key(day, "morning"), morning, channel, parent_key=root, signal="nightly_posted"))
-    record_nightly(runtime.ledger, day, runtime.now())
+    record_nightly(runtime.ledger, day, runtime.clock.now())
     return post_receipt(courier, day)
 
 

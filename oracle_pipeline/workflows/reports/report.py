@@ -27,9 +27,11 @@ NOT_WRITTEN = "Its explanation has not been written yet."
 
 def write_report(runtime: Runtime, path: Path, since: date = date.min) -> None:
     catalog = runtime.catalog
-    tallies = read_tallies(runtime.tables, since)
+    tallies = read_tallies(runtime.store.tables, since)
     properties = live_properties(catalog, (property_id for _, property_id in tallies))
-    page = PageData(f"Written {runtime.now():%Y-%m-%d %H:%M} UTC", list(properties.values()), runtime.today())
+    page = PageData(
+        f"Written {runtime.clock.now():%Y-%m-%d %H:%M} UTC", list(properties.values()), runtime.clock.today()
+    )
     page.add_tallies(item for item in tallies.items() if not is_test_property(item[0][1], catalog))
     page.add_turns(_low_turns(runtime, since))
     causes = list_causes(runtime)
@@ -38,11 +40,11 @@ def write_report(runtime: Runtime, path: Path, since: date = date.min) -> None:
         page.describe_cause(
             cause.sig,
             status=cause.status,
-            note=fix_note(cause, runtime.now()) or "no pull request",
+            note=fix_note(cause, runtime.clock.now()) or "no pull request",
             url=cause.url,
             branch=cause.branch if awaits_review(cause) else None,
             reviewFirst=cause is first,
-            mergedAt=_place_on_chart(runtime.calendar, cause.merged_at) if cause.merged_at else None,
+            mergedAt=_place_on_chart(runtime.clock.calendar, cause.merged_at) if cause.merged_at else None,
         )
     write_page(page, path)
 
@@ -56,7 +58,7 @@ def _low_turns(runtime: Runtime, since: date) -> Iterator[LowTurn]:
     """A batch at a time, so that few bundles and conversations are in memory at once."""
     ledger = runtime.ledger
     turns = [one for one in explained_turns(ledger) if not is_test_property(one.property_id, runtime.catalog)]
-    measured = read_measured(runtime.tables, {turn.conversation_id for turn in turns})
+    measured = read_measured(runtime.store.tables, {turn.conversation_id for turn in turns})
     days = {turn.decision_id: _day(runtime, measured, turn) for turn in turns}
     marks = {(mark.turn_id, mark.digest): mark for mark in verdicts(ledger)}
     for batch in chunks([turn for turn in turns if days[turn.decision_id] >= since]):
@@ -79,7 +81,7 @@ def _low_turns(runtime: Runtime, since: date) -> Iterator[LowTurn]:
 def _day(runtime: Runtime, measured: Measured, turn: Explained) -> date:
     """The day that the nightly counts it on, or for an unmeasured turn the day it was spoken."""
     graded = measured.day_of(turn.conversation_id, turn.turn_key, turn.turn)
-    return graded or runtime.calendar.day_of(turn.started_at)
+    return graded or runtime.clock.calendar.day_of(turn.started_at)
 
 
 def _skeletons(
@@ -91,7 +93,7 @@ def _skeletons(
 
 def _skeleton(runtime: Runtime, entry: IndexEntry, measured: Measured) -> tuple[Step, ...]:
     try:
-        conversation = runtime.conversations.load(entry)
+        conversation = runtime.store.conversations.load(entry)
     except OracleError:
         # One damaged conversation must not cost the whole report. The page says that it could not be read.
         return ()

@@ -20,7 +20,7 @@ def review_first(causes: Sequence[Cause], of_the_day: Sequence[RankedCause]) -> 
 
 def review_first_now(runtime: Runtime, causes: Sequence[Cause]) -> Cause | None:
     """The one that the message about the last closed day names."""
-    day = last_closed_day(runtime.calendar, runtime.now())
+    day = last_closed_day(runtime.clock.calendar, runtime.clock.now())
     return review_first(causes, causes_of_day(runtime, causes, day))
 
 
@@ -31,7 +31,7 @@ def causes_of_day(runtime: Runtime, causes: Sequence[Cause], day: date) -> list[
 def _turns_of_day(runtime: Runtime, day: date) -> list[Explained]:
     """The same turns as the lines count: those first graded that day."""
     # None was decided before it was graded. A day's slack allows for a grader whose clock is ahead.
-    since = runtime.calendar.start(day - timedelta(days=1))
+    since = runtime.clock.calendar.start(day - timedelta(days=1))
     candidates = explained_turns(runtime.ledger, decisions.c.decided_at >= since)
-    measured = read_measured(runtime.tables, {turn.conversation_id for turn in candidates}, day, day)
+    measured = read_measured(runtime.store.tables, {turn.conversation_id for turn in candidates}, day, day)
     return [turn for turn in candidates if measured.day_of(turn.conversation_id, turn.turn_key, turn.turn)]

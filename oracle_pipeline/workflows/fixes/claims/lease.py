@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 def is_leased(runtime: Runtime, fix: Fix) -> bool:
     """A holder keeps a file locked, so on this machine its death is seen before its lease runs out."""
-    if fix.holder is None or fix.lease_until is None or fix.lease_until <= runtime.now():
+    if fix.holder is None or fix.lease_until is None or fix.lease_until <= runtime.clock.now():
         return False
     path = _sign_of_life(runtime, fix.holder)
     if not path.exists():
@@ -67,7 +67,7 @@ def _take(runtime: Runtime, fix: Fix, holder: str) -> Fix | None:
     if is_leased(runtime, fix):
         return None
     unchanged = (still_held(fix), fixes.c.state == fix.state, fixes.c.attempts == fix.attempts)
-    mine = update_fix(runtime.ledger, fix, *unchanged, holder=holder, lease_until=runtime.now() + LEASE)
+    mine = update_fix(runtime.ledger, fix, *unchanged, holder=holder, lease_until=runtime.clock.now() + LEASE)
     if mine and fix.holder:
         _sign_of_life(runtime, fix.holder).unlink(missing_ok=True)
     return mine
@@ -80,7 +80,7 @@ def _renewing(runtime: Runtime, fix: Fix) -> Iterator[None]:
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / RENEWALS_PER_LEASE):
             try:
-                update_fix(runtime.ledger, fix, still_held(fix), lease_until=runtime.now() + LEASE)
+                update_fix(runtime.ledger, fix, still_held(fix), lease_until=runtime.clock.now() + LEASE)
             except sa.exc.SQLAlchemyError as error:
                 logger.warning("the lease on %s was not renewed: %s", fix.claim_key, type(error).__name__)
 

@@ -116,17 +116,17 @@ def _claim(runtime: Runtime, decision: Decision, round_number: int) -> bool:
         row=decision.row,
         symptom=symptom_of(decision.bundle),
         topics=topics_of(decision.bundle),
-        claimed_at=runtime.now(),
-        due_at=runtime.now(),
+        claimed_at=runtime.clock.now(),
+        due_at=runtime.clock.now(),
         state=_state_in_line(runtime),
     )
 
 
 def _requeue(runtime: Runtime, fix: Fix) -> None:
-    fresh = {"attempts": 0, "due_at": runtime.now(), "detail": None, "draft_json": None}
+    fresh = {"attempts": 0, "due_at": runtime.clock.now(), "detail": None, "draft_json": None}
     update_fix(runtime.ledger, fix, fixes.c.state == "failed", state=_state_in_line(runtime), **fresh)
 
 
 def _state_in_line(runtime: Runtime) -> str:
-    full = slots_taken(runtime.ledger, runtime.today()) >= runtime.catalog.fixes.max_per_day
+    full = slots_taken(runtime.ledger, runtime.clock.today()) >= runtime.catalog.fixes.max_per_day
     return "waiting" if full else "queued"

@@ -16,10 +16,10 @@ from oracle_pipeline.storage.schemas import TURN_GRADES
 def count_regraded(runtime: Runtime, old: Catalog, new: Catalog) -> int:
     """Closing a grader gap only takes findings away, so conversations with none are not replayed."""
     marked_down: set[str] = set()
-    for day in runtime.tables.days(TURN_GRADES):
-        turns = runtime.tables.read(TURN_GRADES, day).filter(pc.field("grade") < BEST_GRADE)
+    for day in runtime.store.tables.days(TURN_GRADES):
+        turns = runtime.store.tables.read(TURN_GRADES, day).filter(pc.field("grade") < BEST_GRADE)
         marked_down.update(turns["conversationId"].to_pylist())
-    stored = map(runtime.conversations.load, entries_by_id(runtime.ledger, marked_down).values())
+    stored = map(runtime.store.conversations.load, entries_by_id(runtime.ledger, marked_down).values())
     return sum(
         before != after
         for conversation in filter(None, stored)

@@ -33,7 +33,7 @@ def unannounced(runtime: Runtime) -> list[Fix]:
 
 
 def announce(runtime: Runtime) -> None:
-    mark_waiting(runtime.ledger, runtime.today(), runtime.catalog.fixes.max_per_day)
+    mark_waiting(runtime.ledger, runtime.clock.today(), runtime.catalog.fixes.max_per_day)
     with runtime.ledger.lock("fix-news"):
         for fix in unannounced(runtime):
             for cause_sig in _causes_that_link(runtime, fix):

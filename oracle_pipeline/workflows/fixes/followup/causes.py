@@ -60,7 +60,7 @@ def publish_causes(runtime: Runtime) -> int:
     """Writes the `causes` table, and returns how many rows it has."""
     with runtime.ledger.lock("causes"):
         causes = list_causes(runtime)
-        runtime.tables.replace(CAUSES, None, map(_table_row, causes))
+        runtime.store.tables.replace(CAUSES, None, map(_table_row, causes))
     return len(causes)
 
 

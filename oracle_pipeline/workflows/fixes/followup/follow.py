@@ -62,7 +62,9 @@ def _outside(runtime: Runtime, proposed: list[Fix]) -> Iterator[object]:
         yield commit
         yield repo.run("for-each-ref", *(ref for fix in proposed for ref in refs_of(repo, fix.branch)))
     is_open = any(fix.repository and fix.state != "declined" for fix in proposed)
-    yield runtime.now().timestamp() // (OPEN_PULL_INTERVAL if is_open else OTHER_INTERVAL).total_seconds()
+    yield (
+        runtime.clock.now().timestamp() // (OPEN_PULL_INTERVAL if is_open else OTHER_INTERVAL).total_seconds()
+    )
 
 
 def _digest(state: list[object]) -> str:

@@ -47,7 +47,7 @@ def measure(runtime: Runtime) -> None:
         _window(runtime, fix, fix.merged_at, recurrences)
         for fix in merged
         if fix.merged_at
-        and _is_unsettled(fix, recurrences := _recurrences(runtime, fix, symptoms), runtime.now())
+        and _is_unsettled(fix, recurrences := _recurrences(runtime, fix, symptoms), runtime.clock.now())
     ]
     for window, counted in zip(windows, _count_turns(runtime, windows), strict=True):
         rates = Rates(
@@ -60,7 +60,7 @@ def measure(runtime: Runtime) -> None:
         fix = window.fix
         # A turn that still awaits its diagnosis does not take back a verdict already given.
         verdict = rates.verdict or fix.verdict
-        since = runtime.now() if verdict != fix.verdict else fix.verdict_at
+        since = runtime.clock.now() if verdict != fix.verdict else fix.verdict_at
         update_fix(runtime.ledger, fix, counts=asdict(rates), verdict=verdict, verdict_at=since)
 
 
@@ -93,9 +93,9 @@ def _count_turns(runtime: Runtime, windows: Sequence[_Window]) -> list[Counter[s
     """One pass, a day at a time. A turn is graded after it is spoken, so earlier days hold none of these."""
     counts = [Counter[str]() for _ in windows]
     if windows:
-        first_day = runtime.calendar.day_of(min(window.start for window in windows))
-        for day in (day for day in runtime.tables.days(TURN_GRADES) if day >= first_day):
-            turns = runtime.tables.read(TURN_GRADES, day)
+        first_day = runtime.clock.calendar.day_of(min(window.start for window in windows))
+        for day in (day for day in runtime.store.tables.days(TURN_GRADES) if day >= first_day):
+            turns = runtime.store.tables.read(TURN_GRADES, day)
             live = turns.filter(pc.invert(pc.fill_null(turns["test"], False)))
             for window, counted in zip(windows, counts, strict=True):
                 counted.update(_count_day(live, window))

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 def followed(runtime: Runtime) -> list[Fix]:
     lately_declined = (fixes.c.state == "declined") & (
-        fixes.c.closed_at > runtime.now() - DECLINED_FOLLOWED_FOR
+        fixes.c.closed_at > runtime.clock.now() - DECLINED_FOLLOWED_FOR
     )
     return find_fixes(runtime.ledger, fixes.c.state.in_(("proposed", "not_held")) | lately_declined)
 
@@ -32,12 +32,12 @@ def track(runtime: Runtime, proposed: Iterable[Fix]) -> None:
     """One that cannot be read stays as it was until the next time."""
     reachable = True
     for fix in proposed:
-        if fix.repository and (not reachable or rate_limited(runtime.ledger, runtime.now())):
+        if fix.repository and (not reachable or rate_limited(runtime.ledger, runtime.clock.now())):
             continue
         try:
             values = _on_github(runtime, fix, fix.repository) if fix.repository else _locally(runtime, fix)
         except RateLimited as limit:
-            values = {"limited_until": runtime.now() + timedelta(seconds=limit.seconds)}
+            values = {"limited_until": runtime.clock.now() + timedelta(seconds=limit.seconds)}
         except Exception as error:
             logger.warning("the fix for cause %s was not checked: %s", fix.cause_sig, describe(error))
             reachable = reachable and not isinstance(error, Unavailable)
@@ -54,8 +54,8 @@ def _on_github(runtime: Runtime, fix: Fix, repository: str) -> dict[str, Any]:
         if _released(fix, pull):
             return {"state": "proposed", "closed_at": None, "detail": RELEASED}
         if not _needs_holding(fix, pull):
-            return standing(Hold(pull), runtime.now())
-        return standing(hold(github, pull, fix.branch), runtime.now()) | {"attempts": fix.attempts + 1}
+            return standing(Hold(pull), runtime.clock.now())
+        return standing(hold(github, pull, fix.branch), runtime.clock.now()) | {"attempts": fix.attempts + 1}
 
 
 def _released(fix: Fix, pull: PullRequest) -> bool:
@@ -72,9 +72,9 @@ def _locally(runtime: Runtime, fix: Fix) -> dict[str, Any]:
     if source is None:
         return {}
     repo, commit = source
-    if merged := local_branch.merged_at(repo, runtime.pinned.ref, commit, fix, runtime.now()):
+    if merged := local_branch.merged_at(repo, runtime.pinned.ref, commit, fix, runtime.clock.now()):
         return {"state": "merged", "closed_at": merged, "detail": None}
     if local_branch.is_shared(repo, fix.branch):
         return {"state": "proposed", "closed_at": None, "detail": None}
     # The detail says that it was never pushed, and then its absence proves nothing.
-    return {} if fix.detail else {"state": "declined", "closed_at": fix.closed_at or runtime.now()}
+    return {} if fix.detail else {"state": "declined", "closed_at": fix.closed_at or runtime.clock.now()}

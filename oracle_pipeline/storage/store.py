@@ -1,0 +1,48 @@
+"""All that one home keeps, each part opened on first use."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from oracle_pipeline.settings import Settings
+from oracle_pipeline.storage.conversations import ConversationStore
+from oracle_pipeline.storage.home import make_home
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.objects import Objects, open_objects
+
+if TYPE_CHECKING:  # they load pyarrow, which an idle tick does without
+    from oracle_pipeline.storage.grade_rows import GradeRowStore
+    from oracle_pipeline.storage.tables import Tables
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        make_home(self._settings.home)
+        return Ledger(self._settings.database_url or f"sqlite:///{self._settings.home / 'ledger.db'}")
+
+    @cached_property
+    def objects(self) -> Objects:
+        return open_objects(self._settings.store or str(self._settings.home))
+
+    @cached_property
+    def tables(self) -> "Tables":
+        from oracle_pipeline.storage.tables import Tables
+
+        return Tables(self.objects)
+
+    @cached_property
+    def grade_rows(self) -> "GradeRowStore":
+        from oracle_pipeline.storage.grade_rows import GradeRowStore
+
+        return GradeRowStore(self.tables, self.ledger, self._settings.calendar)
+
+    @cached_property
+    def conversations(self) -> ConversationStore:
+        return ConversationStore(self.objects, self.ledger)
+
+    def close(self) -> None:
+        if "ledger" in vars(self):
+            self.ledger.close()
