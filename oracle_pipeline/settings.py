@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from types import MappingProxyType
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from oracle_pipeline.model.days import Calendar
@@ -56,6 +57,10 @@ class Settings:
     dynamodb_partition: str = "feed=grades"
     dynamodb_attributes: str | None = None
     calendar: Calendar = field(default_factory=Calendar)
+    # The process's variables as they were then: for child processes, and for those that the catalog names.
+    environment: Mapping[str, str] = field(
+        default_factory=lambda: MappingProxyType(dict(os.environ)), repr=False, compare=False
+    )
 
     @classmethod
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
