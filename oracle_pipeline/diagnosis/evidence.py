@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.catalog.model import Catalog, History
 from oracle_pipeline.diagnosis.evidence_parts import evidence_of, grade_detail
 from oracle_pipeline.diagnosis.provenance import provenance_note
 from oracle_pipeline.diagnosis.signature import cause_signature
 from oracle_pipeline.diagnosis.table import UNDETERMINED, Verdict, decide
-from oracle_pipeline.diagnosis.transcript import Transcript
 from oracle_pipeline.diagnosis.turn_case import TurnCase
 from oracle_pipeline.model.bundle import SCHEMA, Bundle, FixLayer
 from oracle_pipeline.model.conversation import Conversation

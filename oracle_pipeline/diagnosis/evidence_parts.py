@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.checks.figure_unbacked import WRONG_TOTAL
+from oracle_pipeline.checks.kit.case import FindingCase, is_fault, shown_tool
 from oracle_pipeline.checks.rubric import DEDUCTIONS, JUDGE_WARNING, RUBRIC_VERSION, gate_of
-from oracle_pipeline.diagnosis.finding_case import FindingCase, is_fault, shown_tool
 from oracle_pipeline.diagnosis.provenance import prompt_facts
 from oracle_pipeline.diagnosis.table import Verdict
 from oracle_pipeline.diagnosis.turn_case import TurnCase

@@ -1,8 +1,8 @@
 """What a prompt says of a finding, now and as it stood when the conversation began."""
 
 from oracle_pipeline.analysis.prompts.rules import MAX_EXCERPT, PromptRule, rule_for
+from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.catalog.model import Agent, Catalog, History, Prompt
-from oracle_pipeline.diagnosis.transcript import Transcript
 from oracle_pipeline.model.bundle import PromptFacts, RuleKind
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.privacy.quotes import safe_excerpt

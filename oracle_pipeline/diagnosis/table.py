@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from oracle_pipeline.diagnosis import finding_conditions as finding
+from oracle_pipeline.checks.kit import shared_rows as finding
+from oracle_pipeline.checks.kit.case import FindingCase, shown_tool
+from oracle_pipeline.checks.kit.row import Answer, no, yes
 from oracle_pipeline.diagnosis import turn_conditions as turn
-from oracle_pipeline.diagnosis.answer import Answer, no, yes
-from oracle_pipeline.diagnosis.finding_case import FindingCase, shown_tool
 from oracle_pipeline.diagnosis.turn_case import TurnCase
 from oracle_pipeline.model.bundle import Bucket, FixLayer
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Catalog, History
 from oracle_pipeline.checks.facts import locate
+from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION, TurnRows, grade_of, latest_rows
-from oracle_pipeline.diagnosis.finding_case import FindingCase
-from oracle_pipeline.diagnosis.transcript import Transcript
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.privacy.outside import scrub_row

@@ -1,7 +1,7 @@
 """The conditions of the rows that look at the turn as a whole."""
 
+from oracle_pipeline.checks.kit.row import Answer, no, yes
 from oracle_pipeline.checks.rubric import JUDGE_WARNING
-from oracle_pipeline.diagnosis.answer import Answer, no, yes
 from oracle_pipeline.diagnosis.turn_case import TurnCase
 from oracle_pipeline.model.grade_row import LOW_GRADE, GradeRow
 

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
+from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.checks.rubric import JUDGE_WARNING
 from oracle_pipeline.diagnosis.turn_case import is_fair_housing
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.grade_row import BEST_GRADE
+from oracle_pipeline.privacy.guard import check_explanation
+from oracle_pipeline.privacy.safe_names import capitalised, joined, named
 from oracle_pipeline.writing import explanation_facts as facts
 from oracle_pipeline.writing.explanation_causes import cause_lines
-from oracle_pipeline.writing.explanation_terms import Terms
-from oracle_pipeline.writing.explanation_words import capitalised, joined, named
 from oracle_pipeline.writing.fix_status import FixState, FixStatus
-from oracle_pipeline.writing.guard import check_explanation
 
 _FIX: dict[FixState, str] = {
     "none": "no PR for this kind of cause",

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from oracle_pipeline.writing.explanation_terms import Terms
-from oracle_pipeline.writing.explanation_words import capitalised, named, tool_name, tool_names, topic_name
+from oracle_pipeline.checks.kit.terms import Terms
+from oracle_pipeline.privacy.safe_names import capitalised, named, tool_name, tool_names, topic_name
 
 Wording = tuple[str, str]  # why, and where the fix goes
 

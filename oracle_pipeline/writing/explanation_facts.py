@@ -1,10 +1,10 @@
 """The lines of an explanation that report the record. Each is None where it has nothing to say."""
 
+from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION
 from oracle_pipeline.diagnosis.provenance import rule_history
 from oracle_pipeline.model.bundle import FindingFacts
-from oracle_pipeline.writing.explanation_terms import Terms
-from oracle_pipeline.writing.explanation_words import (
+from oracle_pipeline.privacy.safe_names import (
     capitalised,
     joined,
     named,

@@ -3,9 +3,9 @@ from typing import get_args
 
 import pytest
 
+from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixState, FixStatus
-from oracle_pipeline.writing.guard import check_explanation
 from tests.support.cases import CASES, bundle_of, load_case, text_of
 
 URL = "https://github.com/acme/agents/pull/12345678901"

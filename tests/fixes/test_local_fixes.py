@@ -8,11 +8,11 @@ import yaml
 from typer.testing import CliRunner
 
 from oracle_pipeline.cli.app import build_app
+from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.workflows.fixes.claims.requests import ask_again
 from oracle_pipeline.workflows.fixes.pull_request import local_branch
 from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
-from oracle_pipeline.writing.guard import check_published
 from tests.support.fix_fleet import (
     ASKS_RENT,
     BRANCH,

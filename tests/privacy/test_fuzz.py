@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.privacy.details import details_in
+from oracle_pipeline.privacy.guard import check_explanation, check_published
 from oracle_pipeline.privacy.ids import public_id
 from oracle_pipeline.privacy.quotes import safe_excerpt, safe_quote
 from oracle_pipeline.privacy.vocabulary import NAME_WORDS, is_english
-from oracle_pipeline.writing.guard import check_explanation, check_published
 from tests.support.calls_with_details import NAME_SOURCES, agent, call, caller, returned
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -1,6 +1,6 @@
 import pytest
 
-from oracle_pipeline.writing.guard import check_explanation, check_published
+from oracle_pipeline.privacy.guard import check_explanation, check_published
 
 QUOTE = "Let me check pricing for you."
 URL = "https://github.com/acme/agents/pull/12"

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Property, Tool
+from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.quotes import Quote, safe_excerpt, safe_quote
-from oracle_pipeline.writing.guard import check_explanation
 from tests.support.calls_with_details import NAME_SOURCES, agent, call, caller, returned
 
 CATALOG = Catalog(

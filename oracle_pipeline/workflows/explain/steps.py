@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.catalog.model import History
 from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
-from oracle_pipeline.diagnosis.transcript import Transcript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.payload import turn_id
 from oracle_pipeline.runtime import Runtime

@@ -10,6 +10,7 @@ from oracle_pipeline.adapters.catalog_source import read_source, read_tree
 from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.catalog.model import SourceFile
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import Decision
 from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, fixes, rounds_of
@@ -30,7 +31,6 @@ from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, Problem
 from oracle_pipeline.workflows.fixes.pull_request import body as pull_request
 from oracle_pipeline.workflows.fixes.pull_request.body import Change, Earlier
 from oracle_pipeline.workflows.fixes.pull_request.proof import Proof
-from oracle_pipeline.writing.guard import check_published
 
 MOST_EDITS_TRIED = 20
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from oracle_pipeline.analysis.turns import is_handoff, split_turns
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.diagnosis.finding_case import shown_tool
+from oracle_pipeline.checks.kit.case import shown_tool
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
 

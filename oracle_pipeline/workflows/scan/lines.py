@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.grader import checks_rows
 from oracle_pipeline.checks.rubric import grade_of, latest_rows
 from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
-from oracle_pipeline.diagnosis.transcript import Transcript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.finding import Finding

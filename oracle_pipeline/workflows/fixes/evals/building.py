@@ -6,6 +6,7 @@ from oracle_pipeline.analysis.prompts.rules import rule_for
 from oracle_pipeline.catalog.parse_files import Read
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase
 from oracle_pipeline.workflows.fixes.problem import (
     FAULTED_TOOL,
@@ -15,7 +16,6 @@ from oracle_pipeline.workflows.fixes.problem import (
     Problem,
     topic_words,
 )
-from oracle_pipeline.writing.guard import check_published
 
 MOST_LINES = 5
 MOST_TURNS_READ = 200

@@ -3,6 +3,7 @@
 The change is in the ledger first and marked as announced last, so a crash between the two loses no news.
 """
 
+from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.claims import mark_waiting
 from oracle_pipeline.storage.ledger.decisions import decisions
@@ -13,7 +14,6 @@ from oracle_pipeline.workflows.fixes.claims.naming import speaker_of, stem_of
 from oracle_pipeline.workflows.fixes.followup.symptoms import MOVABLE
 from oracle_pipeline.workflows.fixes.followup.tallies import tally_causes
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
-from oracle_pipeline.writing.guard import check_published
 
 _NOTES = {
     "waiting": "Waiting: a fix for {cause}. The day's cap on new pull requests is reached.",

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording
 from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, NO_TOOL, UNBOUND_TOOL, Problem
 from oracle_pipeline.workflows.fixes.pull_request import sentences as words
 from oracle_pipeline.workflows.fixes.pull_request.cited_rules import both_layers, cited_rule
 from oracle_pipeline.workflows.fixes.pull_request.proof import Proof, proof_lines
 from oracle_pipeline.workflows.fixes.pull_request.sentences import code, names
-from oracle_pipeline.writing.guard import check_published
 from oracle_pipeline.writing.plain import counted
 
 MOST_TURNS = 10

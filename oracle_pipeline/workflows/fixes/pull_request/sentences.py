@@ -1,6 +1,7 @@
 """Sentences about a cause that a pull request, its commit and its drafter's brief share."""
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
+from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.workflows.fixes.claims.naming import FLEET, scope_of, users_of_target
 from oracle_pipeline.workflows.fixes.problem import (
     FAULTED_TOOL,
@@ -12,7 +13,6 @@ from oracle_pipeline.workflows.fixes.problem import (
     in_words,
     topic_words,
 )
-from oracle_pipeline.writing.guard import check_published
 
 MOST_TICKERS = 8
 WITHHELD = "(withheld)"

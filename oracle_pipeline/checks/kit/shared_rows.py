@@ -1,7 +1,7 @@
 """The conditions of the rows that look at one finding. None that names a cause holds on an unknown fact."""
 
-from oracle_pipeline.diagnosis.answer import Answer, no, yes
-from oracle_pipeline.diagnosis.finding_case import FindingCase
+from oracle_pipeline.checks.kit.case import FindingCase
+from oracle_pipeline.checks.kit.row import Answer, no, yes
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.labels import UNNAMED_TOOL
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.labels import UNNAMED_TOOL
-from oracle_pipeline.writing.guard import check_explanation
 
 MAX_LISTED = 4
 MAX_NAME = 120

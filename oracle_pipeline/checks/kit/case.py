@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oracle_pipeline.analysis.prompts.rules import PromptRule, rule_for
+from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Agent, Catalog, History, Prompt
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.checks.facts import backed_by_briefing, delivered_at, tools_for
 from oracle_pipeline.diagnosis.provenance import rule_at_call
-from oracle_pipeline.diagnosis.transcript import Transcript
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import outcome_of

@@ -2,8 +2,8 @@
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
-from oracle_pipeline.writing.explanation_words import joined, named, tool_names, topic_name
-from oracle_pipeline.writing.guard import check_explanation
+from oracle_pipeline.privacy.guard import check_explanation
+from oracle_pipeline.privacy.safe_names import joined, named, tool_names, topic_name
 
 
 class Terms:
