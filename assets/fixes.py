@@ -18,7 +18,7 @@ class HeldFixConfig(dg.Config):
 def held_fix(config: HeldFixConfig, oracle: dg.ResourceParam[Runtime]) -> Materialized:
     """One held pull request for a claimed cause, with its eval. Without GitHub, a local branch."""
     worked = [draft_fix(oracle, sig) for sig in ([config.cause] if config.cause else fixes_due(oracle))]
-    publish_causes(oracle)
+    publish_causes(oracle.store)
     lines = [f"- `{fix.branch}`: {fix.state} {fix.url or ''}" for fix in worked if fix]
     return dg.MaterializeResult(metadata={"fixes": dg.MetadataValue.md("\n".join(lines) or "None was due.")})
 

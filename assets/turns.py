@@ -65,7 +65,7 @@ def explanation(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runt
     """One reply in the conversation's thread. A backfill edits it if need be, and never posts again."""
     step = post_explanations(oracle, context.partition_keys)
     publish_turns(oracle)
-    publish_causes(oracle)
+    publish_causes(oracle.store)
     failures = (failure for reply in step.done.values() for failure in reply.guard_failures)
     return _report(context, step, _reply_metadata, [check_result(PRIVACY, failures)])
 

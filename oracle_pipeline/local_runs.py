@@ -88,7 +88,7 @@ class LocalRunner:
         return started["outcome"], next(iter(found), None)
 
     def work_on_fixes(self) -> None:
-        if list_causes(self._runtime):
+        if list_causes(self._runtime.ledger):
             self._run("follow_fixes_job", dg.RunRequest())
             self._draft_fixes()
 

@@ -14,6 +14,7 @@ from oracle_pipeline.storage.store import Store
 if TYPE_CHECKING:
     from oracle_pipeline.adapters.catalog_source import Pinned
     from oracle_pipeline.workflows.delivery.courier import Courier
+    from oracle_pipeline.workflows.fixes.claims.requests import Claims
 
 
 def utc_now() -> datetime:
@@ -54,6 +55,12 @@ class Runtime:
         from oracle_pipeline.workflows.delivery.courier import Courier
 
         return Courier(self)
+
+    @cached_property
+    def claims(self) -> "Claims":
+        from oracle_pipeline.workflows.fixes.claims.requests import Claims
+
+        return Claims(self.ledger, self.clock, lambda: self.catalog)
 
     def __enter__(self) -> Self:
         return self

@@ -70,7 +70,7 @@ class Story:
         with Runtime(self._settings) as runtime:
             runtime.courier.flush(patient=True)
             write_report(runtime, self._workspace.report)
-            in_the_end = next(cause for cause in list_causes(runtime) if cause.sig == proposed.sig)
+            in_the_end = next(cause for cause in list_causes(runtime.ledger) if cause.sig == proposed.sig)
             live = sum(not site.test for site in runtime.catalog.properties.values())
         fix = FollowedFix(proposed, changes, merge_commit, in_the_end)
         text = dedent(str(nightly[0].metadata["text"].value))
@@ -92,7 +92,7 @@ class Story:
 
     def _review_and_merge(self) -> tuple[Cause, list[str], str]:
         with Runtime(self._settings) as runtime:
-            cause = next((one for one in list_causes(runtime) if one.fix_layer == "prompt"), None)
+            cause = next((one for one in list_causes(runtime.ledger) if one.fix_layer == "prompt"), None)
         if cause is None or cause.branch is None or cause.fix_target is None:
             raise OracleError(f"demo: no fix to a prompt was proposed ({cause and cause.fix_detail})")
         changes = self._workspace.changes_on(cause.branch, cause.fix_target)

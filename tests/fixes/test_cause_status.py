@@ -108,7 +108,7 @@ def test_behaviour_that_outlives_its_rule_regresses_a_verified_cause(fleet):
     fleet.propose(*[CLEAN] * 10)
     assert fleet.cause().status == "verified"
     fleet.propose("6b")
-    assert {cause.row: cause.status for cause in list_causes(fleet.runtime)} == {
+    assert {cause.row: cause.status for cause in list_causes(fleet.runtime.ledger)} == {
         "6b": "regressed",
         "8": "open",
     }

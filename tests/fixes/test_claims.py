@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import current_decisions
 from oracle_pipeline.storage.ledger.fixes import fixes, update_fix
-from oracle_pipeline.workflows.fixes.claims import lease, requests
+from oracle_pipeline.workflows.fixes.claims import lease
 from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from tests.support.fix_fleet import BRANCH, SIG
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -36,7 +36,7 @@ def test_eight_processes_race_for_one_cause(fleet, github, database, request):
         fleet.reload()
         fleet.runtime.pinned, fleet.runtime.ledger  # noqa: B018
         start.wait()
-        won.put(requests.claim_if_needed(fleet.runtime, decision))
+        won.put(fleet.runtime.claims.claim_if_needed(decision))
         start.wait()
         draft_fix(fleet.runtime, SIG)
 

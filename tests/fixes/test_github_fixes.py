@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.workflows.fixes.claims.requests import ask_again
 from oracle_pipeline.workflows.fixes.queue import fixes_due
 from oracle_pipeline.workflows.reports.marking import mark_cause
 from tests.support.fake_github import TOKEN
@@ -174,12 +173,12 @@ def test_one_request_in_five_failing_still_gives_one_pull_request_a_cause(fleet,
 def test_a_declined_pull_request_stays_so_until_a_person_asks(fleet, github):
     fleet.propose("6b")
     with pytest.raises(OracleError, match="its fix is proposed"):
-        ask_again(fleet.runtime, SIG)
+        fleet.runtime.claims.ask_again(SIG)
     github.decline(github.pulls[0])
     fleet.propose("6b")
     assert (fleet.cause().status, len(github.pulls)) == ("declined", 1)
     assert all("declined" in line for line in fleet.fix_lines())
-    ask_again(fleet.runtime, SIG)
+    fleet.runtime.claims.ask_again(SIG)
     fleet.work()
     assert github.pulls[0]["html_url"] in github.pulls[1]["body"]
     assert all(github.pulls[1]["html_url"] in line for line in fleet.fix_lines())

@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.cause_schema import CAUSES
-from oracle_pipeline.workflows.fixes.claims.requests import ask_again
 from oracle_pipeline.workflows.fixes.pull_request import local_branch
 from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from tests.support.fix_fleet import (
@@ -210,7 +209,7 @@ def test_a_deleted_branch_is_declined_until_a_person_asks(fleet):
     fleet.propose("6b")
     assert (fleet.cause().status, fleet.branches()) == ("declined", [])
     assert all("declined" in line for line in fleet.fix_lines())
-    ask_again(fleet.runtime, SIG)
+    fleet.runtime.claims.ask_again(SIG)
     fleet.work()
     assert (fleet.cause().status, fleet.branches()) == ("proposed", [f"{BRANCH}-2"])
 

@@ -41,7 +41,7 @@ def runtime(tmp_path, monkeypatch):
         explain_waiting(runtime)
         for cause in fixes_due(runtime):
             draft_fix(runtime, cause)
-        publish_causes(runtime)
+        publish_causes(runtime.store)
         yield runtime
 
 

@@ -48,6 +48,6 @@ def test_all_three_name_the_same_fix(tmp_path, days_before, first, second):
             draft_fix(runtime, cause)
         assert named_first(runtime) == [[first]] * 3
 
-        larger, smaller = list_causes(runtime)
+        larger, smaller = list_causes(runtime.ledger)
         mark_cause(runtime, (larger if first == HANDOFF else smaller).sig, "mute")
         assert named_first(runtime) == [[second]] * 3

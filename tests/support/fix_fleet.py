@@ -118,7 +118,7 @@ class FixFleet(Fleet):
         return find_fixes(self.runtime.ledger)
 
     def cause(self, sig=SIG):
-        return next(cause for cause in list_causes(self.runtime) if cause.sig == sig)
+        return next(cause for cause in list_causes(self.runtime.ledger) if cause.sig == sig)
 
     def branches(self):
         return self.git("for-each-ref", "--format=%(refname:short)", "refs/heads/smith-fix").split()

@@ -16,6 +16,8 @@ from oracle_pipeline.storage.ledger.schema import is_current, upgrade
 BUSY_SECONDS = 120
 CONNECT_SECONDS = 10
 
+LedgerError = sa.exc.SQLAlchemyError
+
 
 class Ledger:
     def __init__(self, url: str) -> None:

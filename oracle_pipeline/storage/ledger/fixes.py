@@ -111,6 +111,14 @@ def rounds_of(ledger: Ledger, cause_sig: str) -> list[Fix]:
     return find_fixes(ledger, fixes.c.cause_sig == cause_sig)
 
 
+def merged_fixes(ledger: Ledger, symptom: str | None = None) -> list[Fix]:
+    return find_fixes(ledger, fixes.c.state == "merged", *([fixes.c.symptom == symptom] if symptom else []))
+
+
+def update_if_same_state(ledger: Ledger, fix: Fix, **values: Any) -> Fix | None:
+    return update_fix(ledger, fix, fixes.c.state == fix.state, **values)
+
+
 def update_fix(ledger: Ledger, fix: Fix, *conditions: sa.ColumnElement[bool], **values: Any) -> Fix | None:
     """The row as changed, or None if the conditions no longer hold."""
     if values.get("state") in ("merged", "declined"):

@@ -25,7 +25,7 @@ from oracle_pipeline.workflows.delivery.courier import Receipt
 from oracle_pipeline.workflows.delivery.replies import send_reply
 from oracle_pipeline.workflows.explain.attempts import WAITING, Step, for_each
 from oracle_pipeline.workflows.explain.publish import UNPUBLISHED
-from oracle_pipeline.workflows.fixes.claims.requests import fix_status, request_fix
+from oracle_pipeline.workflows.fixes.claims.requests import fix_status
 from oracle_pipeline.workflows.ingest.graded_conversations import Standing, TurnStanding, load_standings
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixStatus
@@ -57,13 +57,18 @@ class Replier:
     def answer(self, turn: StartedTurn) -> Reply:
         """The end of a run: claims the fix if no other turn has, and settles the turn."""
         decision = self._decision(turn)
-        fix = (fix_status if decision.cause_sig in self._muted else request_fix)(self._runtime, decision)
+        muted = decision.cause_sig in self._muted
+        fix = (
+            fix_status(self._runtime.ledger, decision)
+            if muted
+            else self._runtime.claims.request_fix(decision)
+        )
         # If the inputs changed during the run, the turn stays waiting and goes round again.
         return self._send(turn, decision, fix, turns.c.inputs == turn.attempted_inputs, in_a_run=True)
 
     def update(self, turn: StartedTurn) -> Reply:
         decision = self._decision(turn)
-        return self._send(turn, decision, fix_status(self._runtime, decision), ~WAITING)
+        return self._send(turn, decision, fix_status(self._runtime.ledger, decision), ~WAITING)
 
     def _decision(self, turn: StartedTurn) -> Decision:
         decision = current_decision(self._runtime.ledger, turn.turn_id)

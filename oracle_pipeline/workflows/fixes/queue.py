@@ -8,6 +8,7 @@ from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.adapters.github import RateLimited, Unavailable
 from oracle_pipeline.model.errors import describe
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.causes import tally_causes
 from oracle_pipeline.storage.ledger.claims import slots_taken, take_slot, withdraw_claim
 from oracle_pipeline.storage.ledger.decisions import decisions
 from oracle_pipeline.storage.ledger.fixes import (
@@ -28,7 +29,6 @@ from oracle_pipeline.workflows.fixes.draft import CannotDraft, Draft
 from oracle_pipeline.workflows.fixes.drafting import make_draft
 from oracle_pipeline.workflows.fixes.followup.announcing import announce
 from oracle_pipeline.workflows.fixes.followup.symptoms import topics_of
-from oracle_pipeline.workflows.fixes.followup.tallies import tally_causes
 from oracle_pipeline.workflows.fixes.followup.tracking import track
 from oracle_pipeline.workflows.fixes.pull_request import local_branch
 from oracle_pipeline.workflows.fixes.pull_request.body import local_text
@@ -121,7 +121,7 @@ class _Work:
         runtime, fix = self._runtime, self._fix
         alike = (fixes.c.symptom == fix.symptom, fixes.c.state.in_(("proposed", "not_held")))
         track(runtime, find_fixes(runtime.ledger, *alike))
-        if fix.draft_json is None and not turns_to_fix(runtime, fix.cause_sig):
+        if fix.draft_json is None and not turns_to_fix(runtime.ledger, fix.cause_sig):
             withdraw_claim(runtime.ledger, fix)
             mark_replies_stale(runtime.ledger, fix.cause_sig)
             raise _Stop
@@ -177,7 +177,7 @@ class _Work:
         if draft and (self._fix.state != "failed" or draft.parent == self._commit):
             return draft
         announce(runtime)
-        turns = turns_to_fix(runtime, self._fix.cause_sig)
+        turns = turns_to_fix(runtime.ledger, self._fix.cause_sig)
         topics = sorted({topic for turn in turns for topic in topics_of(turn.bundle)})
         # The built-in drafter is quick, and steers clear of the drafts that were recorded before it began.
         with nullcontext() if runtime.catalog.fixes.drafter_command else runtime.ledger.lock("drafts"):

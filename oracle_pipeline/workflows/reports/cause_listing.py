@@ -30,7 +30,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 def ranked_causes(runtime: Runtime, name: str | None = None) -> list[RankedCause]:
     """All of them, or the one named."""
-    causes = list_causes(runtime)
+    causes = list_causes(runtime.ledger)
     if name is None:
         return rank(runtime.ledger, causes, explained_turns(runtime.ledger))
     cause = cause_named(causes, name)

@@ -10,7 +10,6 @@ from oracle_pipeline.storage.ledger.decisions import Decision, current_decisions
 from oracle_pipeline.storage.ledger.marks import Mark, find_marks, record_mark
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.storage.report_schemas import MARKS
-from oracle_pipeline.workflows.fixes.claims.requests import ask_again
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes, publish_causes
 from oracle_pipeline.workflows.reports.ranking import cause_named
 from oracle_pipeline.writing.plain import one_line
@@ -44,13 +43,13 @@ def mark_turn(
 
 def mark_cause(runtime: Runtime, name: str, kind: Literal["mute", "unmute", "ask_again"]) -> str:
     """Returns the cause's whole signature."""
-    cause_sig = cause_named(list_causes(runtime), name).sig
+    cause_sig = cause_named(list_causes(runtime.ledger), name).sig
     if kind == "ask_again":
-        ask_again(runtime, cause_sig)
+        runtime.claims.ask_again(cause_sig)
     record_mark(runtime.ledger, Mark(kind, runtime.clock.now(), cause_sig))
     mark_replies_stale(runtime.ledger, cause_sig)
     publish_marks(runtime)
-    publish_causes(runtime)
+    publish_causes(runtime.store)
     return cause_sig
 
 

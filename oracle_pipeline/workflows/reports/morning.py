@@ -15,7 +15,7 @@ from oracle_pipeline.writing.nightly import PropertyDay
 
 
 def gather_morning(runtime: Runtime, day: date, properties: Sequence[PropertyDay]) -> Morning:
-    causes, now = list_causes(runtime), runtime.clock.now()
+    causes, now = list_causes(runtime.ledger), runtime.clock.now()
     ranked = causes_of_day(runtime, causes, day)
     changed = [cause for cause in causes if _changed_on(runtime, day, cause)]
     first = review_first(causes, ranked)

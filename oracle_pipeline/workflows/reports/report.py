@@ -34,7 +34,7 @@ def write_report(runtime: Runtime, path: Path, since: date = date.min) -> None:
     )
     page.add_tallies(item for item in tallies.items() if not is_test_property(item[0][1], catalog))
     page.add_turns(_low_turns(runtime, since))
-    causes = list_causes(runtime)
+    causes = list_causes(runtime.ledger)
     first = review_first_now(runtime, causes)
     for cause in causes:
         page.describe_cause(

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 
 from oracle_pipeline.catalog.model import Agent, Catalog
 from oracle_pipeline.model.bundle import Bundle
@@ -10,18 +9,12 @@ from oracle_pipeline.model.bundle import Bundle
 FLEET = "fleet"
 
 
-@dataclass(frozen=True, slots=True)
-class Names:
-    claim_key: str
-    branch: str
-
-
-def names_for(bundle: Bundle, catalog: Catalog, round_number: int) -> Names:
-    """A later round has a branch of its own, so that the earlier pull request stays as it was."""
+def names_for(bundle: Bundle, catalog: Catalog, round_number: int) -> tuple[str, str]:
+    """The claim key and the branch. A later round has its own, so the earlier pull request is left alone."""
     parts = ["oracle", scope_of(bundle, catalog), _slug(bundle["bucket"]), bundle["causeSig"]]
     if round_number > 1:
         parts.append(str(round_number))
-    return Names(":".join(parts), catalog.fixes.branch_prefix + "-".join(parts))
+    return ":".join(parts), catalog.fixes.branch_prefix + "-".join(parts)
 
 
 def stem_of(claim_key: str) -> str:

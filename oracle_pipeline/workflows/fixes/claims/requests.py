@@ -1,15 +1,17 @@
 """Claims a cause for a turn, and says how its fix stands. Quick, and never uses the network."""
 
 import logging
+from collections.abc import Callable
+from typing import Any
 
-import sqlalchemy as sa
-
-from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.causes import fixable_turns
 from oracle_pipeline.storage.ledger.claims import create_claim, slots_taken
-from oracle_pipeline.storage.ledger.decisions import Decision, current_decisions, decisions
-from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, fixes, rounds_of, update_fix
+from oracle_pipeline.storage.ledger.database import Ledger, LedgerError
+from oracle_pipeline.storage.ledger.decisions import Decision
+from oracle_pipeline.storage.ledger.fixes import Fix, merged_fixes, rounds_of, update_if_same_state
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.fixes.claims.naming import names_for
@@ -19,23 +21,84 @@ from oracle_pipeline.writing.fix_status import FixStatus
 logger = logging.getLogger(__name__)
 
 
-def request_fix(runtime: Runtime, decision: Decision) -> FixStatus:
-    """A ledger error starts no fix and holds up no explanation: following the fixes takes the claim later."""
-    try:
-        claim_if_needed(runtime, decision)
-        return fix_status(runtime, decision)
-    except sa.exc.SQLAlchemyError as error:
-        logger.warning("cause %s could not be claimed: %s", decision.cause_sig, type(error).__name__)
-        return FixStatus("failed" if decision.pr else "none")
+class Claims:
+    def __init__(self, ledger: Ledger, clock: Clock, catalog: Callable[[], Catalog]) -> None:
+        self._ledger, self._clock, self._catalog = ledger, clock, catalog
+
+    def request_fix(self, decision: Decision) -> FixStatus:
+        """A ledger error starts no fix and holds up no explanation: the follower takes the claim later."""
+        try:
+            self.claim_if_needed(decision)
+            return fix_status(self._ledger, decision)
+        except LedgerError as error:
+            logger.warning("cause %s could not be claimed: %s", decision.cause_sig, type(error).__name__)
+            return FixStatus("failed" if decision.pr else "none")
+
+    def ask_again(self, cause_sig: str) -> None:
+        """A declined fix is left as it is, and a new one is drafted. A failed one is tried again."""
+        rounds = rounds_of(self._ledger, cause_sig)
+        if not rounds or rounds[-1].state not in ("declined", "failed"):
+            how = f"its fix is {rounds[-1].state.replace('_', ' ')}" if rounds else "it has no fix"
+            raise OracleError(
+                f"cause {cause_sig}: only a declined or failed fix can be asked for again; {how}"
+            )
+        turns = turns_to_fix(self._ledger, cause_sig)
+        if not turns:
+            raise OracleError(f"cause {cause_sig}: no explained turn has this cause any more")
+        if rounds[-1].state == "failed":
+            self._requeue(rounds[-1])
+        else:
+            self._claim(turns[0], rounds[-1].round + 1)
+        mark_replies_stale(self._ledger, cause_sig)
+
+    def claim_if_needed(self, decision: Decision) -> bool:
+        """True if this call created a claim. A catalog that is not committed gets none."""
+        if not decision.pr or not self._catalog().commit or _merged_before_diagnosis(self._ledger, decision):
+            return False
+        rounds = rounds_of(self._ledger, decision.cause_sig)
+        if not rounds:
+            return self._claim(decision, 1)
+        last = rounds[-1]
+        if last.merged_at and decision.started_at > last.merged_at:
+            return self._claim(decision, last.round + 1)
+        # A draft that failed would fail again at the same commit.
+        if last.state == "failed" and last.due_at is None and last.base_commit != self._catalog().commit:
+            self._requeue(last)
+        return False
+
+    def _claim(self, decision: Decision, round_number: int) -> bool:
+        claim_key, branch = names_for(decision.bundle, self._catalog(), round_number)
+        return create_claim(
+            self._ledger,
+            cause_sig=decision.cause_sig,
+            round=round_number,
+            claim_key=claim_key,
+            branch=branch,
+            turn_id=decision.turn_id,
+            row=decision.row,
+            symptom=symptom_of(decision.bundle),
+            topics=topics_of(decision.bundle),
+            claimed_at=self._clock.now(),
+            due_at=self._clock.now(),
+            state=self._state_in_line(),
+        )
+
+    def _requeue(self, fix: Fix) -> None:
+        fresh = {"attempts": 0, "due_at": self._clock.now(), "detail": None, "draft_json": None}
+        update_if_same_state(self._ledger, fix, state=self._state_in_line(), **fresh)
+
+    def _state_in_line(self) -> str:
+        full = slots_taken(self._ledger, self._clock.today()) >= self._catalog().fixes.max_per_day
+        return "waiting" if full else "queued"
 
 
-def fix_status(runtime: Runtime, decision: Decision) -> FixStatus:
-    fix = _fix_for(runtime, decision)
+def fix_status(ledger: Ledger, decision: Decision) -> FixStatus:
+    fix = _fix_for(ledger, decision)
     if fix is None and not decision.pr:
         return FixStatus("none")
     earlier = fix is not None and fix.turn_id != decision.turn_id
     undrafted = fix is None or fix.state in ("queued", "waiting")
-    if undrafted and decision.cause_sig in muted_causes(runtime.ledger):
+    if undrafted and decision.cause_sig in muted_causes(ledger):
         return FixStatus("muted", None, earlier)
     if fix is None:
         return FixStatus("not_proposed")
@@ -44,89 +107,28 @@ def fix_status(runtime: Runtime, decision: Decision) -> FixStatus:
     return FixStatus("released" if fix.released else fix.state, fix.url, earlier)
 
 
-def ask_again(runtime: Runtime, cause_sig: str) -> None:
-    """A declined fix is left as it is, and a new one is drafted. A failed one is tried again."""
-    rounds = rounds_of(runtime.ledger, cause_sig)
-    if not rounds or rounds[-1].state not in ("declined", "failed"):
-        how = f"its fix is {rounds[-1].state.replace('_', ' ')}" if rounds else "it has no fix"
-        raise OracleError(f"cause {cause_sig}: only a declined or failed fix can be asked for again; {how}")
-    turns = turns_to_fix(runtime, cause_sig)
-    if not turns:
-        raise OracleError(f"cause {cause_sig}: no explained turn has this cause any more")
-    if rounds[-1].state == "failed":
-        _requeue(runtime, rounds[-1])
-    else:
-        _claim(runtime, turns[0], rounds[-1].round + 1)
-    mark_replies_stale(runtime.ledger, cause_sig)
-
-
-def pinned_source(runtime: Runtime) -> tuple[Repository, str] | None:
-    """The repository and commit that fixes start from. Outside git there is none, and no fix."""
-    repo, commit = runtime.pinned.repo, runtime.catalog.commit
-    return (repo, commit) if repo and commit else None
-
-
-def turns_to_fix(runtime: Runtime, cause_sig: str) -> list[Decision]:
+def turns_to_fix(ledger: Ledger, cause_sig: str) -> list[Decision]:
     """The cause's turns that no merged fix has answered, oldest first."""
-    merged = find_fixes(runtime.ledger, fixes.c.state == "merged")
-    since = [decisions.c.started_at > fix.merged_at for fix in merged if fix.cause_sig == cause_sig]
-    turns = current_decisions(runtime.ledger, decisions.c.cause_sig == cause_sig, decisions.c.pr, *since)
+    merged = merged_fixes(ledger)
+    turns = fixable_turns(ledger, cause_sig, [fix for fix in merged if fix.cause_sig == cause_sig])
     return [turn for turn in turns if not any(predates(turn, fix) for fix in merged)]
 
 
-def claim_if_needed(runtime: Runtime, decision: Decision) -> bool:
-    """True if this call created a claim."""
-    if not decision.pr or not pinned_source(runtime) or merged_before_diagnosis(runtime, decision):
-        return False
-    rounds = rounds_of(runtime.ledger, decision.cause_sig)
-    if not rounds:
-        return _claim(runtime, decision, 1)
-    last = rounds[-1]
-    if last.merged_at and decision.started_at > last.merged_at:
-        return _claim(runtime, decision, last.round + 1)
-    # A draft that failed would fail again at the same commit.
-    if last.state == "failed" and last.due_at is None and last.base_commit != runtime.catalog.commit:
-        _requeue(runtime, last)
-    return False
-
-
-def merged_before_diagnosis(runtime: Runtime, decision: Decision) -> Fix | None:
+def _merged_before_diagnosis(ledger: Ledger, decision: Decision) -> Fix | None:
     """Another cause's merged fix that already covers this turn."""
-    alike = (fixes.c.symptom == symptom_of(decision.bundle), fixes.c.cause_sig != decision.cause_sig)
-    merged = find_fixes(runtime.ledger, fixes.c.state == "merged", *alike)
-    return next((fix for fix in merged if predates(decision, fix)), None)
-
-
-def _fix_for(runtime: Runtime, decision: Decision) -> Fix | None:
-    """The first fix merged since the conversation began, or else the latest."""
-    rounds = rounds_of(runtime.ledger, decision.cause_sig)
-    merged = next((fix for fix in rounds if fix.merged_at and decision.started_at <= fix.merged_at), None)
-    return merged or merged_before_diagnosis(runtime, decision) or (rounds[-1] if rounds else None)
-
-
-def _claim(runtime: Runtime, decision: Decision, round_number: int) -> bool:
-    names = names_for(decision.bundle, runtime.catalog, round_number)
-    return create_claim(
-        runtime.ledger,
-        cause_sig=decision.cause_sig,
-        round=round_number,
-        claim_key=names.claim_key,
-        branch=names.branch,
-        turn_id=decision.turn_id,
-        row=decision.row,
-        symptom=symptom_of(decision.bundle),
-        topics=topics_of(decision.bundle),
-        claimed_at=runtime.clock.now(),
-        due_at=runtime.clock.now(),
-        state=_state_in_line(runtime),
+    alike = (fix for fix in merged_fixes(ledger, symptom_of(decision.bundle)) if predates(decision, fix))
+    return next(
+        (fix for fix in alike if fix.cause_sig != decision.cause_sig and predates(decision, fix)), None
     )
 
 
-def _requeue(runtime: Runtime, fix: Fix) -> None:
-    fresh = {"attempts": 0, "due_at": runtime.clock.now(), "detail": None, "draft_json": None}
-    update_fix(runtime.ledger, fix, fixes.c.state == "failed", state=_state_in_line(runtime), **fresh)
+def _fix_for(ledger: Ledger, decision: Decision) -> Fix | None:
+    """The first fix merged since the conversation began, or else the latest."""
+    rounds = rounds_of(ledger, decision.cause_sig)
+    merged = next((fix for fix in rounds if fix.merged_at and decision.started_at <= fix.merged_at), None)
+    return merged or _merged_before_diagnosis(ledger, decision) or (rounds[-1] if rounds else None)
 
 
-def _state_in_line(runtime: Runtime) -> str:
-    full = slots_taken(runtime.ledger, runtime.clock.today()) >= runtime.catalog.fixes.max_per_day
-    return "waiting" if full else "queued"
+def pinned_source(runtime: Any) -> Any:
+    repo, commit = runtime.pinned.repo, runtime.catalog.commit
+    return (repo, commit) if repo and commit else None

@@ -5,6 +5,7 @@ The change is in the ledger first and marked as announced last, so a crash betwe
 
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.causes import tally_causes
 from oracle_pipeline.storage.ledger.claims import mark_waiting
 from oracle_pipeline.storage.ledger.decisions import decisions
 from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, update_fix
@@ -12,7 +13,6 @@ from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of, stem_of
 from oracle_pipeline.workflows.fixes.followup.symptoms import MOVABLE
-from oracle_pipeline.workflows.fixes.followup.tallies import tally_causes
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 
 _NOTES = {

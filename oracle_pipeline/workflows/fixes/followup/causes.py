@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.cause_schema import CAUSES
+from oracle_pipeline.storage.ledger.causes import Tally, tally_causes
+from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes
 from oracle_pipeline.storage.ledger.marks import muted_causes
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
-from oracle_pipeline.workflows.fixes.followup.tallies import Tally, tally_causes
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 
 Status = Literal["open", "proposed", "declined", "merged", "verified", "regressed", "muted"]
@@ -46,21 +47,21 @@ class Cause:
     rates: Rates | None
 
 
-def list_causes(runtime: Runtime) -> list[Cause]:
+def list_causes(ledger: Ledger) -> list[Cause]:
     """Those with the most turns first."""
-    muted = muted_causes(runtime.ledger)
+    muted = muted_causes(ledger)
     rounds: defaultdict[str, list[Fix]] = defaultdict(list)
-    for fix in find_fixes(runtime.ledger):
+    for fix in find_fixes(ledger):
         rounds[fix.cause_sig].append(fix)
-    causes = [_cause(tally, rounds[sig], sig in muted) for sig, tally in tally_causes(runtime.ledger).items()]
+    causes = [_cause(tally, rounds[sig], sig in muted) for sig, tally in tally_causes(ledger).items()]
     return sorted(causes, key=lambda cause: (-cause.turns, -cause.points_lost, cause.sig))
 
 
-def publish_causes(runtime: Runtime) -> int:
+def publish_causes(store: Store) -> int:
     """Writes the `causes` table, and returns how many rows it has."""
-    with runtime.ledger.lock("causes"):
-        causes = list_causes(runtime)
-        runtime.store.tables.replace(CAUSES, None, map(_table_row, causes))
+    with store.ledger.lock("causes"):
+        causes = list_causes(store.ledger)
+        store.tables.replace(CAUSES, None, map(_table_row, causes))
     return len(causes)
 
 

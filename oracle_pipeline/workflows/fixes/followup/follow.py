@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.causes import tally_causes
 from oracle_pipeline.storage.ledger.decisions import Decision, decisions, latest_decision_id
 from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
-from oracle_pipeline.workflows.fixes.claims.requests import claim_if_needed, pinned_source, turns_to_fix
+from oracle_pipeline.workflows.fixes.claims.requests import pinned_source, turns_to_fix
 from oracle_pipeline.workflows.fixes.followup.announcing import announce, unannounced
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
 from oracle_pipeline.workflows.fixes.followup.measuring import last_merged, measure
 from oracle_pipeline.workflows.fixes.followup.symptoms import ALREADY_FORBIDDEN
-from oracle_pipeline.workflows.fixes.followup.tallies import tally_causes
 from oracle_pipeline.workflows.fixes.followup.tracking import followed, track
 from oracle_pipeline.workflows.fixes.pull_request.local_branch import refs_of
 
@@ -28,10 +28,10 @@ def follow_fixes(runtime: Runtime) -> int:
         track(runtime, followed(runtime))
         measure(runtime)
         for decision in _unclaimed(runtime):
-            if claim_if_needed(runtime, decision):
+            if runtime.claims.claim_if_needed(decision):
                 mark_replies_stale(runtime.ledger, decision.cause_sig)
     announce(runtime)
-    return publish_causes(runtime)
+    return publish_causes(runtime.store)
 
 
 def signs_of_change(runtime: Runtime) -> str:
@@ -81,4 +81,4 @@ def _unclaimed(runtime: Runtime) -> list[Decision]:
     ]
     if not lacking or pinned_source(runtime) is None:
         return []
-    return [turns[0] for cause_sig in lacking if (turns := turns_to_fix(runtime, cause_sig))]
+    return [turns[0] for cause_sig in lacking if (turns := turns_to_fix(runtime.ledger, cause_sig))]

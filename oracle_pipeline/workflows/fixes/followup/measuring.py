@@ -11,11 +11,11 @@ import sqlalchemy as sa
 
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.causes import tally_causes
 from oracle_pipeline.storage.ledger.decisions import current_decisions, decisions
 from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, fixes, update_fix
 from oracle_pipeline.storage.schemas import TURN_GRADES
 from oracle_pipeline.workflows.fixes.followup.symptoms import ALREADY_FORBIDDEN, recurs, symptom_of
-from oracle_pipeline.workflows.fixes.followup.tallies import tally_causes
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 
 BASELINE = timedelta(days=28)

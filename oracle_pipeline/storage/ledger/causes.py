@@ -1,6 +1,7 @@
 """Counts of each cause's turns, made by the ledger so that only one bundle a cause is ever parsed."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -11,7 +12,8 @@ import sqlalchemy as sa
 from oracle_pipeline.model.grade_row import BEST_GRADE
 from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.decisions import Decision, all_decisions, decisions
+from oracle_pipeline.storage.ledger.decisions import Decision, all_decisions, current_decisions, decisions
+from oracle_pipeline.storage.ledger.fixes import Fix
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,12 @@ def tally_causes(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[st
         for decision in all_decisions(ledger, column.id.in_(chunk))
     }
     return {parts[0].cause_sig: _tally(parts, examples[parts[0].cause_sig]) for parts in causes}
+
+
+def fixable_turns(ledger: Ledger, cause_sig: str, merged: Iterable[Fix]) -> list[Decision]:
+    """The cause's turns that ask for a pull request and began after all of these merges, oldest first."""
+    since = [decisions.c.started_at > fix.merged_at for fix in merged]
+    return current_decisions(ledger, decisions.c.cause_sig == cause_sig, decisions.c.pr, *since)
 
 
 def _example_id(parts: list[sa.Row[Any]]) -> int:
