@@ -19,10 +19,17 @@ FLAG = {
 def start_turn(context: dg.OpExecutionContext, oracle: dg.ResourceParam[Runtime]) -> dict[str, str]:
     config = context.op_config
     if config["payload"]:
-        turn_id, outcome = push_turn(oracle, config["payload"])
+        turn_id, outcome = push_turn(oracle.store, oracle.clock, oracle.catalog, config["payload"])
     else:
-        turn_id, outcome = flag_turn(oracle, config["conversation"], str(config["turn"]), config["again"])
-    publish_turns(oracle)
+        turn_id, outcome = flag_turn(
+            oracle.store,
+            oracle.clock,
+            oracle.catalog,
+            config["conversation"],
+            str(config["turn"]),
+            config["again"],
+        )
+    publish_turns(oracle.store)
     answer = {"id": turn_id, "outcome": outcome}
     context.log.info(f"{turn_id}: {outcome}")
     context.add_output_metadata(answer)

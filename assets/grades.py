@@ -10,12 +10,13 @@ from oracle_pipeline.orchestration.checks import Materialized, check_specs, tabl
 from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, Rebuild
 from oracle_pipeline.orchestration.partitions import DAYS_SO_FAR
 from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.conversations import mark_ungraded
 from oracle_pipeline.storage.schemas import GRADE_ROWS, TURN_GRADES
 from oracle_pipeline.storage.tables import as_table
 from oracle_pipeline.workflows.explain.publish import publish_turns
-from oracle_pipeline.workflows.ingest.grade import ask_for_regrade, grade_new
+from oracle_pipeline.workflows.ingest.grade import grade_new
 from oracle_pipeline.workflows.ingest.inputs import IngestRequest, ingest
-from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refold, fold_new
+from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refresh, refresh_turn_grades
 
 ONE_RUN = dg.BackfillPolicy.single_run()
 
@@ -25,7 +26,9 @@ def conversations(
     oracle: dg.ResourceParam[Runtime], ingest_request: dg.ResourceParam[IngestRequest]
 ) -> Materialized:
     """One private object per conversation, by the day it was stored. Nothing else holds a caller's words."""
-    ingest(oracle, ingest_request)
+    ingest(
+        oracle.store, oracle.clock, oracle.settings, oracle.pinned.catalog, oracle.progress, ingest_request
+    )
     result = ingest_request.result
     return dg.MaterializeResult(
         metadata={
@@ -53,8 +56,8 @@ def grade_rows(
 ) -> Materialized:
     """One row per grader and turn, by the day graded. A backfill regrades that day's conversations."""
     if config.rebuild:
-        ask_for_regrade(oracle, _days(context))
-    graded = grade_new(oracle)
+        mark_ungraded(oracle.ledger, _days(context), oracle.clock.now())
+    graded = grade_new(oracle.store, oracle.clock, oracle.pinned.catalog, oracle.progress)
     result = ingest_request.result
     result.refusals += graded.refusals
     for day in result.row_days | {oracle.clock.calendar.day_of(row["gradedAt"]) for row in graded.rows}:
@@ -81,17 +84,17 @@ def turn_grades(
 ) -> Materialized:
     """One row per measured turn with its latest grade, by the day of its first checks row."""
     if config.rebuild:
-        ask_for_refold(oracle, _days(context))
-    folded = fold_new(oracle)
-    publish_turns(oracle)
-    for day, turns in folded.turns_by_day.items():
+        ask_for_refresh(oracle.store, _days(context))
+    refreshed = refresh_turn_grades(oracle.store, oracle.clock, oracle.catalog)
+    publish_turns(oracle.store)
+    for day, turns in refreshed.turns_by_day.items():
         _report_other_day(context, day, {"turns that day": turns})
-    written = sum(map(len, folded.written))
-    low = sum(len(table.filter(pc.less(table["grade"], LOW_GRADE))) for table in folded.written)
+    written = sum(map(len, refreshed.written))
+    low = sum(len(table.filter(pc.less(table["grade"], LOW_GRADE))) for table in refreshed.written)
     ingest_request.result.graded_turns, ingest_request.result.low_turns = written, low
     return dg.MaterializeResult(
         metadata={"turns written": written, f"of them below {LOW_GRADE}": low},
-        check_results=table_results(TURN_GRADES, folded.written),
+        check_results=table_results(TURN_GRADES, refreshed.written),
     )
 
 

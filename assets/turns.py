@@ -15,8 +15,8 @@ from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import Decision
 from oracle_pipeline.workflows.explain.attempts import Step
 from oracle_pipeline.workflows.explain.publish import publish_turns
-from oracle_pipeline.workflows.explain.replies import Reply, update_replies
-from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions, post_explanations
+from oracle_pipeline.workflows.explain.replies import Reply
+from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ IN_RANGES = dg.BackfillPolicy.multi_run(TURNS_PER_RANGE)
 )
 def evidence_bundle(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Materialized:
     """The facts about one low turn: findings, speaker, tools, prompt rule, replay and provenance."""
-    step = gather_evidence(oracle, context.partition_keys)
+    step = gather_evidence(oracle.store, oracle.clock, oracle.pinned, context.partition_keys)
     bundles = step.done.values()
     checks = [
         check_result(SCHEMA, ("keys differ" for one in bundles if list(one) != list(Bundle.__annotations__))),
@@ -48,8 +48,8 @@ def evidence_bundle(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[
 @dg.asset(partitions_def=TURNS, backfill_policy=IN_RANGES, deps=[evidence_bundle], group_name="explanations")
 def bucket_decision(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Materialized:
     """The cause that the decision table gives one turn. A backfill adds a decision beside the first."""
-    step = keep_decisions(oracle, context.partition_keys)
-    publish_turns(oracle)
+    step = keep_decisions(oracle.ledger, oracle.clock, context.partition_keys)
+    publish_turns(oracle.store)
     return _report(context, step, _decision_metadata)
 
 
@@ -63,8 +63,8 @@ def bucket_decision(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[
 )
 def explanation(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Materialized:
     """One reply in the conversation's thread. A backfill edits it if need be, and never posts again."""
-    step = post_explanations(oracle, context.partition_keys)
-    publish_turns(oracle)
+    step = oracle.replier.post_explanations(context.partition_keys)
+    publish_turns(oracle.store)
     publish_causes(oracle.store)
     failures = (failure for reply in step.done.values() for failure in reply.guard_failures)
     return _report(context, step, _reply_metadata, [check_result(PRIVACY, failures)])
@@ -80,8 +80,8 @@ explain_turns = dg.define_asset_job(
 
 @dg.op
 def edit_replies(context: dg.OpExecutionContext, oracle: dg.ResourceParam[Runtime]) -> None:
-    step = update_replies(oracle)
-    publish_turns(oracle)
+    step = oracle.replier.update_outdated()
+    publish_turns(oracle.store)
     for key, detail in step.failed.items():
         context.log.error(f"{key}: {detail}")
     context.add_output_metadata({"replies": len(step.done), "failed": len(step.failed)})

@@ -4,7 +4,6 @@ It runs inside someone else's service, so it loads little, never raises and neve
 """
 
 import json
-import os
 import threading
 import time
 from collections.abc import Mapping
@@ -29,9 +28,11 @@ _shut_until: dict[str, float] = {}  # by address
 def on_low_turn(payload: Mapping[str, Any]) -> str:
     """Answers `started` or `refused:<reason>`. Pushing a turn again is harmless."""
     try:
+        from oracle_pipeline.settings import dagster_url
+
         if reason := check_payload(payload):
             return f"refused:{reason}"
-        url = os.environ.get("ORACLE_DAGSTER_URL", "").strip()
+        url = dagster_url()
         if not url.lower().startswith(("http://", "https://")):
             return "refused:not_configured"
         if url in _shut_until and time.monotonic() < _shut_until[url]:

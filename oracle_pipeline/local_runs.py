@@ -20,10 +20,7 @@ from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE, 
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.runtime import Runtime, utc_now
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.ledger.base import chunks
-from oracle_pipeline.storage.ledger.turns import StartedTurn, find_turns, turns
-from oracle_pipeline.workflows.explain.attempts import due_turns
-from oracle_pipeline.workflows.explain.replies import anything_to_update
+from oracle_pipeline.storage.ledger.turns import StartedTurn, anything_to_update, due_turns, turns_by_id
 from oracle_pipeline.workflows.explain.start import start_old_turns
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.ingest.inputs import IngestRequest, anything_to_ingest, polled_sources
@@ -60,7 +57,7 @@ class LocalRunner:
     ) -> Ingested:
         """With no paths: the watched folder and the polled services."""
         request = IngestRequest(paths, tools, property_id, date_by_start)
-        self._run(INGEST_JOB, ingest_request(self._runtime), ingest_request=request)
+        self._run(INGEST_JOB, ingest_request(self._runtime.clock.today()), ingest_request=request)
         return request.result
 
     def catch_up(self, any_age: bool = False) -> CaughtUp:
@@ -68,9 +65,9 @@ class LocalRunner:
         runtime = self._runtime
         ingested = self.ingest() if self._has_input() else Ingested()
         if any_age:
-            start_old_turns(runtime)
+            start_old_turns(runtime.ledger, runtime.clock.now())
         with runtime.ledger.lock("explain"):
-            due = due_turns(runtime, patient=False)
+            due = due_turns(runtime.ledger, runtime.clock.now(), patient=False)
             self._explain(due)
         return CaughtUp(ingested, self._follow_through(due))
 
@@ -81,7 +78,7 @@ class LocalRunner:
             "flagged_turn", dg.RunRequest(run_config={"ops": {"start_turn": {"config": config}}})
         )
         started = result.output_for_node("start_turn")
-        found = find_turns(self._runtime.ledger, turns.c.turn_id == started["id"])
+        found = turns_by_id(self._runtime.ledger, [started["id"]])
         if found and found[0].state == "waiting":
             self._explain(found)
             found = self._follow_through(found)
@@ -96,8 +93,9 @@ class LocalRunner:
         return self._run("nightly_job", dg.RunRequest(partition_key=day.isoformat()))
 
     def _has_input(self) -> bool:
+        settings, ledger, now = self._runtime.settings, self._runtime.ledger, self._runtime.clock.now()
         try:
-            return bool(polled_sources(self._runtime.settings)) or anything_to_ingest(self._runtime)
+            return bool(polled_sources(settings)) or anything_to_ingest(ledger, settings.watched, now)
         except OracleError:
             return True  # the run records why the watched prefix cannot be listed, and the rest goes on
 
@@ -119,11 +117,7 @@ class LocalRunner:
         self._update_replies()
         self._deliver(patient=True)
         self._update_replies()
-        return [
-            turn
-            for ids in chunks([turn.turn_id for turn in explained])
-            for turn in find_turns(self._runtime.ledger, turns.c.turn_id.in_(ids))
-        ]
+        return turns_by_id(self._runtime.ledger, [turn.turn_id for turn in explained])
 
     def _draft_fixes(self) -> None:
         """In rounds, since a draft that fails frees its place under the day's cap."""
@@ -146,7 +140,7 @@ class LocalRunner:
             runtime.courier.flush(patient=patient)
 
     def _update_replies(self) -> None:
-        if anything_to_update(self._runtime):
+        if anything_to_update(self._runtime.ledger):
             self._run("update_replies", dg.RunRequest())
 
     def _run(self, job: str, request: dg.RunRequest, **resources: Any) -> dg.ExecuteInProcessResult:

@@ -14,6 +14,7 @@ from oracle_pipeline.storage.store import Store
 if TYPE_CHECKING:
     from oracle_pipeline.adapters.catalog_source import Pinned
     from oracle_pipeline.workflows.delivery.courier import Courier
+    from oracle_pipeline.workflows.explain.replies import Replier
     from oracle_pipeline.workflows.fixes.claims.requests import Claims
 
 
@@ -54,13 +55,19 @@ class Runtime:
     def courier(self) -> "Courier":
         from oracle_pipeline.workflows.delivery.courier import Courier
 
-        return Courier(self)
+        return Courier(self.ledger, self.clock, self.settings, lambda: self.catalog)
 
     @cached_property
     def claims(self) -> "Claims":
         from oracle_pipeline.workflows.fixes.claims.requests import Claims
 
         return Claims(self.ledger, self.clock, lambda: self.catalog)
+
+    @cached_property
+    def replier(self) -> "Replier":
+        from oracle_pipeline.workflows.explain.replies import Replier
+
+        return Replier(self.store, self.clock, self.catalog, self.courier, self.claims)
 
     def __enter__(self) -> Self:
         return self

@@ -1,11 +1,12 @@
 """Where things are and how to reach them. The one place that reads the environment."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from oracle_pipeline.model.days import Calendar
@@ -65,17 +66,31 @@ class Settings:
     @classmethod
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
         config = env.get("ORACLE_CONFIG")
+        texts: dict[str, Any] = {name: env[variable] for variable, name in _TEXT.items() if env.get(variable)}
         return cls(
             home=Path(env.get("ORACLE_HOME") or ".oracle").expanduser().absolute(),
             config=Path(config).expanduser() if config else None,
             calendar=_calendar(env),
-            **{name: env[variable] for variable, name in _TEXT.items() if env.get(variable)},
+            **texts,
         )
 
     @property
     def watched(self) -> str:
         """The folder or S3 prefix in which new input is looked for."""
         return self.watch or str(self.home / "inbox")
+
+
+def export(variables: Mapping[str, str], unset: Iterable[str] = ()) -> Settings:
+    """Changes the environment, which is how jobs and child processes get their settings."""
+    for name in unset:
+        del os.environ[name]
+    os.environ.update(variables)
+    return Settings.from_env()
+
+
+def dagster_url() -> str:
+    """For the push door, which a mistake in some other setting must not shut."""
+    return os.environ.get("ORACLE_DAGSTER_URL", "").strip()
 
 
 def without_services(env: Mapping[str, str]) -> dict[str, str]:

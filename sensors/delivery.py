@@ -14,7 +14,7 @@ def messages_due(
     context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]
 ) -> dg.RunRequest | dg.SkipReason:
     """Asks for a delivery run when a message is due. It waits while one is under way."""
-    if not anything_due(oracle):
+    if not anything_due(oracle.ledger, oracle.clock):
         return dg.SkipReason("No message is due.")
     if runs_under_way(context.instance, DELIVERY_JOB):
         return dg.SkipReason("A delivery run is under way.")

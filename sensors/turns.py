@@ -6,8 +6,7 @@ from oracle_pipeline.orchestration.partitions import TURNS, TURNS_NAME
 from oracle_pipeline.orchestration.runs import runs_under_way
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_TICK, plan_runs, run_requests
 from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.workflows.explain.attempts import due_turns
-from oracle_pipeline.workflows.explain.replies import anything_to_update
+from oracle_pipeline.storage.ledger.turns import anything_to_update, due_turns
 
 RUNNING = dg.DefaultSensorStatus.RUNNING
 MOST_RUNS_QUEUED = 6
@@ -17,7 +16,7 @@ MOST_RUNS_QUEUED = 6
 def low_grades(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]) -> dg.SensorResult:
     """Asks for the turns below 8 that are due: new ones under 72 hours old, regraded ones and retries."""
     under_way = runs_under_way(context.instance, TURNS_JOB)
-    due = due_turns(oracle, limit=(MOST_RUNS_QUEUED + 1) * TURNS_PER_TICK)
+    due = due_turns(oracle.ledger, oracle.clock.now(), limit=(MOST_RUNS_QUEUED + 1) * TURNS_PER_TICK)
     room = MOST_RUNS_QUEUED - len(under_way)
     if not due or room <= 0:
         return dg.SensorResult(skip_reason="The queue is full." if due else "No turn is due.")
@@ -35,6 +34,6 @@ def outdated_replies(
     context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]
 ) -> dg.RunRequest | dg.SkipReason:
     """Asks for a run when a fix has moved on or a late message was confirmed. Waits while one is going."""
-    if runs_under_way(context.instance, "update_replies") or not anything_to_update(oracle):
+    if runs_under_way(context.instance, "update_replies") or not anything_to_update(oracle.ledger):
         return dg.SkipReason("No reply needs an edit.")
     return dg.RunRequest()

@@ -40,10 +40,9 @@ def main() -> None:
         note(f"oracle: {error.filename or 'the system'}: {error.strerror or type(error).__name__}")
         sys.exit(REFUSED_INPUT)
     except Exception as error:
-        from sqlalchemy.exc import DBAPIError  # only now, since it is slow to load
+        from oracle_pipeline.storage.ledger.database import database_failure  # slow to load
 
-        if not isinstance(error, DBAPIError):
+        if (failure := database_failure(error)) is None:
             raise
-        # Postgres repeats the values of a row on the lines after the first.
-        note(f"oracle: the database failed: {next(iter(str(error.orig).splitlines()), 'no reason given')}")
+        note(f"oracle: the database failed: {failure}")
         sys.exit(REFUSED_INPUT)

@@ -1,6 +1,5 @@
 """`oracle demo`"""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -9,11 +8,9 @@ from typing import Annotated
 import typer
 
 from oracle_pipeline.cli.options import Home, note
-from oracle_pipeline.settings import Settings, without_services
+from oracle_pipeline.settings import Settings, export, without_services
 
 DEFAULT_FOLDER = ".oracle-demo"
-# Not services, but they too belong to the user's own installation.
-_ALSO_IGNORED = ("DAGSTER_HOME", "ORACLE_FIRST_DAY")
 # Every command accepts it, but the demo brings its own catalog.
 IgnoredConfig = Annotated[Path | None, typer.Option("--config", hidden=True)]
 
@@ -27,14 +24,13 @@ def command(home: Home = None, config: IgnoredConfig = None) -> None:
     from oracle_pipeline.demo.summary import tell
     from oracle_pipeline.demo.workspace import Workspace
 
-    given = home or os.environ.get("ORACLE_HOME")
+    environment = Settings.from_env().environment
+    given = home or environment.get("ORACLE_HOME")
     workspace = Workspace((Path(given, "demo") if given else Path(DEFAULT_FOLDER)).expanduser().absolute())
-    kept = {name: value for name, value in without_services(os.environ).items() if name not in _ALSO_IGNORED}
-    ignored = sorted(os.environ.keys() - kept.keys())
-    for name in ignored:
-        del os.environ[name]
-    os.environ.update(ORACLE_HOME=str(workspace.home), ORACLE_CONFIG=str(workspace.config))
-    outcome = Story(workspace, Settings.from_env(), note).play()
+    kept = without_services(environment).keys() - {"ORACLE_FIRST_DAY"}  # it too is the user's own
+    ignored = sorted(environment.keys() - kept)
+    settings = export({"ORACLE_HOME": str(workspace.home), "ORACLE_CONFIG": str(workspace.config)}, ignored)
+    outcome = Story(workspace, settings, note).play()
     print(tell(outcome, workspace, _program(ignored)))
 
 

@@ -18,7 +18,7 @@ def command(
     with open_runtime(home, config) as runtime:
         for warning in runtime.pinned.warnings:
             note(f"warning: {warning}")
-        bundle, kept = evidence_on_demand(runtime, conversation, turn)
+        bundle, kept = evidence_on_demand(runtime.store, runtime.pinned, conversation, turn)
     if kept and kept.row != bundle["row"]:
         note(f"note: built under today's catalog; the decision that counts is row {kept.row}, {kept.bucket}")
     text = json.dumps(bundle, indent=2)

@@ -39,15 +39,14 @@ def show_turn(turn: "StartedTurn") -> None:
 
 
 def _show_left_over(runtime: "Runtime") -> None:
-    from oracle_pipeline.storage.ledger.turns import count_turns, turns
-    from oracle_pipeline.workflows.explain.start import TOO_OLD
+    from oracle_pipeline.storage.ledger.turns import count_too_old, count_untried
     from oracle_pipeline.workflows.health.liveness import messages_delivered
 
     if (delivery := messages_delivered(runtime)).level != "ok" and delivery.items:
         print(f"Messages: {delivery.summary}. See: oracle doctor")
-    if early := count_turns(runtime.ledger, turns.c.state == "waiting", turns.c.attempts == 0):
+    if early := count_untried(runtime.ledger):
         print(f"Waiting a few minutes for a conversation or its grade rows: {counted(early, 'turn')}.")
-    if old := count_turns(runtime.ledger, turns.c.state == "refused", turns.c.outcome == TOO_OLD):
+    if old := count_too_old(runtime.ledger):
         print(
             f"Left out as over 72 hours old: {counted(old, 'low turn')}. To explain: oracle explain --any-age"
         )

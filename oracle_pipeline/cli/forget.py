@@ -19,18 +19,20 @@ def command(
 ) -> None:
     """Remove conversations for good. Their grades and decisions are kept."""
     from oracle_pipeline.privacy.ids import public_id
-    from oracle_pipeline.workflows.ingest.forget import forget_older, forget_one
+    from oracle_pipeline.storage.ledger.conversations import entries_by_id, entries_older_than
+    from oracle_pipeline.workflows.ingest.forget import forget
 
     with open_runtime(home, config) as runtime:
         if conversation is not None and older_than is None:
-            forgotten = forget_one(runtime, public_id(conversation))
-            if not forgotten:
+            entries = list(entries_by_id(runtime.ledger, [public_id(conversation)]).values())
+            if not entries:
                 raise OracleError(f"conversation {public_id(conversation)} is not stored")
         elif older_than is not None and conversation is None:
-            forgotten = forget_older(runtime, runtime.clock.now() - _age(older_than))
+            entries = entries_older_than(runtime.ledger, runtime.clock.now() - _age(older_than))
         else:
             raise OracleError("give either --conversation ID or --older-than AGE")
-    print(f"Forgot {counted(forgotten, 'conversation')}. Grades and decisions are kept.")
+        forget(runtime.store, entries)
+    print(f"Forgot {counted(len(entries), 'conversation')}. Grades and decisions are kept.")
 
 
 def _age(text: str) -> timedelta:

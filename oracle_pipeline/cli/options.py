@@ -1,6 +1,5 @@
 """Options and output that commands share."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oracle_pipeline.settings import Settings
+from oracle_pipeline.settings import Settings, export
 
 if TYPE_CHECKING:
     from oracle_pipeline.local_runs import LocalRunner
@@ -36,12 +35,8 @@ TurnName = Annotated[str, typer.Option("--turn", help="The turn's number or key.
 
 
 def load_settings(home: Path | None = None, config: Path | None = None) -> Settings:
-    """Options go through the environment, which is how jobs and child processes get their settings."""
-    if home is not None:
-        os.environ["ORACLE_HOME"] = str(home.absolute())
-    if config is not None:
-        os.environ["ORACLE_CONFIG"] = str(config)
-    return Settings.from_env()
+    given = {"ORACLE_HOME": home and home.absolute(), "ORACLE_CONFIG": config}
+    return export({name: str(path) for name, path in given.items() if path})
 
 
 @contextmanager

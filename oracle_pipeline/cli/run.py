@@ -22,10 +22,10 @@ def command(
     from oracle_pipeline.workflows.explain.flag import find_turn, payload_of
 
     with open_runtime(home, config) as runtime:
-        standing, found = find_turn(runtime, conversation, turn)
+        graded, found = find_turn(runtime.store, conversation, turn)
     if dry_run:
-        print(turn_id(standing.conversation_id, found.key))
-        print(json.dumps(payload_of(standing, found), indent=2))
+        print(turn_id(graded.conversation_id, found.key))
+        print(json.dumps(payload_of(graded, found), indent=2))
         return
     with open_runner(home, config) as runner:
         outcome, started = runner.flag(conversation, turn, again)

@@ -28,7 +28,8 @@ def command(
     if "://" not in settings.watched:
         Path(settings.watched).mkdir(parents=True, exist_ok=True)
     note(f"Dagster: http://{LOOPBACK}:{port}\nWatching: {settings.watched}\nStop with Ctrl-C.")
-    environment = os.environ | {
+    environment = {
+        **settings.environment,
         "DAGSTER_HOME": str(prepare_home(settings)),
         "ORACLE_HOME": str(settings.home),
         "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",

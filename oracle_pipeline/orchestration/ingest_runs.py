@@ -1,9 +1,9 @@
 """The request for an ingest run, the same from the sensor and from a command."""
 
+from datetime import date
+
 import dagster as dg
 from pydantic import Field
-
-from oracle_pipeline.runtime import Runtime
 
 INGEST_JOB = "ingest"
 
@@ -14,9 +14,9 @@ class Rebuild(dg.Config):
     )
 
 
-def ingest_request(runtime: Runtime) -> dg.RunRequest:
+def ingest_request(today: date) -> dg.RunRequest:
     only_new = {"config": {"rebuild": False}}
     return dg.RunRequest(
-        partition_key=runtime.clock.today().isoformat(),
+        partition_key=today.isoformat(),
         run_config={"ops": {"grade_rows": only_new, "turn_grades": only_new}},
     )

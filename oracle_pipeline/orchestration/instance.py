@@ -1,6 +1,5 @@
 """The Dagster instance that the commands, the daemon and the UI share."""
 
-import os
 from pathlib import Path
 
 import dagster as dg
@@ -30,7 +29,7 @@ _NO_CAPTURE = {
 
 def prepare_home(settings: Settings) -> Path:
     """DAGSTER_HOME if it is set. Else a folder of ours, whose config follows the settings."""
-    if own := os.environ.get("DAGSTER_HOME"):
+    if own := settings.environment.get("DAGSTER_HOME"):
         if not Path(own).is_dir():
             raise OracleError(f"DAGSTER_HOME: {own} is not a folder")
         return Path(own)

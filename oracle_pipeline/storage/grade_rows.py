@@ -11,7 +11,7 @@ from typing import Any
 from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.grade_row import GradeRow, RowFinding
-from oracle_pipeline.storage.ledger.conversations import days_with_rows, mark_unfolded
+from oracle_pipeline.storage.ledger.conversations import days_with_rows, mark_grades_stale
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.schemas import GRADE_ROWS
 from oracle_pipeline.storage.tables import Tables
@@ -40,7 +40,7 @@ class GradeRowStore:
                 self.compact(day, above=FILES_IN_AN_OPEN_DAY if day >= today else 1)
                 added += new
         # Repeats are marked too: an earlier try may have died between the write and this line.
-        mark_unfolded(self._ledger, ids)
+        mark_grades_stale(self._ledger, ids)
         return added
 
     def of_conversations(self, ids: Collection[str]) -> dict[str, list[GradeRow]]:

@@ -22,7 +22,7 @@ def test_a_reply_is_posted_once_and_then_edited_in_place(room):
     assert room.texts() == room.texts(thread_ts=room.root) == ["Now with the link"]
     assert [call.method for call in room.slack.calls] == [REPLIES, POST, UPDATE]
     assert room.slack.ours()[0]["metadata"]["event_payload"]["id"] == "t2"
-    assert not anything_due(room.runtime)
+    assert not anything_due(room.runtime.ledger, room.runtime.clock)
 
 
 def test_a_send_is_on_record_before_slack_hears_of_it(room):
@@ -76,7 +76,7 @@ def test_under_the_daemon_the_reads_are_further_apart_and_nothing_sleeps(room):
     room.slack.read_lag = 40
     room.slack.fail_next(POST, "hang_up_after")
     room.reply()
-    assert not anything_due(room.runtime)
+    assert not anything_due(room.runtime.ledger, room.runtime.clock)
     for _ in range(3):
         room.sleep(15)
         before = room.time

@@ -36,7 +36,7 @@ def test_a_long_retry_after_binds_every_process_and_stalls_none(room):
     assert room.restart().send(Message("other", "Other", "C0ELMCOURT")).state == "pending"
     assert room.restart().flush(patient=True) == []
     assert room.time == began
-    assert not anything_due(room.runtime)
+    assert not anything_due(room.runtime.ledger, room.runtime.clock)
 
     room.sleep(120)
     assert sorted(room.restart().flush()) == ["other", "t2"]
@@ -71,7 +71,7 @@ def test_an_outage_is_noticed_once_and_nothing_is_lost(room):
     room.slack.down = "503"
     send_many(room, 20, channels=[f"C0NUMBER{number}" for number in range(20)])
     assert len(room.slack.calls) == 3
-    assert not anything_due(room.runtime)
+    assert not anything_due(room.runtime.ledger, room.runtime.clock)
 
     began = room.time
     assert room.restart().flush(patient=True) == []
@@ -118,7 +118,7 @@ def test_a_refusal_says_what_to_do_and_goes_out_once_that_is_done(room, error, r
     assert receipt.state == "failed"
     assert all(part in receipt.detail for part in (error, remedy, CHANNEL))
     room.sleep(600)
-    assert not anything_due(room.runtime)
+    assert not anything_due(room.runtime.ledger, room.runtime.clock)
     assert last_signal(room.runtime.ledger, "turn_explained") is None
 
     room.slack.refusing.clear()

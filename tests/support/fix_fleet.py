@@ -8,7 +8,6 @@ import pytest
 
 from oracle_pipeline.adapters import github as github_service
 from oracle_pipeline.storage.ledger.fixes import find_fixes
-from oracle_pipeline.workflows.explain.replies import update_replies
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.fixes.followup.follow import follow_fixes
 from oracle_pipeline.workflows.fixes.pull_request import opening
@@ -95,7 +94,7 @@ class FixFleet(Fleet):
         follow_fixes(self.runtime)
         for sig in fixes_due(self.runtime):
             draft_fix(self.runtime, sig)
-        update_replies(self.runtime)
+        self.runtime.replier.update_outdated()
 
     def propose(self, *conversations):
         self.hear(*conversations)

@@ -8,13 +8,12 @@ import pytest
 
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.ledger.turns import find_turns
-from oracle_pipeline.workflows.explain.attempts import due_turns
+from oracle_pipeline.storage.ledger.turns import due_turns, find_turns
 from oracle_pipeline.workflows.explain.publish import publish_turns
-from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions, post_explanations
+from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions
 from oracle_pipeline.workflows.ingest.grade import grade_new
 from oracle_pipeline.workflows.ingest.inputs import IngestRequest, ingest
-from oracle_pipeline.workflows.ingest.turn_grades import fold_new
+from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from tests.support.project import EXAMPLE, commit_all, example_repo
 
 CALLER_WORDS = ("Rivera", "Alex", "555 0100", "5550100", "two bedroom", "Not sure yet", "from_agent")
@@ -73,20 +72,30 @@ class Fleet:
     def ingest(self, *records, **options):
         """With no records: the watched folder."""
         request = IngestRequest([self.write(*records)] if records else (), **options)
-        ingest(self.runtime, request)
+        ingest(
+            self.runtime.store,
+            self.runtime.clock,
+            self.runtime.settings,
+            self.runtime.pinned.catalog,
+            self.runtime.progress,
+            request,
+        )
         self.grade()
         return request.result
 
     def grade(self):
-        grade_new(self.runtime)
-        fold_new(self.runtime)
-        publish_turns(self.runtime)
+        grade_new(self.runtime.store, self.runtime.clock, self.runtime.pinned.catalog, self.runtime.progress)
+        refresh_turn_grades(self.runtime.store, self.runtime.clock, self.runtime.catalog)
+        publish_turns(self.runtime.store)
 
     def explain(self, keys=None):
-        keys = keys or [turn.partition_key for turn in due_turns(self.runtime)]
-        for step in (gather_evidence, keep_decisions, post_explanations):
-            step(self.runtime, keys)
-        publish_turns(self.runtime)
+        keys = keys or [
+            turn.partition_key for turn in due_turns(self.runtime.ledger, self.runtime.clock.now())
+        ]
+        gather_evidence(self.runtime.store, self.runtime.clock, self.runtime.pinned, keys)
+        keep_decisions(self.runtime.ledger, self.runtime.clock, keys)
+        self.runtime.replier.post_explanations(keys)
+        publish_turns(self.runtime.store)
         return keys
 
     def rows(self, schema):

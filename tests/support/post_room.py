@@ -31,7 +31,10 @@ class PostRoom(ExitStack):
         """As a new process would be: it knows only what the ledger holds."""
         self.runtime = self.enter_context(Runtime(replace(self.settings, **settings), lambda: self.time))
         self.runtime.catalog = self.catalog
-        self.runtime.courier = self.courier = Courier(self.runtime, self.sleep)
+        runtime = self.runtime
+        runtime.courier = self.courier = Courier(
+            runtime.ledger, runtime.clock, runtime.settings, lambda: runtime.catalog, self.sleep
+        )
         return self.courier
 
     def sleep(self, seconds):
@@ -39,7 +42,9 @@ class PostRoom(ExitStack):
 
     def reply(self, key="t2", text="Why it was low", anchor=None, scores=SCORES, property_id="p1"):
         anchor = anchor or Anchor(CHANNEL, self.root)
-        return send_reply(self.runtime, key, "conv", property_id, anchor, text, lambda: scores)
+        return send_reply(
+            self.courier, self.runtime.catalog, key, "conv", property_id, anchor, text, lambda: scores
+        )
 
     def texts(self, **fields):
         return [message["text"] for message in self.slack.ours(**fields)]

@@ -6,12 +6,12 @@ from datetime import UTC, date, datetime, timedelta
 from oracle_pipeline.adapters.files.reading import Defaults, read_bytes
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.workflows.explain.attempts import due_turns
+from oracle_pipeline.storage.ledger.turns import due_turns
 from oracle_pipeline.workflows.explain.publish import publish_turns
-from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions, post_explanations
+from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions
 from oracle_pipeline.workflows.ingest.grade import grade_new
 from oracle_pipeline.workflows.ingest.intake import Ingested, Intake
-from oracle_pipeline.workflows.ingest.turn_grades import fold_new
+from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from tests.support.project import EXAMPLE
 
 CAM, ELM, TST = "1700000000001", "1700000000002", "1700000000099"
@@ -29,12 +29,18 @@ def runtime_at(folder, now=NEXT_MORNING, **settings):
 def store(runtime, *records):
     """Conversations in the native format, and grade rows. Grades are dated by the conversation."""
     data = "".join(json.dumps(record, default=datetime.isoformat) + "\n" for record in records).encode()
-    intake = Intake(runtime, ingested := Ingested(), date_by_start=True)
+    intake = Intake(
+        runtime.store,
+        runtime.clock,
+        runtime.pinned.catalog,
+        runtime.progress,
+        ingested := Ingested(),
+        date_by_start=True,
+    )
     intake.take(read_bytes("input.jsonl", data, Defaults(catalog=runtime.pinned.catalog)))
-    intake.flush()
     assert not ingested.refusals
-    grade_new(runtime)
-    fold_new(runtime)
+    grade_new(runtime.store, runtime.clock, runtime.pinned.catalog, runtime.progress)
+    refresh_turn_grades(runtime.store, runtime.clock, runtime.catalog)
 
 
 def checks_row(conversation, turn, grade, at=NOON, property_id=CAM):
@@ -67,7 +73,8 @@ def unbriefed_call(conversation, at=NOON):
 
 
 def explain_waiting(runtime):
-    keys = [turn.partition_key for turn in due_turns(runtime)]
-    for step in (gather_evidence, keep_decisions, post_explanations):
-        assert not step(runtime, keys).failed
-    publish_turns(runtime)
+    keys = [turn.partition_key for turn in due_turns(runtime.ledger, runtime.clock.now())]
+    assert not gather_evidence(runtime.store, runtime.clock, runtime.pinned, keys).failed
+    assert not keep_decisions(runtime.ledger, runtime.clock, keys).failed
+    assert not runtime.replier.post_explanations(keys).failed
+    publish_turns(runtime.store)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from oracle_pipeline.cli import app
 from oracle_pipeline.local_runs import LocalRunner
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.storage.ledger.turns import mark_replies_stale
+from oracle_pipeline.storage.ledger.turns import anything_to_update, mark_replies_stale
 from oracle_pipeline.storage.schemas import DECISIONS, REFUSED
 from oracle_pipeline.workflows.explain import replies
 from oracle_pipeline.workflows.explain.attempts import MAX_ATTEMPTS
@@ -72,7 +72,7 @@ def test_doctor_lists_a_turn_that_is_overdue_or_failing_and_one_given_up_stays_s
     follow_fixes(fleet.runtime)
     mark_replies_stale(fleet.runtime.ledger, SIG)
     assert turns_finished(fleet.runtime).summary == "1 failed"
-    assert not replies.anything_to_update(fleet.runtime)
+    assert not anything_to_update(fleet.runtime.ledger)
 
 
 def test_a_ledger_that_fails_during_a_command_gives_one_line(fleet, monkeypatch, capsys):
@@ -126,10 +126,10 @@ def test_a_slow_second_run_of_a_turn_does_not_leave_an_old_fix_line(fleet, monke
     def finish_the_fix_first(*arguments):
         monkeypatch.undo()
         draft_fix(fleet.runtime, SIG)
-        replies.update_replies(fleet.runtime)
+        fleet.runtime.replier.update_outdated()
         return send_reply(*arguments)
 
     monkeypatch.setattr(replies, "send_reply", finish_the_fix_first)
     fleet.explain(keys)
-    replies.update_replies(fleet.runtime)
+    fleet.runtime.replier.update_outdated()
     assert "local branch" in fleet.replies()[0]

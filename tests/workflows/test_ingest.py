@@ -4,12 +4,12 @@ from datetime import date
 
 import pytest
 
+from oracle_pipeline.storage.ledger.conversations import entries_by_id, entries_older_than, mark_ungraded
 from oracle_pipeline.storage.schemas import COVERAGE, DECISIONS, GRADE_ROWS, REFUSED, TURN_GRADES
 from oracle_pipeline.workflows.ingest import grade
-from oracle_pipeline.workflows.ingest.forget import forget_older, forget_one
-from oracle_pipeline.workflows.ingest.grade import ask_for_regrade
+from oracle_pipeline.workflows.ingest.forget import forget
 from oracle_pipeline.workflows.ingest.inputs import anything_to_ingest
-from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refold
+from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refresh
 from tests.support.fleet import CALLER_WORDS, checks_row, flagged_call
 
 DAY = date(2026, 9, 7)
@@ -95,7 +95,7 @@ def test_a_backfill_regrades_under_the_new_catalog_and_keeps_the_day(fleet):
     fleet.ingest(call)
     fleet.wait(days=2)
     fleet.edit("oracle.yaml", "follow_handoffs: false", "follow_handoffs: true")
-    ask_for_regrade(fleet.runtime, [DAY])
+    mark_ungraded(fleet.runtime.ledger, [DAY], fleet.now)
     fleet.grade()
     assert len(fleet.rows(GRADE_ROWS)) == 5
     assert fleet.runtime.store.tables.read(TURN_GRADES, DAY)["grade"].to_pylist() == [10, 10, 10, 10]
@@ -105,7 +105,7 @@ def test_a_backfill_rebuilds_a_lost_day(fleet):
     fleet.ingest(flagged_call())
     before = stored_bytes(fleet)
     fleet.runtime.store.objects.delete(*fleet.runtime.store.tables.files(TURN_GRADES))
-    ask_for_refold(fleet.runtime, [DAY])
+    ask_for_refresh(fleet.runtime.store, [DAY])
     fleet.grade()
     assert stored_bytes(fleet) == before
 
@@ -139,10 +139,14 @@ def test_a_half_written_file_is_picked_up_when_complete(fleet):
     drop(fleet, "call.json", text[:200])
     fleet.ingest()
     assert not fleet.rows(REFUSED)
-    assert not anything_to_ingest(fleet.runtime)
+    assert not anything_to_ingest(
+        fleet.runtime.ledger, fleet.runtime.settings.watched, fleet.runtime.clock.now()
+    )
     drop(fleet, "call.json", text, seconds_old=3)
     assert fleet.ingest().conversations == 1
-    assert not anything_to_ingest(fleet.runtime)
+    assert not anything_to_ingest(
+        fleet.runtime.ledger, fleet.runtime.settings.watched, fleet.runtime.clock.now()
+    )
 
 
 def test_a_file_that_stays_half_written_is_refused(fleet):
@@ -151,13 +155,16 @@ def test_a_file_that_stays_half_written_is_refused(fleet):
     fleet.wait(minutes=11)
     fleet.ingest()
     assert len(fleet.rows(REFUSED)) == 1
-    assert not anything_to_ingest(fleet.runtime)
+    assert not anything_to_ingest(
+        fleet.runtime.ledger, fleet.runtime.settings.watched, fleet.runtime.clock.now()
+    )
 
 
 def test_a_forgotten_conversation_keeps_its_results_and_does_not_come_back(fleet):
     fleet.ingest(flagged_call())
     keys = fleet.explain()
-    assert forget_one(fleet.runtime, "conv_flagged") == 1
+    [entry] = entries_by_id(fleet.runtime.ledger, ["conv_flagged"]).values()
+    forget(fleet.runtime.store, [entry])
     assert fleet.ingest(flagged_call()).forgotten == 1
     fleet.explain(keys)
     assert grades(fleet)[2] == 6
@@ -168,6 +175,7 @@ def test_a_forgotten_conversation_keeps_its_results_and_does_not_come_back(fleet
 
 def test_forgetting_by_age_spares_the_newer(fleet):
     fleet.ingest(flagged_call(id="old", startedAt="2026-05-01T12:00:00Z"), flagged_call())
-    assert forget_older(fleet.runtime, fleet.now.replace(month=8)) == 1
+    [entry] = entries_older_than(fleet.runtime.ledger, fleet.now.replace(month=8))
+    forget(fleet.runtime.store, [entry])
     assert fleet.runtime.store.conversations.get("old") is None
     assert fleet.runtime.store.conversations.get("conv_flagged") is not None

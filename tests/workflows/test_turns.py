@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from oracle_pipeline.storage.ledger.turns import due_turns
 from oracle_pipeline.storage.schemas import DECISION_HISTORY, DECISIONS, OUTCOMES
 from oracle_pipeline.workflows.explain import steps as explain
-from oracle_pipeline.workflows.explain.attempts import MAX_ATTEMPTS, begin_attempts, due_turns
+from oracle_pipeline.workflows.explain.attempts import MAX_ATTEMPTS, begin_attempts
 from oracle_pipeline.workflows.explain.flag import flag_turn, push_turn
 from oracle_pipeline.workflows.explain.start import start_old_turns
 from tests.support.fleet import checks_row, flagged_call
@@ -24,7 +25,7 @@ def rows_decided(fleet):
 
 def push(fleet, **changes):
     payload = {"conversationId": "conv_flagged", "turnKey": "conv_flagged#t2", "grade": 6} | changes
-    return push_turn(fleet.runtime, json.dumps(payload))[1]
+    return push_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, json.dumps(payload))[1]
 
 
 def test_a_low_turn_is_explained_once(fleet):
@@ -62,13 +63,33 @@ def test_tests_and_old_conversations_are_refused_on_record(fleet, changes, outco
 def test_a_person_can_ask_for_an_old_turn_but_not_for_a_test(fleet):
     fleet.wait(days=30)
     fleet.ingest(flagged_call(), flagged_call(id="trial", test=True), flagged_call(id="other"))
-    assert flag_turn(fleet.runtime, "conv_flagged", "2", False) == (TURN_ID, "started")
-    assert flag_turn(fleet.runtime, "conv_flagged", "conv_flagged#t2", False) == (TURN_ID, "already_started")
-    assert flag_turn(fleet.runtime, "trial", "2", False)[1] == "refused:test_conversation"
-    assert flag_turn(fleet.runtime, "conv_flagged", "9", False)[1] == "refused:unknown_turn"
-    assert flag_turn(fleet.runtime, "absent", "2", False)[1] == "refused:unknown_conversation"
+    assert flag_turn(
+        fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "conv_flagged", "2", False
+    ) == (TURN_ID, "started")
+    assert flag_turn(
+        fleet.runtime.store,
+        fleet.runtime.clock,
+        fleet.runtime.catalog,
+        "conv_flagged",
+        "conv_flagged#t2",
+        False,
+    ) == (TURN_ID, "already_started")
+    assert (
+        flag_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "trial", "2", False)[1]
+        == "refused:test_conversation"
+    )
+    assert (
+        flag_turn(
+            fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "conv_flagged", "9", False
+        )[1]
+        == "refused:unknown_turn"
+    )
+    assert (
+        flag_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "absent", "2", False)[1]
+        == "refused:unknown_conversation"
+    )
     assert fleet.explain() == ["conv_flagged#t2"]
-    assert start_old_turns(fleet.runtime) == 1
+    assert start_old_turns(fleet.runtime.ledger, fleet.runtime.clock.now()) == 1
     assert fleet.explain() == ["other#t2"]
 
 
@@ -149,7 +170,12 @@ def test_a_backfill_adds_a_decision_beside_the_first_until_a_person_asks_again(f
     fleet.explain(keys)
     assert sorted(row["row"] for row in fleet.rows(DECISION_HISTORY)) == ["6b", "9"]
     assert rows_decided(fleet) == ["6b"]
-    assert flag_turn(fleet.runtime, "conv_flagged", "2", True)[1] == "started"
+    assert (
+        flag_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "conv_flagged", "2", True)[
+            1
+        ]
+        == "started"
+    )
     fleet.explain()
     assert rows_decided(fleet) == ["9"]
     assert len(fleet.replies()) == 1
@@ -176,14 +202,19 @@ def test_a_bad_turn_backs_off_blocks_no_other_and_is_given_up(fleet, monkeypatch
     assert fleet.turns()[0].state == "failed"
     assert "Rivera" not in fleet.turns()[0].detail
     monkeypatch.undo()
-    assert flag_turn(fleet.runtime, "bad", "2", False)[1] == "started"
+    assert (
+        flag_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "bad", "2", False)[1]
+        == "started"
+    )
     fleet.explain()
     assert len(fleet.replies()) == 2
 
 
 def test_a_killed_run_is_tried_again(fleet):
     fleet.ingest(flagged_call())
-    begin_attempts(fleet.runtime, due_turns(fleet.runtime))
+    begin_attempts(
+        fleet.runtime.ledger, fleet.now, due_turns(fleet.runtime.ledger, fleet.runtime.clock.now())
+    )
     assert fleet.explain() == []
     fleet.wait(minutes=1)
     fleet.explain()
@@ -194,10 +225,10 @@ def test_a_regrade_during_a_run_is_not_lost(fleet):
     fleet.use_external_grader()
     fleet.ingest(flagged_call(), checks_row())
     keys = ["conv_flagged#t2"]
-    explain.gather_evidence(fleet.runtime, keys)
+    explain.gather_evidence(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.pinned, keys)
     fleet.ingest(checks_row(grade=5, graded_at="2026-09-07T18:09:30Z"))
-    explain.keep_decisions(fleet.runtime, keys)
-    explain.post_explanations(fleet.runtime, keys)
+    explain.keep_decisions(fleet.runtime.ledger, fleet.runtime.clock, keys)
+    fleet.runtime.replier.post_explanations(keys)
     assert fleet.explain() == keys
 
 

@@ -1,7 +1,7 @@
 """An index of the stored conversations and of the days on which each has grade rows. It holds no speech."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -9,6 +9,8 @@ import sqlalchemy as sa
 
 from oracle_pipeline.storage.ledger.base import UtcDateTime, chunks, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
+
+Outline = list[tuple[str | None, str | None]]  # each turn's own id and speaker
 
 conversations = sa.Table(
     "oracle_conversations",
@@ -26,9 +28,6 @@ conversations = sa.Table(
     sa.Column("grade_as_of", UtcDateTime, index=True),
     sa.Column("forgotten", sa.Boolean, nullable=False),
 )
-
-# A range, since for IS NOT NULL SQLite reads the whole table and not the index.
-UNGRADED = conversations.c.grade_as_of > datetime(1900, 1, 1, tzinfo=UTC)
 
 row_days = sa.Table(
     "oracle_row_days",
@@ -50,25 +49,37 @@ class IndexEntry:
     channel: str | None
     root_ts: str | None
     digest: str
-    outline: list[tuple[str | None, str | None]]  # each turn's own id and speaker
+    outline: Outline
     grade_as_of: datetime | None
     forgotten: bool
 
 
-def find_entries(
-    ledger: Ledger, *conditions: sa.ColumnElement[bool], limit: int | None = None
-) -> list[IndexEntry]:
-    with ledger.read() as connection:
-        found = connection.execute(conversations.select().where(*conditions).limit(limit))
-        return [IndexEntry(**row._asdict()) for row in found]
-
-
 def entries_by_id(ledger: Ledger, ids: Collection[str]) -> dict[str, IndexEntry]:
-    return {
-        entry.conversation_id: entry
-        for chunk in chunks(ids)
-        for entry in find_entries(ledger, conversations.c.conversation_id.in_(chunk))
-    }
+    found = (_find(ledger, conversations.c.conversation_id.in_(chunk)) for chunk in chunks(ids))
+    return {entry.conversation_id: entry for entries in found for entry in entries}
+
+
+def entries_older_than(ledger: Ledger, cutoff: datetime) -> list[IndexEntry]:
+    return _find(ledger, conversations.c.started_at < cutoff, ~conversations.c.forgotten)
+
+
+def ungraded_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
+    # A range, since for IS NOT NULL SQLite reads the whole table and not the index.
+    return _find(ledger, conversations.c.grade_as_of > datetime(1900, 1, 1, tzinfo=UTC), limit=limit)
+
+
+def put_entries(ledger: Ledger, entries: Iterable[IndexEntry]) -> None:
+    ledger.upsert(conversations, [asdict(entry) for entry in entries])
+
+
+def mark_forgotten(ledger: Ledger, ids: Collection[str]) -> None:
+    chosen = conversations.update().where(conversations.c.conversation_id.in_(ids))
+    ledger.write(chosen.values(forgotten=True, grade_as_of=None))
+
+
+def mark_ungraded(ledger: Ledger, stored_days: Collection[date], now: datetime) -> None:
+    graded = conversations.update().where(~conversations.c.forgotten, conversations.c.grade_as_of.is_(None))
+    ledger.write(graded.where(conversations.c.stored_day.in_(stored_days)).values(grade_as_of=now))
 
 
 def days_with_rows(ledger: Ledger, ids: Collection[str]) -> dict[date, set[str]]:
@@ -80,22 +91,18 @@ def days_with_rows(ledger: Ledger, ids: Collection[str]) -> dict[date, set[str]]
     return days
 
 
-def mark_unfolded(ledger: Ledger, days: Mapping[date, Collection[str]]) -> None:
+def mark_grades_stale(ledger: Ledger, days: Mapping[date, Collection[str]]) -> None:
     """Notes that these conversations have rows on these days, and that `turn_grades` is behind."""
     # Sorted, so that two writers on Postgres take their row locks in the same order.
     pairs = sorted((conversation_id, day) for day, ids in days.items() for conversation_id in ids)
-    statement = ledger.insert(row_days).on_conflict_do_update(
-        index_elements=row_days.primary_key, set_={"unfolded": row_days.c.unfolded + 1}
-    )
-    if pairs:
-        with ledger.begin() as connection:
-            connection.execute(statement, [{"conversation_id": c, "day": d, "unfolded": 1} for c, d in pairs])
+    rows = [{"conversation_id": one, "day": day, "unfolded": 1} for one, day in pairs]
+    ledger.upsert(row_days, rows, unfolded=row_days.c.unfolded + 1)
 
 
 def mark_graded(ledger: Ledger, entries: Sequence[IndexEntry]) -> None:
     """Keeps each outline, unless the conversation has changed meanwhile.
 
-    Rows that came before it now have turn numbers and speakers, so the same write has them folded again.
+    Rows that came before it now have turn numbers and speakers, so the same write marks their grades stale.
     """
     same = [conversations.c[name] == sa.bindparam(f"was_{name}") for name in ("conversation_id", "digest")]
     of_conversation = row_days.c.conversation_id == sa.bindparam("was_conversation_id")
@@ -111,14 +118,14 @@ def mark_graded(ledger: Ledger, entries: Sequence[IndexEntry]) -> None:
         )
 
 
-def find_unfolded(ledger: Ledger, limit: int) -> Sequence[sa.Row[Any]]:
+def find_stale_grades(ledger: Ledger, limit: int) -> Sequence[sa.Row[Any]]:
     with ledger.read() as connection:
         return connection.execute(row_days.select().where(row_days.c.unfolded > 0).limit(limit)).all()
 
 
-def mark_folded(ledger: Ledger, folded: Sequence[sa.Row[Any]]) -> None:
+def mark_grades_fresh(ledger: Ledger, refreshed: Sequence[sa.Row[Any]]) -> None:
     unchanged = [column == sa.bindparam(f"was_{column.name}") for column in row_days.c]
-    values = [{f"was_{name}": value for name, value in row._asdict().items()} for row in sorted(folded)]
+    values = [{f"was_{name}": value for name, value in row._asdict().items()} for row in sorted(refreshed)]
     with ledger.begin() as connection:
         connection.execute(row_days.update().where(*unchanged).values(unfolded=0), values)
 
@@ -129,5 +136,8 @@ def count_without_rows(ledger: Ledger, stored_day: date | None = None) -> int:
     query = sa.select(sa.func.count()).where(~has_rows, ~conversations.c.forgotten, ~conversations.c.test)
     if stored_day is not None:
         query = query.where(conversations.c.stored_day == stored_day)
-    with ledger.read() as connection:
-        return connection.execute(query.select_from(conversations)).scalar_one()
+    return ledger.scalar(query.select_from(conversations)) or 0
+
+
+def _find(ledger: Ledger, *conditions: sa.ColumnElement[bool], limit: int | None = None) -> list[IndexEntry]:
+    return [IndexEntry(**row) for row in ledger.rows(conversations.select().where(*conditions).limit(limit))]

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -12,6 +13,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.schema import is_current, upgrade
+
+T = TypeVar("T")
 
 BUSY_SECONDS = 120
 CONNECT_SECONDS = 10
@@ -29,8 +32,9 @@ class Ledger:
         except ModuleNotFoundError:
             raise OracleError("ORACLE_DATABASE_URL: Postgres needs the package's `postgres` extra") from None
         except sa.exc.DatabaseError as error:
-            cause = str(error.orig).strip().splitlines()[0]
-            raise OracleError(f"the ledger at {self._url} cannot be opened: {cause}") from None
+            raise OracleError(
+                f"the ledger at {self._url} cannot be opened: {database_failure(error)}"
+            ) from None
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -45,6 +49,29 @@ class Ledger:
                 # A transaction that reads first cannot wait for the write lock later; it would just fail.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+
+    def rows(self, query: sa.Select[Any]) -> list[dict[str, Any]]:
+        with self.read() as connection:
+            return [row._asdict() for row in connection.execute(query)]
+
+    def scalar(self, query: sa.Select[tuple[T]]) -> T | None:
+        with self.read() as connection:
+            return connection.scalar(query)
+
+    def write(self, *statements: sa.UpdateBase) -> int:
+        """In one transaction. Returns how many rows they changed."""
+        with self.begin() as connection:
+            return sum(connection.execute(statement).rowcount for statement in statements)
+
+    def upsert(self, table: sa.Table, rows: Sequence[Mapping[str, Any]], **on_conflict: Any) -> None:
+        """A row that is already there is replaced, or else changed as `on_conflict` says."""
+        insert = self.insert(table)
+        changes = on_conflict or dict(insert.excluded.items())
+        if rows:
+            with self.begin() as connection:
+                connection.execute(
+                    insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows
+                )
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An insert that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -91,6 +118,13 @@ class Ledger:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self.begin() as connection:
                 upgrade(connection)
+
+
+def database_failure(error: Exception) -> str | None:
+    """The first line only, since Postgres repeats a row's values after it. None for any other error."""
+    if not isinstance(error, sa.exc.DBAPIError):
+        return None
+    return next(iter(str(error.orig).strip().splitlines()), "no reason given")
 
 
 def _parse(url: str) -> sa.URL:

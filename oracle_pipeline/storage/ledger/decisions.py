@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from oracle_pipeline.model.bundle import Bundle
-from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
+from oracle_pipeline.storage.ledger.base import UtcDateTime, chunks, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.turns import turns
 
@@ -101,6 +101,10 @@ def current_decisions(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> li
 def all_decisions(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Decision]:
     with ledger.read() as connection:
         return _select(connection, *conditions)
+
+
+def decisions_of_turns(ledger: Ledger, ids: Collection[str]) -> list[Decision]:
+    return [one for chunk in chunks(ids) for one in all_decisions(ledger, decisions.c.turn_id.in_(chunk))]
 
 
 def latest_decision_id(ledger: Ledger) -> int | None:

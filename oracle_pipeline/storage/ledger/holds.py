@@ -16,8 +16,7 @@ holds = sa.Table(
 
 
 def held_until(ledger: Ledger, name: str, now: datetime) -> datetime | None:
-    with ledger.read() as connection:
-        return connection.scalar(sa.select(holds.c.until).where(holds.c.name == name, holds.c.until > now))
+    return ledger.scalar(sa.select(holds.c.until).where(holds.c.name == name, holds.c.until > now))
 
 
 def hold(ledger: Ledger, name: str, until: datetime) -> None:
@@ -33,5 +32,4 @@ def hold_if_free(ledger: Ledger, name: str, now: datetime, until: datetime) -> b
 def _set(ledger: Ledger, name: str, until: datetime, condition: sa.ColumnElement[bool]) -> bool:
     insert = ledger.insert(holds).values(name=name, until=until)
     upsert = insert.on_conflict_do_update(index_elements=["name"], set_={"until": until}, where=condition)
-    with ledger.begin() as connection:
-        return connection.execute(upsert).rowcount == 1
+    return ledger.write(upsert) == 1

@@ -29,32 +29,25 @@ def fingerprints_read(ledger: Ledger, uris: Collection[str], now: datetime) -> d
     """Each file's fingerprint when it was last read, unless it is due another look."""
     by_digest = {_digest(uri): uri for uri in uris}
     settled = inputs.c.recheck_at.is_(None) | (inputs.c.recheck_at > now)
-    with ledger.read() as connection:
-        return {
-            by_digest[row.uri_digest]: row.fingerprint
-            for chunk in chunks(by_digest)
-            for row in connection.execute(inputs.select().where(inputs.c.uri_digest.in_(chunk), settled))
-        }
+    return {
+        by_digest[row["uri_digest"]]: row["fingerprint"]
+        for chunk in chunks(by_digest)
+        for row in ledger.rows(inputs.select().where(inputs.c.uri_digest.in_(chunk), settled))
+    }
 
 
 def mark_read(ledger: Ledger, uri: str, fingerprint: str, recheck_at: datetime | None) -> None:
-    _upsert(ledger, inputs, uri_digest=_digest(uri), fingerprint=fingerprint, recheck_at=recheck_at)
+    ledger.upsert(
+        inputs, [{"uri_digest": _digest(uri), "fingerprint": fingerprint, "recheck_at": recheck_at}]
+    )
 
 
 def read_cursor(ledger: Ledger, source: str) -> str | None:
-    with ledger.read() as connection:
-        row = connection.execute(cursors.select().where(cursors.c.source == source)).first()
-    return row.position if row else None
+    return ledger.scalar(sa.select(cursors.c.position).where(cursors.c.source == source))
 
 
 def write_cursor(ledger: Ledger, source: str, position: str) -> None:
-    _upsert(ledger, cursors, source=source, position=position)
-
-
-def _upsert(ledger: Ledger, table: sa.Table, **values: object) -> None:
-    statement = ledger.insert(table).values(values)
-    with ledger.begin() as connection:
-        connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=values))
+    ledger.upsert(cursors, [{"source": source, "position": position}])
 
 
 def _digest(uri: str) -> str:

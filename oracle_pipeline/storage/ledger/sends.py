@@ -91,8 +91,12 @@ def get_send(ledger: Ledger, key: str) -> Send | None:
 def find_sends(ledger: Ledger, *conditions: sa.ColumnElement[bool], limit: int | None = None) -> list[Send]:
     """Oldest first. Conditions are over the `sends` table."""
     query = sends.select().where(*conditions).order_by(sends.c.created_at, sends.c.key).limit(limit)
-    with ledger.read() as connection:
-        return [Send(**row._asdict()) for row in connection.execute(query)]
+    return [Send(**row) for row in ledger.rows(query)]
+
+
+def due_sends(ledger: Ledger, by: datetime | None, limit: int | None = None) -> list[Send]:
+    """With no time given, all that are unfinished."""
+    return find_sends(ledger, sends.c.due_at <= by if by else sends.c.due_at.is_not(None), limit=limit)
 
 
 def record_send(ledger: Ledger, wanted: Send) -> None:
@@ -135,12 +139,8 @@ def mark_posted(ledger: Ledger, send: Send, now: datetime, **values: Any) -> Non
 
 def latest_ts(ledger: Ledger, channel: str | None) -> str | None:
     """Of our own top-level messages in a Slack channel."""
-    query = sa.select(sa.func.max(sends.c.ts)).where(
-        sends.c.channel == channel, sends.c.thread_ts.is_(None), sends.c.via == "slack"
-    )
-    with ledger.read() as connection:
-        ts: str | None = connection.scalar(query)
-    return ts
+    top_level = (sends.c.channel == channel, sends.c.thread_ts.is_(None), sends.c.via == "slack")
+    return ledger.scalar(sa.select(sa.func.max(sends.c.ts)).where(*top_level))
 
 
 def _may_move(wanted: Send) -> sa.ColumnElement[bool]:

@@ -1,18 +1,20 @@
 """The turns that were started, and how far each has got. This, not a Dagster run key, is the queue."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Literal
 
 import sqlalchemy as sa
 
-from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
+from oracle_pipeline.storage.ledger.base import UtcDateTime, chunks, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.sends import sends
 
 # waiting: due now or later. sending: written, but not yet confirmed as posted. failed: needs a person.
 TurnState = Literal["waiting", "sending", "done", "refused", "failed"]
 UNDELIVERED = "failed:post"  # the outcome while Slack refuses the reply
+TOO_OLD = "refused:backfill_floor"
 
 turns = sa.Table(
     "oracle_turns",
@@ -46,6 +48,9 @@ turns = sa.Table(
     sa.Column("reply_stale", sa.Integer, nullable=False, default=0, index=True),
     sa.Column("unpublished", sa.Integer, nullable=False, default=1, index=True),
 )
+
+WAITING = turns.c.state == "waiting"
+REFUSED_AS_OLD = (turns.c.state == "refused") & (turns.c.outcome == TOO_OLD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,40 +91,67 @@ def find_turns(
 ) -> list[StartedTurn]:
     """In the order queued. Conditions are over the `turns` table."""
     order = (turns.c.queued_at, turns.c.started_at, turns.c.conversation_id, turns.c.turn)
-    with ledger.read() as connection:
-        found = connection.execute(turns.select().where(*conditions).order_by(*order).limit(limit))
-        return [StartedTurn(**row._asdict()) for row in found]
+    query = turns.select().where(*conditions).order_by(*order).limit(limit)
+    return [StartedTurn(**row) for row in ledger.rows(query)]
 
 
-def update_turn(ledger: Ledger, turn_id: str, *conditions: sa.ColumnElement[bool], **values: Any) -> None:
-    with ledger.begin() as connection:
-        connection.execute(turn_update(turn_id, *conditions, **values))
+def turns_in_partitions(ledger: Ledger, keys: Collection[str]) -> list[StartedTurn]:
+    return [turn for chunk in chunks(keys) for turn in find_turns(ledger, turns.c.partition_key.in_(chunk))]
 
 
-def turn_update(turn_id: str, *conditions: sa.ColumnElement[bool], **values: Any) -> sa.Update:
-    statement = turns.update().where(turns.c.turn_id == turn_id, *conditions)
-    return statement.values(unpublished=turns.c.unpublished + 1, **values)
+def turns_by_id(ledger: Ledger, ids: Collection[str]) -> list[StartedTurn]:
+    return [turn for chunk in chunks(ids) for turn in find_turns(ledger, turns.c.turn_id.in_(chunk))]
+
+
+def turns_of_conversations(ledger: Ledger, ids: Collection[str]) -> list[StartedTurn]:
+    return [turn for chunk in chunks(ids) for turn in find_turns(ledger, turns.c.conversation_id.in_(chunk))]
+
+
+def due_turns(
+    ledger: Ledger, now: datetime, limit: int | None = None, patient: bool = True
+) -> list[StartedTurn]:
+    """Unless `patient`, a turn that has failed is due without its back-off."""
+    due = turns.c.due_at <= now
+    return find_turns(ledger, WAITING, due if patient else due | (turns.c.attempts > 0), limit=limit)
+
+
+def unpublished_turns(ledger: Ledger, limit: int) -> list[StartedTurn]:
+    return find_turns(ledger, turns.c.unpublished > 0, limit=limit)
+
+
+def outdated_replies(ledger: Ledger, limit: int | None = None) -> list[StartedTurn]:
+    """Turns whose fix has moved on, or whose message has been confirmed or refused since the run ended."""
+    sent = sa.exists().where(sends.c.key == turns.c.turn_id)
+    kinds = (
+        # A turn that was given up on before it had a reply has none to keep true.
+        (turns.c.reply_stale > 0, ~WAITING, (turns.c.state != "failed") | sent),
+        (turns.c.state == "sending", sent.where(sends.c.state.in_(("posted", "failed")))),
+        (turns.c.state == "failed", turns.c.outcome == UNDELIVERED, sent.where(sends.c.state != "failed")),
+    )
+    found = (turn for kind in kinds for turn in find_turns(ledger, *kind, limit=limit))
+    return list({turn.turn_id: turn for turn in found}.values())
+
+
+def anything_to_update(ledger: Ledger) -> bool:
+    return bool(outdated_replies(ledger, 1) or find_turns(ledger, turns.c.unpublished > 0, ~WAITING, limit=1))
+
+
+def count_untried(ledger: Ledger) -> int:
+    return count_turns(ledger, WAITING, turns.c.attempts == 0)
+
+
+def count_too_old(ledger: Ledger) -> int:
+    return count_turns(ledger, REFUSED_AS_OLD)
 
 
 def mark_replies_stale(ledger: Ledger, cause_sig: str) -> None:
     """Has the replies of a cause written again, since what is true of its fix has changed."""
     decisions = metadata.tables["oracle_decisions"]
     of_cause = sa.select(decisions.c.turn_id).where(decisions.c.cause_sig == cause_sig, decisions.c.current)
-    with ledger.begin() as connection:
-        connection.execute(
-            turns.update().where(turns.c.turn_id.in_(of_cause)).values(reply_stale=turns.c.reply_stale + 1)
-        )
-
-
-def mark_published(ledger: Ledger, published: Iterable[StartedTurn]) -> None:
-    with ledger.begin() as connection:
-        for turn in published:
-            unchanged = (turns.c.turn_id == turn.turn_id, turns.c.unpublished == turn.unpublished)
-            connection.execute(turns.update().where(*unchanged).values(unpublished=0))
+    ledger.write(
+        turns.update().where(turns.c.turn_id.in_(of_cause)).values(reply_stale=turns.c.reply_stale + 1)
+    )
 
 
 def count_turns(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> int:
-    with ledger.read() as connection:
-        return connection.execute(
-            sa.select(sa.func.count()).select_from(turns).where(*conditions)
-        ).scalar_one()
+    return ledger.scalar(sa.select(sa.func.count()).select_from(turns).where(*conditions)) or 0

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
+from oracle_pipeline.model.backoff import back_off
 from oracle_pipeline.storage.ledger.sends import Send
 from oracle_pipeline.workflows.delivery.dispatch import Dispatcher
 from oracle_pipeline.workflows.delivery.route import Pause
@@ -30,9 +31,9 @@ class Timer:
     def elapsed(self) -> timedelta:
         return max(self.now() - self._started, self._slept)
 
-    def sleep_until(self, moment: datetime, limit: timedelta) -> bool:
+    def sleep_until(self, until: datetime, limit: timedelta) -> bool:
         """False, at once, if that would take the timer past its limit."""
-        wait = max(moment - self.now(), timedelta())
+        wait = max(until - self.now(), timedelta())
         if self.elapsed() + wait > limit:
             return False
         self._sleep(wait.total_seconds())
@@ -60,7 +61,7 @@ class Backlog:
                 if self._should_stop():
                     return self._finished
                 if self._ready_at(send) <= self._timer.now():
-                    self._note(send, self._dispatcher.advance(send.key))
+                    self._note(send, self._dispatcher.advance(send.key, self._patient))
         return self._finished
 
     def _should_stop(self) -> bool:
@@ -84,7 +85,7 @@ class Backlog:
         elif pause.why == "wait":
             self._message_ready[send.key] = pause.until
         elif pause.why == "fault" and self._patient and self._faults[send.key] < QUICK_RETRIES:
-            self._message_ready[send.key] = self._timer.now() + QUICK_RETRY * (1 << self._faults[send.key])
+            self._message_ready[send.key] = self._timer.now() + back_off(self._faults[send.key], QUICK_RETRY)
             self._faults[send.key] += 1
             self._fruitless += 1
         else:

@@ -5,18 +5,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Literal
 
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.sends import (
-    Send,
-    SendState,
-    Via,
-    find_sends,
-    get_send,
-    record_send,
-    sends,
-)
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.settings import Settings
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.sends import Send, SendState, Via, due_sends, get_send, record_send
 from oracle_pipeline.workflows.delivery.backlog import Backlog, Timer
 from oracle_pipeline.workflows.delivery.dispatch import Dispatcher
 from oracle_pipeline.workflows.delivery.pacing import Pacer
@@ -55,11 +51,21 @@ class Receipt:
 
 
 class Courier:
-    def __init__(self, runtime: Runtime, sleep: Callable[[float], None] = time.sleep) -> None:
-        self._runtime = runtime
-        self._ledger = runtime.ledger
+    def __init__(
+        self,
+        ledger: Ledger,
+        clock: Clock,
+        settings: Settings,
+        catalog: Callable[[], Catalog],
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        """The catalog is read only when needed, so that a broken one holds up no recorded message."""
+        self._ledger = ledger
+        self._clock = clock
+        self._catalog = catalog
         self._sleep = sleep
-        self._dispatcher = Dispatcher(runtime)
+        self._new_dispatcher = partial(Dispatcher, ledger, clock, settings, catalog)
+        self._dispatcher = self._new_dispatcher()
         self._slack_time = timedelta()
 
     def send(self, message: Message) -> Receipt:
@@ -67,7 +73,7 @@ class Courier:
         if self._record(message, "pending").via == "outbox":
             self._dispatcher.advance(message.key)
         elif self._slack_time < SLACK_TIME:
-            timer = Timer(self._runtime.clock.now, self._sleep)
+            timer = Timer(self._clock.now, self._sleep)
             while (pause := self._dispatcher.advance(message.key)) and pause.why in ("pace", "wait"):
                 if not timer.sleep_until(pause.until, LONGEST_WAIT):
                     break
@@ -89,17 +95,14 @@ class Courier:
 
         Patient: a person is waiting, so everything unfinished is tried now, though never against Retry-After.
         """
-        due = sends.c.due_at.is_not(None) if patient else sends.c.due_at <= self._runtime.clock.now()
-        timer = Timer(self._runtime.clock.now, self._sleep)
-        return Backlog(
-            Dispatcher(self._runtime, patient), find_sends(self._ledger, due), timer, patient
-        ).work_off()
+        due = due_sends(self._ledger, None if patient else self._clock.now())
+        return Backlog(self._new_dispatcher(), due, Timer(self._clock.now, self._sleep), patient).work_off()
 
     def via(self, channel: str | None) -> Via:
-        return "slack" if channel and self._runtime.settings.slack_token else "outbox"
+        return self._dispatcher.via(channel)
 
     def _record(self, message: Message, state: SendState) -> Send:
-        now = self._runtime.clock.now()
+        now = self._clock.now()
         parent = get_send(self._ledger, message.parent_key) if message.parent_key else None
         if message.parent_key and parent is None:
             raise LookupError(f"{message.key} is a reply to {message.parent_key}, which was never sent")
@@ -124,9 +127,8 @@ class Courier:
     def _channel_use(self, message: Message) -> str | None:
         if message.thread_ts or message.parent_key or self.via(message.channel) == "outbox":
             return None
-        return channel_use(self._runtime.catalog, message.channel, message.property_id)
+        return channel_use(self._catalog(), message.channel, message.property_id)
 
 
-def anything_due(runtime: Runtime) -> bool:
-    due = find_sends(runtime.ledger, sends.c.due_at <= runtime.clock.now(), limit=1)
-    return bool(due) and Pacer(runtime).outage_ends() is None
+def anything_due(ledger: Ledger, clock: Clock) -> bool:
+    return bool(due_sends(ledger, clock.now(), limit=1)) and Pacer(ledger, clock).outage_ends() is None

@@ -3,24 +3,24 @@
 from datetime import datetime, timedelta
 
 from oracle_pipeline.adapters.slack_faults import Throttled
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.model.backoff import back_off
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.holds import held_until, hold, hold_if_free
 
 BETWEEN_POSTS = timedelta(seconds=1)
 AFTER_OUTAGE = timedelta(seconds=15)
-FIRST_BACK_OFF = timedelta(seconds=15)
-LONGEST_BACK_OFF = timedelta(minutes=5)
 AFTER_REFUSAL = timedelta(hours=1)
 
 
-def back_off(faults: int) -> timedelta:
-    return min(FIRST_BACK_OFF * (1 << min(faults, 10)), LONGEST_BACK_OFF)
+def wait_after(faults: int) -> timedelta:
+    return back_off(faults, first=timedelta(seconds=15), longest=timedelta(minutes=5))
 
 
 class Pacer:
-    def __init__(self, runtime: Runtime) -> None:
-        self._ledger = runtime.ledger
-        self._now = runtime.clock.now
+    def __init__(self, ledger: Ledger, clock: Clock) -> None:
+        self._ledger = ledger
+        self._now = clock.now
 
     def check(self, method: str) -> None:
         now = self._now()

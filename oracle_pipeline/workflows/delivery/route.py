@@ -1,13 +1,14 @@
-"""What Slack and the outbox have in common: each takes a recorded message one step further."""
+"""The interface that Slack and the outbox share, and the routes that need no network."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
 from oracle_pipeline.adapters.outbox import Outbox
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import Send, change_send, mark_posted
-from oracle_pipeline.workflows.delivery.pacing import back_off
+from oracle_pipeline.workflows.delivery.pacing import wait_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,31 +30,34 @@ class Route(Protocol):
 
 
 class OutboxRoute:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._outbox = Outbox(runtime.settings.home / "outbox")
+    def __init__(self, ledger: Ledger, clock: Clock, outbox: Outbox) -> None:
+        self._ledger = ledger
+        self._now = clock.now
+        self._outbox = outbox
 
     def step(self, send: Send, patient: bool) -> Pause | None:
-        ledger, now = self._runtime.ledger, self._runtime.clock.now()
         try:
             name = self._outbox.write(send.key, send.text, send.channel, send.thread_ts)
         except OSError as error:
-            due_at = now + back_off(send.faults)
-            detail = f"the outbox cannot be written: {error.strerror}"
-            change_send(ledger, send, due_at=due_at, faults=send.faults + 1, detail=detail)
-            return Pause(due_at, "blocked")
-        mark_posted(ledger, send, now, ts=name, sent_text=send.text)
+            return _postpone(
+                self._ledger, send, self._now(), f"the outbox cannot be written: {error.strerror}"
+            )
+        mark_posted(self._ledger, send, self._now(), ts=name, sent_text=send.text)
         return None
 
 
 class NoTokenRoute:
     """For a Slack message met by a process with no token. Writing it to the outbox would lose it."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, ledger: Ledger, clock: Clock) -> None:
+        self._ledger = ledger
+        self._now = clock.now
 
     def step(self, send: Send, patient: bool) -> Pause | None:
-        due_at = self._runtime.clock.now() + back_off(send.faults)
-        detail = "it is meant for Slack: set SLACK_BOT_TOKEN"
-        change_send(self._runtime.ledger, send, due_at=due_at, faults=send.faults + 1, detail=detail)
-        return Pause(due_at, "blocked")
+        return _postpone(self._ledger, send, self._now(), "it is meant for Slack: set SLACK_BOT_TOKEN")
+
+
+def _postpone(ledger: Ledger, send: Send, now: datetime, detail: str) -> Pause:
+    due_at = now + wait_after(send.faults)
+    change_send(ledger, send, due_at=due_at, faults=send.faults + 1, detail=detail)
+    return Pause(due_at, "blocked")

@@ -6,14 +6,14 @@ unconfirmed -> pending      Slack surely did not take it, or two complete reads,
 unconfirmed -> astray       it landed in the channel; it is withdrawn, and pending again for a new thread
 """
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from oracle_pipeline.adapters.slack import POST, Page, Posted, Slack
 from oracle_pipeline.adapters.slack_faults import UNEDITABLE, Refused, SlackFault, Throttled, Unclear
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import Send, change_send, get_send, latest_ts, mark_posted
-from oracle_pipeline.workflows.delivery.pacing import AFTER_REFUSAL, Pacer, back_off
+from oracle_pipeline.workflows.delivery.pacing import AFTER_REFUSAL, Pacer, wait_after
 from oracle_pipeline.workflows.delivery.route import Pause
 from oracle_pipeline.workflows.delivery.threads import move_to_new_thread
 
@@ -31,12 +31,11 @@ LEFT_IN_CHANNEL = "its thread was deleted, so it stands in the channel"
 
 
 class SlackRoute:
-    def __init__(self, runtime: Runtime, token: str) -> None:
-        self._runtime = runtime
-        self._ledger = runtime.ledger
-        self._now = runtime.clock.now
-        self._pacer = Pacer(runtime)
-        self._slack = Slack(token, runtime.settings.slack_url, self._pacer)
+    def __init__(self, ledger: Ledger, clock: Clock, token: str, url: str) -> None:
+        self._ledger = ledger
+        self._now = clock.now
+        self._pacer = Pacer(ledger, clock)
+        self._slack = Slack(token, url, self._pacer)
         self._roots_seen: dict[tuple[str, str], datetime] = {}
         self._refusals: dict[str, Refused] = {}  # by channel
         self._faults_in_a_row = 0
@@ -71,7 +70,7 @@ class SlackRoute:
         if send.thread_ts and not root:
             if not _can_move(send):
                 raise Refused("thread_not_found")
-            move_to_new_thread(self._runtime, send)
+            move_to_new_thread(self._ledger, send)
             return None
         if until := self._pacer.take_turn(channel):
             return Pause(until, "pace")
@@ -85,7 +84,6 @@ class SlackRoute:
         return None
 
     def _record_attempt(self, send: Send, channel: str, root: str | None) -> Send | None:
-        search = {"after_ts": latest_ts(self._ledger, channel), "thread_gone": False}
         return change_send(
             self._ledger,
             send,
@@ -97,7 +95,8 @@ class SlackRoute:
             detail="it was sent, and no answer was recorded",
             next_page=None,
             missed_at=None,
-            **search,
+            after_ts=latest_ts(self._ledger, channel),
+            thread_gone=False,
         )
 
     def _root(self, send: Send, channel: str, ts: str) -> str | None:
@@ -162,7 +161,7 @@ class SlackRoute:
 
     def _withdraw(self, send: Send, channel: str) -> None:
         if _can_move(send) and self._withdrawn(channel, send.ts or ""):
-            move_to_new_thread(self._runtime, send)
+            move_to_new_thread(self._ledger, send)
         else:
             mark_posted(self._ledger, send, self._now(), thread_ts=None, detail=LEFT_IN_CHANNEL)
 
@@ -203,7 +202,7 @@ class SlackRoute:
                 if fault.stops_the_channel:
                     self._refusals[send.channel or ""] = fault
         elif not isinstance(fault, Throttled):
-            pause = replace(pause, until=max(pause.until, now + back_off(faults)), why="fault")
+            pause = Pause(max(pause.until, now + wait_after(faults)), "fault")
             faults += 1
             self._faults_in_a_row += 1
             if self._faults_in_a_row >= FAULTS_IN_AN_OUTAGE:

@@ -1,7 +1,7 @@
 """Where a message goes: its channel, its parent, and a new thread when its own is gone."""
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import Send, change_send, get_send
 
 _PROPERTY = "property "
@@ -31,19 +31,13 @@ def shared_channels(catalog: Catalog) -> dict[str, str | None]:
     }
 
 
-def move_to_new_thread(runtime: Runtime, send: Send) -> None:
+def move_to_new_thread(ledger: Ledger, send: Send) -> None:
     """For a message that is not posted and whose thread was deleted. It must have a parent or a fallback."""
-    ledger = runtime.ledger
     parent = get_send(ledger, send.parent_key) if send.parent_key else None
     # If the ts differs, another reply has had the parent posted again already.
     if parent and parent.state == "posted" and parent.ts == send.thread_ts:
         change_send(ledger, parent, state="spare", ts=None, posted_at=None, due_at=None, detail=None)
+    parent_key = send.parent_key or send.fallback_key
     change_send(
-        ledger,
-        send,
-        state="pending",
-        parent_key=send.parent_key or send.fallback_key,
-        thread_ts=None,
-        ts=None,
-        moves=send.moves + 1,
+        ledger, send, state="pending", parent_key=parent_key, thread_ts=None, ts=None, moves=send.moves + 1
     )

@@ -1,20 +1,21 @@
-"""The boundary between a bad turn and a broken system: one turn's failure is recorded and the rest go on."""
+"""Retries. One turn's failure is recorded and tried again later, while the rest of its batch goes on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
+from oracle_pipeline.model.backoff import back_off
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import describe
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.turns import StartedTurn, find_turns, turn_update, turns, update_turn
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.turn_updates import GIVEN_UP, record_failure, update_if_waiting
+from oracle_pipeline.storage.ledger.turns import StartedTurn, turns_in_partitions
 
 T = TypeVar("T")
 
 MAX_ATTEMPTS = 8
 FIRST_RETRY = timedelta(seconds=30)  # doubled each time: about an hour in all
-
-WAITING = turns.c.state == "waiting"
 
 
 @dataclass
@@ -25,36 +26,27 @@ class Step(Generic[T]):
     failed: dict[str, str] = field(default_factory=dict)
 
 
-def due_turns(runtime: Runtime, limit: int | None = None, patient: bool = True) -> list[StartedTurn]:
-    """Unless `patient`, a turn that has failed is due without its back-off."""
-    due = turns.c.due_at <= runtime.clock.now()
-    return find_turns(runtime.ledger, WAITING, due if patient else due | (turns.c.attempts > 0), limit=limit)
-
-
-def begin_attempts(runtime: Runtime, batch: Iterable[StartedTurn]) -> list[StartedTurn]:
+def begin_attempts(ledger: Ledger, now: datetime, batch: Iterable[StartedTurn]) -> list[StartedTurn]:
     """Books the next try before this one starts, so that a killed run needs no one to report it."""
-    going, changes = [], []
+    going, changed = [], {}
     for turn in batch:
         if turn.state == "waiting" and turn.attempts >= MAX_ATTEMPTS:
-            detail = turn.detail or "every run died before it finished"
-            ended = {
+            changed[turn.turn_id] = GIVEN_UP | {
+                "attempted_inputs": None,
                 "outcome": turn.outcome or "failed:run",
-                "detail": detail,
-                "finished_at": runtime.clock.now(),
+                "detail": turn.detail or "every run died before it finished",
+                "finished_at": now,
             }
-            changes.append(turn_update(turn.turn_id, WAITING, attempted_inputs=None, **_GIVEN_UP, **ended))
         elif turn.state != "refused":
-            retry_at = runtime.clock.now() + FIRST_RETRY * 2**turn.attempts
-            changes.append(turn_update(turn.turn_id, WAITING, attempts=turn.attempts + 1, due_at=retry_at))
+            retry_at = now + back_off(turn.attempts, FIRST_RETRY)
+            changed[turn.turn_id] = {"attempts": turn.attempts + 1, "due_at": retry_at}
             going.append(turn)
-    with runtime.ledger.begin() as connection:
-        for change in changes:
-            connection.execute(change)
+    update_if_waiting(ledger, changed)
     return going
 
 
 def for_each(
-    runtime: Runtime, stage: str, batch: Iterable[StartedTurn], work: Callable[[StartedTurn], T]
+    ledger: Ledger, clock: Clock, stage: str, batch: Iterable[StartedTurn], work: Callable[[StartedTurn], T]
 ) -> Step[T]:
     step: Step[T] = Step()
     for turn in batch:
@@ -62,16 +54,11 @@ def for_each(
             step.done[turn.partition_key] = work(turn)
         except Exception as error:
             step.failed[turn.partition_key] = describe(error)
-            _record_failure(runtime, turn, stage, describe(error))
+            ending = {"outcome": f"failed:{stage}", "detail": describe(error), "finished_at": clock.now()}
+            record_failure(ledger, turn.turn_id, MAX_ATTEMPTS, **ending)
     return step
 
 
-_GIVEN_UP = {"state": "failed", "due_at": None}
-
-
-def _record_failure(runtime: Runtime, turn: StartedTurn, stage: str, detail: str) -> None:
-    """A turn that was already answered keeps its outcome."""
-    ended = {"outcome": f"failed:{stage}", "detail": detail, "finished_at": runtime.clock.now()}
-    update_turn(runtime.ledger, turn.turn_id, attempted_inputs=None)
-    update_turn(runtime.ledger, turn.turn_id, WAITING, **ended)
-    update_turn(runtime.ledger, turn.turn_id, WAITING, turns.c.attempts >= MAX_ATTEMPTS, **_GIVEN_UP)
+def with_evidence(ledger: Ledger, partition_keys: Sequence[str]) -> list[StartedTurn]:
+    """A turn that failed an earlier step sits out the later ones."""
+    return [turn for turn in turns_in_partitions(ledger, partition_keys) if turn.attempted_inputs]

@@ -4,14 +4,20 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import gate_of
 from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.payload import Payload, check_payload, turn_id
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.explain.start import Start, start_one
-from oracle_pipeline.workflows.ingest.graded_conversations import Standing, TurnStanding, load_standing
+from oracle_pipeline.workflows.ingest.graded_conversations import (
+    GradedConversation,
+    GradedTurn,
+    load_one_graded,
+)
 
 
 class UnknownTurn(OracleError):
@@ -20,33 +26,35 @@ class UnknownTurn(OracleError):
         self.outcome = outcome
 
 
-def find_turn(runtime: Runtime, conversation_id: str, name: str) -> tuple[Standing, TurnStanding]:
+def find_turn(store: Store, conversation_id: str, name: str) -> tuple[GradedConversation, GradedTurn]:
     """`name` is a turn's number or key."""
-    standing = load_standing(runtime, public_id(conversation_id))
-    if standing.entry is None and not standing.rows:
+    graded = load_one_graded(store, public_id(conversation_id))
+    if graded.entry is None and not graded.rows:
         message = (
-            f"conversation {standing.conversation_id} is not stored and has no grade rows; ingest it first"
+            f"conversation {graded.conversation_id} is not stored and has no grade rows; ingest it first"
         )
         raise UnknownTurn("refused:unknown_conversation", message)
-    turn = standing.turn(public_turn_key(name))
+    turn = graded.turn(public_turn_key(name))
     if turn is None:
-        size = f"; it has {len(standing.entry.outline)} turns" if standing.entry else ""
-        message = f"conversation {standing.conversation_id} has no turn {public_turn_key(name)}{size}"
+        size = f"; it has {len(graded.entry.outline)} turns" if graded.entry else ""
+        message = f"conversation {graded.conversation_id} has no turn {public_turn_key(name)}{size}"
         raise UnknownTurn("refused:unknown_turn", message)
-    return standing, turn
+    return graded, turn
 
 
-def flag_turn(runtime: Runtime, conversation_id: str, name: str, again: bool) -> tuple[str, str]:
+def flag_turn(
+    store: Store, clock: Clock, catalog: Catalog, conversation_id: str, name: str, again: bool
+) -> tuple[str, str]:
     """The turn's id, and `started`, `already_started` or `refused:<reason>`."""
     try:
-        standing, turn = find_turn(runtime, conversation_id, name)
+        graded, turn = find_turn(store, conversation_id, name)
     except UnknownTurn as unknown:
         return turn_id(public_id(conversation_id), public_turn_key(name)), unknown.outcome
-    start = Start.from_store(standing, turn, "manual", runtime.clock.now())
-    return start_one(runtime, replace(start, by_person=True), again)
+    start = Start.from_store(graded, turn, "manual", clock.now())
+    return start_one(store.ledger, clock, catalog, replace(start, by_person=True), again)
 
 
-def push_turn(runtime: Runtime, payload_json: str) -> tuple[str, str]:
+def push_turn(store: Store, clock: Clock, catalog: Catalog, payload_json: str) -> tuple[str, str]:
     """Its rows and conversation may still be on their way, so the payload fills in what the store lacks."""
     try:
         payload: Payload = json.loads(payload_json)
@@ -54,36 +62,36 @@ def push_turn(runtime: Runtime, payload_json: str) -> tuple[str, str]:
         return "", "refused:not_json"
     if reason := check_payload(payload):
         return "", f"refused:{reason}"
-    standing = load_standing(runtime, public_id(payload["conversationId"]))
+    graded = load_one_graded(store, public_id(payload["conversationId"]))
     key = public_turn_key(payload["turnKey"])
-    turn = standing.turn(key) or TurnStanding(key, payload.get("turnOrdinal"))
+    turn = graded.turn(key) or GradedTurn(key, payload.get("turnOrdinal"))
     pushed_anchor = Anchor(payload.get("channel"), payload.get("rootTs"))
-    times = [_time(payload.get("startedAt")), standing.started_at, runtime.clock.now()]
+    times = [_time(payload.get("startedAt")), graded.started_at, clock.now()]
     start = Start(
-        standing,
+        graded,
         turn,
         source="push",
-        property_id=standing.property_id or payload.get("propertyId"),
-        anchor=pushed_anchor if pushed_anchor.root_ts or not standing.anchor.channel else standing.anchor,
+        property_id=graded.property_id or payload.get("propertyId"),
+        anchor=pushed_anchor if pushed_anchor.root_ts or not graded.anchor.channel else graded.anchor,
         started_at=min(filter(None, times)),
         grade=payload.get("grade") or turn.grade,
     )
-    return start_one(runtime, start)
+    return start_one(store.ledger, clock, catalog, start)
 
 
-def payload_of(standing: Standing, turn: TurnStanding) -> Payload:
+def payload_of(graded: GradedConversation, turn: GradedTurn) -> Payload:
     checks = turn.counted.checks
     return {
-        "conversationId": standing.conversation_id,
-        "propertyId": standing.property_id,
+        "conversationId": graded.conversation_id,
+        "propertyId": graded.property_id,
         "turnKey": turn.key,
         "turnOrdinal": turn.number,
         "grade": turn.grade,
         "gate": gate_of(turn.counted),
-        "channel": standing.anchor.channel,
-        "rootTs": standing.anchor.root_ts,
+        "channel": graded.anchor.channel,
+        "rootTs": graded.anchor.root_ts,
         "turnLineTs": None,
-        "startedAt": _stamp(standing.started_at),
+        "startedAt": _stamp(graded.started_at),
         "gradedAt": _stamp(checks.graded_at if checks else None),
         "rubricVersion": checks.rubric_version if checks else None,
         "postedAt": None,
@@ -92,9 +100,9 @@ def payload_of(standing: Standing, turn: TurnStanding) -> Payload:
 
 
 def _time(text: str | None) -> datetime | None:
-    moment = datetime.fromisoformat(text) if text else None
-    return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
+    when = datetime.fromisoformat(text) if text else None
+    return when and when.replace(tzinfo=when.tzinfo or UTC)
 
 
-def _stamp(moment: datetime | None) -> str | None:
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
+def _stamp(when: datetime | None) -> str | None:
+    return when.strftime("%Y-%m-%dT%H:%M:%SZ") if when else None

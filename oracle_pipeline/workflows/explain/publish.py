@@ -4,40 +4,35 @@ from collections import defaultdict
 from datetime import date
 from typing import Any
 
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.base import chunks
-from oracle_pipeline.storage.ledger.decisions import Decision, all_decisions, decisions
-from oracle_pipeline.storage.ledger.turns import StartedTurn, find_turns, mark_published, turns
+from oracle_pipeline.storage.ledger.decisions import Decision, decisions_of_turns
+from oracle_pipeline.storage.ledger.turn_updates import mark_published
+from oracle_pipeline.storage.ledger.turns import StartedTurn, unpublished_turns
 from oracle_pipeline.storage.schemas import DECISION_HISTORY, DECISIONS, OUTCOMES
+from oracle_pipeline.storage.store import Store
 
 TURNS_PER_BATCH = 10_000
-UNPUBLISHED = turns.c.unpublished > 0
 
 
-def publish_turns(runtime: Runtime) -> None:
-    with runtime.ledger.lock("publish"):
+def publish_turns(store: Store) -> None:
+    with store.ledger.lock("publish"):
         while True:
-            changed = find_turns(runtime.ledger, UNPUBLISHED, limit=TURNS_PER_BATCH)
+            changed = unpublished_turns(store.ledger, TURNS_PER_BATCH)
             by_day: dict[date, dict[str, StartedTurn]] = defaultdict(dict)
             for turn in changed:
                 by_day[turn.day][turn.turn_id] = turn
             for day, of_day in by_day.items():
-                _publish_day(runtime, day, of_day)
-            mark_published(runtime.ledger, changed)
+                _publish_day(store, day, of_day)
+            mark_published(store.ledger, changed)
             if len(changed) < TURNS_PER_BATCH:
                 return
 
 
-def _publish_day(runtime: Runtime, day: date, changed: dict[str, StartedTurn]) -> None:
-    history = [
-        _decision_row(decision, changed[decision.turn_id])
-        for chunk in chunks(changed)
-        for decision in all_decisions(runtime.ledger, decisions.c.turn_id.in_(chunk))
-    ]
-    runtime.store.tables.replace_some(OUTCOMES, day, "turnId", changed, map(_outcome_row, changed.values()))
+def _publish_day(store: Store, day: date, changed: dict[str, StartedTurn]) -> None:
+    history = [_decision_row(one, changed[one.turn_id]) for one in decisions_of_turns(store.ledger, changed)]
+    store.tables.replace_some(OUTCOMES, day, "turnId", changed, map(_outcome_row, changed.values()))
     if history:
-        runtime.store.tables.replace_some(DECISION_HISTORY, day, "turnId", changed, history)
-        runtime.store.tables.replace_some(
+        store.tables.replace_some(DECISION_HISTORY, day, "turnId", changed, history)
+        store.tables.replace_some(
             DECISIONS, day, "turnId", changed, [row for row in history if row["current"]]
         )
 

@@ -5,30 +5,32 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import date, datetime, timedelta
 
-import sqlalchemy as sa
-
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.model.payload import turn_id
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.base import chunks
-from oracle_pipeline.storage.ledger.turns import (
-    UNDELIVERED,
-    StartedTurn,
-    find_turns,
-    turn_update,
-    turns,
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.turn_updates import (
+    Fields,
+    add_turn,
+    save_turns,
+    update_if_waiting,
+    update_too_old,
     update_turn,
 )
-from oracle_pipeline.workflows.ingest.graded_conversations import Standing, TurnStanding, is_test_property
+from oracle_pipeline.storage.ledger.turns import TOO_OLD, UNDELIVERED, StartedTurn, turns_of_conversations
+from oracle_pipeline.workflows.ingest.graded_conversations import (
+    GradedConversation,
+    GradedTurn,
+    is_test_property,
+)
 
 BACKFILL_FLOOR = timedelta(hours=72)
 # How long a turn waits for a conversation, or rows, that should be on their way.
 GRACE = timedelta(minutes=3)
-TOO_OLD = "refused:backfill_floor"
 
 _READABLE_KEY = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9_.:#-]{0,150}")
 
@@ -37,8 +39,8 @@ _READABLE_KEY = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9_.:#-]{0,150}")
 class Start:
     """A turn, and what its starter knows of it."""
 
-    standing: Standing
-    turn: TurnStanding
+    graded: GradedConversation
+    turn: GradedTurn
     source: str
     property_id: str | None
     anchor: Anchor
@@ -47,117 +49,105 @@ class Start:
     by_person: bool = False
 
     @classmethod
-    def from_store(cls, standing: Standing, turn: TurnStanding, source: str, now: datetime) -> "Start":
-        started_at = standing.started_at or now
-        return cls(standing, turn, source, standing.property_id, standing.anchor, started_at, turn.grade)
+    def from_store(cls, graded: GradedConversation, turn: GradedTurn, source: str, now: datetime) -> "Start":
+        started_at = graded.started_at or now
+        return cls(graded, turn, source, graded.property_id, graded.anchor, started_at, turn.grade)
 
 
-def start_low_turns(runtime: Runtime, standings: Collection[Standing]) -> None:
+def start_low_turns(
+    ledger: Ledger, clock: Clock, catalog: Catalog, conversations: Collection[GradedConversation]
+) -> None:
     """Starts the low turns that are new, and sends a started turn round again if its inputs have changed."""
     started: dict[str, list[StartedTurn]] = defaultdict(list)
-    for chunk in chunks([standing.conversation_id for standing in standings]):
-        for known in find_turns(runtime.ledger, turns.c.conversation_id.in_(chunk)):
-            started[known.conversation_id].append(known)
-    new, changes = [], []
-    now = runtime.clock.now()  # one time for all, so that the oldest conversation is first in the queue
-    for standing in standings:
-        by_key = _by_turn(standing, started[standing.conversation_id])
-        changes += _scorecard_update(started[standing.conversation_id])
-        for turn in standing.turns:
-            start = Start.from_store(standing, turn, "sensor", now)
+    for known in turns_of_conversations(ledger, [graded.conversation_id for graded in conversations]):
+        started[known.conversation_id].append(known)
+    new, changed, stale_replies = [], {}, []
+    now = clock.now()  # one time for all, so that the oldest conversation is first in the queue
+    for graded in conversations:
+        own = started[graded.conversation_id]
+        # Writing any one reply again brings the scorecard above it up to date with the other turns' grades.
+        stale_replies += [one.turn_id for one in own if one.state == "done" and one.root_ts is None][:1]
+        by_key = _by_turn(graded, own)
+        for turn in graded.turns:
+            start = Start.from_store(graded, turn, "sensor", now)
             if turn.key in by_key:
-                changes += _catch_up(runtime, by_key[turn.key], start)
+                if fields := _catch_up(by_key[turn.key], start, catalog, now):
+                    changed[by_key[turn.key].turn_id] = fields
             elif turn.grade is not None and turn.grade < LOW_GRADE:
-                new.append(_new_turn(runtime, start) | {"queued_at": now})
-    with runtime.ledger.begin() as connection:
-        if new:
-            connection.execute(runtime.ledger.insert(turns).on_conflict_do_nothing(), new)
-        for change in changes:
-            connection.execute(change)
+                new.append(_new_turn(start, catalog, now, clock.today()))
+    save_turns(ledger, new, changed, stale_replies)
 
 
-def start_one(runtime: Runtime, start: Start, again: bool = False) -> tuple[str, str]:
+def start_one(
+    ledger: Ledger, clock: Clock, catalog: Catalog, start: Start, again: bool = False
+) -> tuple[str, str]:
     """The turn's id, and `started`, `already_started` or `refused:<reason>`."""
-    # The lock keeps out a fold that would start the same turn under its other key.
-    with runtime.ledger.lock("turn_grades"):
-        of_conversation = find_turns(
-            runtime.ledger, turns.c.conversation_id == start.standing.conversation_id
-        )
-        known = _by_turn(start.standing, of_conversation).get(start.turn.key)
+    # The lock keeps out a refresh of the grades, which could start the same turn under its other key.
+    with ledger.lock("turn_grades"):
+        now = clock.now()
+        own = turns_of_conversations(ledger, [start.graded.conversation_id])
+        known = _by_turn(start.graded, own).get(start.turn.key)
         if known is None:
-            new = _new_turn(runtime, start)
-            with runtime.ledger.begin() as connection:
-                connection.execute(turns.insert().values(new))
+            new = _new_turn(start, catalog, now, clock.today())
+            add_turn(ledger, new)
             return new["turn_id"], new["outcome"] or "started"
-        if refusal := _refusal(runtime, start) if known.state == "refused" else None:
+        if known.state == "refused" and (refusal := _refusal(start, catalog, now)):
             return known.turn_id, refusal
         if known.state == "refused" or (start.by_person and (again or known.state == "failed")):
-            fresh = _due(runtime.clock.now()) | {"asked_again": again, "source": start.source}
-            update_turn(runtime.ledger, known.turn_id, **fresh)
+            update_turn(ledger, known.turn_id, asked_again=again, source=start.source, **_due(now))
             return known.turn_id, "started"
         if start.anchor.root_ts and not known.root_ts:
-            update_turn(
-                runtime.ledger, known.turn_id, channel=start.anchor.channel, root_ts=start.anchor.root_ts
-            )
+            update_turn(ledger, known.turn_id, channel=start.anchor.channel, root_ts=start.anchor.root_ts)
         if start.by_person and known.state == "waiting":
-            update_turn(runtime.ledger, known.turn_id, turns.c.state == "waiting", due_at=runtime.clock.now())
+            update_if_waiting(ledger, {known.turn_id: {"due_at": now}})
         return known.turn_id, "already_started"
 
 
-def start_old_turns(runtime: Runtime) -> int:
+def start_old_turns(ledger: Ledger, now: datetime) -> int:
     """A person asks for all the turns that were refused for their age."""
-    statement = turns.update().where(turns.c.state == "refused", turns.c.outcome == TOO_OLD)
-    values = _due(runtime.clock.now()) | {"source": "manual", "unpublished": turns.c.unpublished + 1}
-    with runtime.ledger.begin() as connection:
-        return connection.execute(statement.values(values)).rowcount
+    return update_too_old(ledger, source="manual", **_due(now))
 
 
-def _by_turn(standing: Standing, started: list[StartedTurn]) -> dict[str, StartedTurn]:
+def _by_turn(graded: GradedConversation, started: list[StartedTurn]) -> dict[str, StartedTurn]:
     """By the key that each turn has now, which need not be the one that it was started under."""
-    found = ((standing.turn(known.turn_key), known) for known in started)
+    found = ((graded.turn(known.turn_key), known) for known in started)
     return {turn.key if turn else known.turn_key: known for turn, known in found}
 
 
-def _new_turn(runtime: Runtime, start: Start) -> dict[str, Any]:
-    conversation_id, key = start.standing.conversation_id, start.turn.key
+def _new_turn(start: Start, catalog: Catalog, now: datetime, day: date) -> Fields:
+    conversation_id, key = start.graded.conversation_id, start.turn.key
     return {
         "turn_id": turn_id(conversation_id, key),
         "partition_key": _partition_key(conversation_id, key),
         "conversation_id": conversation_id,
         "turn_key": key,
         "source": start.source,
-        "queued_at": runtime.clock.now(),
-        "day": runtime.clock.today(),
+        "queued_at": now,
+        "day": day,
         "started_grade": start.grade,
         **_known_facts(start),
-        **_admission(runtime, start),
+        **_admission(start, catalog, now),
     }
 
 
-def _catch_up(runtime: Runtime, known: StartedTurn, start: Start) -> list[sa.Update]:
+def _catch_up(known: StartedTurn, start: Start, catalog: Catalog, now: datetime) -> Fields:
     facts = _known_facts(start)
     if facts["inputs"] == known.inputs:
-        return []
+        return {}
     facts = {name: value for name, value in facts.items() if value is not None}
     # A turn keeps its thread, unless Slack has refused the reply there and another is given.
     if known.root_ts and not (known.outcome == UNDELIVERED and start.anchor.root_ts):
         facts |= {"channel": known.channel, "root_ts": known.root_ts}
     if known.state == "refused":
-        return [turn_update(known.turn_id, **facts)]
+        return facts
     if known.bundle_json is None and known.source != "manual":
         # Not yet explained, so what has just arrived may still show it to be a test, or too old.
-        return [turn_update(known.turn_id, **facts, **_admission(runtime, start))]
-    return [turn_update(known.turn_id, **facts, **_due(runtime.clock.now()))]
+        return facts | _admission(start, catalog, now)
+    return facts | _due(now)
 
 
-def _scorecard_update(started: list[StartedTurn]) -> list[sa.Update]:
-    """Writing any one reply again brings the scorecard above it up to date with the other turns' grades."""
-    answered = [turn for turn in started if turn.state == "done" and turn.root_ts is None]
-    return [turn_update(turn.turn_id, reply_stale=turns.c.reply_stale + 1) for turn in answered[:1]]
-
-
-def _known_facts(start: Start) -> dict[str, Any]:
-    entry = start.standing.entry
+def _known_facts(start: Start) -> Fields:
+    entry = start.graded.entry
     inputs = repr((entry and entry.digest, start.turn.counted))
     return {
         "turn": start.turn.number,
@@ -170,25 +160,24 @@ def _known_facts(start: Start) -> dict[str, Any]:
     }
 
 
-def _admission(runtime: Runtime, start: Start) -> dict[str, Any]:
-    now = runtime.clock.now()
-    if refusal := _refusal(runtime, start):
+def _admission(start: Start, catalog: Catalog, now: datetime) -> Fields:
+    if refusal := _refusal(start, catalog, now):
         return _due(None) | {"state": "refused", "outcome": refusal, "finished_at": now}
-    complete = start.standing.entry is not None and start.turn.grade is not None
+    complete = start.graded.entry is not None and start.turn.grade is not None
     return _due(now if complete or start.by_person else now + GRACE)
 
 
-def _refusal(runtime: Runtime, start: Start) -> str | None:
-    if is_test_property(start.property_id, runtime.catalog):
+def _refusal(start: Start, catalog: Catalog, now: datetime) -> str | None:
+    if is_test_property(start.property_id, catalog):
         return "refused:test_property"
-    if start.standing.is_test(runtime.catalog):
+    if start.graded.is_test(catalog):
         return "refused:test_conversation"
-    if not start.by_person and start.started_at < runtime.clock.now() - BACKFILL_FLOOR:
+    if not start.by_person and start.started_at < now - BACKFILL_FLOOR:
         return TOO_OLD
     return None
 
 
-def _due(when: datetime | None) -> dict[str, Any]:
+def _due(when: datetime | None) -> Fields:
     cleared = dict.fromkeys(("outcome", "detail", "finished_at"))
     return {"state": "waiting", "due_at": when, "attempts": 0, **cleared}
 

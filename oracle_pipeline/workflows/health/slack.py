@@ -63,7 +63,7 @@ def _probe(slack: Slack, channels: dict[str, str]) -> tuple[list[str], list[str]
 
 def _client(runtime: Runtime) -> Slack | None:
     token = runtime.settings.slack_token
-    return Slack(token, runtime.settings.slack_url, Pacer(runtime)) if token else None
+    return Slack(token, runtime.settings.slack_url, Pacer(runtime.ledger, runtime.clock)) if token else None
 
 
 def _channels(catalog: Catalog) -> dict[str, str]:

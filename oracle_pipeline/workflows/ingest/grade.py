@@ -1,26 +1,22 @@
 """Runs the built-in checks on stored conversations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from oracle_pipeline.adapters.files.reading import Refusal
 from oracle_pipeline.analysis.turns import split_turns
 from oracle_pipeline.catalog.infer import catalog_for
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.grader import checks_rows, grade_conversation
 from oracle_pipeline.checks.rubric import RUBRIC_VERSION
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError, describe
 from oracle_pipeline.model.grade_row import GradeRow
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.conversations import DamagedConversation
-from oracle_pipeline.storage.ledger.conversations import (
-    UNGRADED,
-    IndexEntry,
-    conversations,
-    find_entries,
-    mark_graded,
-)
+from oracle_pipeline.storage.ledger.conversations import IndexEntry, Outline, mark_graded, ungraded_entries
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 
 CONVERSATIONS_PER_BATCH = 1_000
@@ -33,61 +29,55 @@ class Graded:
     refusals: list[Refusal] = field(default_factory=list)
 
 
-def ask_for_regrade(runtime: Runtime, stored_days: Iterable[date]) -> None:
-    with runtime.ledger.begin() as connection:
-        chosen = (
-            conversations.c.stored_day.in_(list(stored_days)),
-            ~conversations.c.forgotten,
-            conversations.c.grade_as_of.is_(None),
-        )
-        connection.execute(conversations.update().where(*chosen).values(grade_as_of=runtime.clock.now()))
-
-
-def grade_new(runtime: Runtime) -> Graded:
+def grade_new(
+    store: Store, clock: Clock, declared: Catalog | None, progress: Callable[[str], None]
+) -> Graded:
     graded = Graded()
-    with runtime.ledger.lock("grading"):
-        while entries := find_entries(runtime.ledger, UNGRADED, limit=CONVERSATIONS_PER_BATCH):
-            _grade_batch(runtime, entries, graded)
-            runtime.progress(f"conversations graded: {graded.conversations:,}")
+    with store.ledger.lock("grading"):
+        while entries := ungraded_entries(store.ledger, CONVERSATIONS_PER_BATCH):
+            _grade_batch(store, clock, declared, entries, graded)
+            progress(f"conversations graded: {graded.conversations:,}")
     return graded
 
 
-def _grade_batch(runtime: Runtime, entries: list[IndexEntry], graded: Graded) -> None:
+def _grade_batch(
+    store: Store, clock: Clock, declared: Catalog | None, entries: list[IndexEntry], graded: Graded
+) -> None:
     ids = [entry.conversation_id for entry in entries]
-    earlier = runtime.store.grade_rows.of_conversations(ids)
+    earlier = store.grade_rows.of_conversations(ids)
     rows: list[GradeRow] = []
     outlines, refusals = {}, []
     for entry in entries:
         try:
-            outlines[entry.conversation_id], found = _grade(runtime, entry)
+            outlines[entry.conversation_id], found = _grade(store, declared, entry, clock.now())
         except Exception as error:
             if isinstance(error, OracleError) and not isinstance(error, DamagedConversation):
                 raise  # the store or the catalog is at fault, not this conversation
             reason = f"could not be graded: {describe(error)}"
             refusals.append(Refusal("the conversation store", entry.conversation_id, reason, False))
         else:
-            rows += _changed(found, earlier.get(entry.conversation_id, []), runtime.clock.now())
-    graded.rows += runtime.store.grade_rows.add(rows, runtime.clock.today())
+            rows += _changed(found, earlier.get(entry.conversation_id, []), clock.now())
+    graded.rows += store.grade_rows.add(rows, clock.today())
     graded.conversations += len(outlines)
     graded.refusals += refusals
-    keep_refusals(runtime, refusals)
-    mark_graded(
-        runtime.ledger,
-        [replace(one, outline=outlines.get(one.conversation_id, one.outline)) for one in entries],
-    )
+    keep_refusals(store, clock, refusals)
+    outlined = [replace(one, outline=outlines.get(one.conversation_id, one.outline)) for one in entries]
+    mark_graded(store.ledger, outlined)
 
 
-def _grade(runtime: Runtime, entry: IndexEntry) -> tuple[list[tuple[str | None, str | None]], list[GradeRow]]:
-    conversation = runtime.store.conversations.load(entry)
+def _grade(
+    store: Store, declared: Catalog | None, entry: IndexEntry, now: datetime
+) -> tuple[Outline, list[GradeRow]]:
+    conversation = store.conversations.load(entry)
     if conversation is None:
         return entry.outline, []
-    catalog = catalog_for(conversation, runtime.pinned.catalog)
+    catalog = catalog_for(conversation, declared)
     if catalog.grader == "external":
         turns, rows = split_turns(conversation, catalog), []
     else:
         results = grade_conversation(conversation, catalog)
         turns = [result.turn for result in results]
-        rows = checks_rows(conversation, results, entry.grade_as_of or runtime.clock.now())
+        rows = checks_rows(conversation, results, entry.grade_as_of or now)
     return [(turn.speech.id, turn.speaker.slug if turn.speaker else None) for turn in turns], rows
 
 

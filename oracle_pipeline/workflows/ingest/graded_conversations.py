@@ -1,4 +1,4 @@
-"""Where a conversation stands: its rows, sorted into turns."""
+"""A conversation's index entry and grade rows, with the rows sorted into turns."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -10,12 +10,12 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import TurnRows, grade_of, latest_rows
 from oracle_pipeline.model.conversation import Anchor, turn_key
 from oracle_pipeline.model.grade_row import GradeRow
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
+from oracle_pipeline.storage.store import Store
 
 
 @dataclass(frozen=True)
-class TurnStanding:
+class GradedTurn:
     key: str
     number: int | None
     rows: Sequence[GradeRow] = ()  # oldest first
@@ -34,38 +34,38 @@ class TurnStanding:
 
 
 @dataclass(frozen=True)
-class Standing:
+class GradedConversation:
     conversation_id: str
     entry: IndexEntry | None  # None: only its rows have arrived
     rows: Sequence[GradeRow]  # oldest first
 
     @cached_property
-    def turns(self) -> list[TurnStanding]:
+    def turns(self) -> list[GradedTurn]:
         """The turns that have rows, in order. Rows may name one turn by its number and by its own id."""
         grouped: dict[tuple[int | None, str], list[GradeRow]] = defaultdict(list)
         for row in self.rows:
             number = self._numbers.get(row.turn_key, row.turn)
             grouped[number, "" if number else row.turn_key].append(row)
-        turns = [TurnStanding(_lasting_key(rows), number, rows) for (number, _), rows in grouped.items()]
+        turns = [GradedTurn(_lasting_key(rows), number, rows) for (number, _), rows in grouped.items()]
         return sorted(turns, key=lambda turn: (turn.number is None, turn.number, turn.key))
 
-    def turn(self, name: str) -> TurnStanding | None:
+    def turn(self, name: str) -> GradedTurn | None:
         """By number or key. A stored turn that has no rows is found too."""
         if name.isdecimal() and name not in self._by_key and name not in self._numbers:
             name = turn_key(self.conversation_id, int(name))
         number = self._numbers.get(name)
         if found := self._by_key.get(turn_key(self.conversation_id, number) if number else name):
             return found
-        return TurnStanding(turn_key(self.conversation_id, number), number) if number else None
+        return GradedTurn(turn_key(self.conversation_id, number), number) if number else None
 
-    def speaker(self, turn: TurnStanding) -> str | None:
+    def speaker(self, turn: GradedTurn) -> str | None:
         outline = self.entry.outline if self.entry else []
         return outline[turn.number - 1][1] if turn.number and turn.number <= len(outline) else None
 
     @cached_property
     def property_id(self) -> str | None:
-        stated = (row.property_id for row in reversed(self.rows) if row.property_id)
-        return (self.entry and self.entry.property_id) or next(stated, None)
+        named = (row.property_id for row in reversed(self.rows) if row.property_id)
+        return (self.entry and self.entry.property_id) or next(named, None)
 
     @cached_property
     def started_at(self) -> datetime | None:
@@ -101,7 +101,7 @@ class Standing:
         }
 
     @cached_property
-    def _by_key(self) -> dict[str, TurnStanding]:
+    def _by_key(self) -> dict[str, GradedTurn]:
         numbered = {turn_key(self.conversation_id, turn.number): turn for turn in self.turns if turn.number}
         return numbered | {row.turn_key: turn for turn in self.turns for row in turn.rows}
 
@@ -110,14 +110,14 @@ def is_test_property(property_id: str | None, catalog: Catalog) -> bool:
     return property_id in catalog.properties and catalog.properties[str(property_id)].test
 
 
-def load_standings(runtime: Runtime, ids: Collection[str]) -> dict[str, Standing]:
-    entries = entries_by_id(runtime.ledger, ids)
-    rows = runtime.store.grade_rows.of_conversations(ids)
-    return {one: Standing(one, entries.get(one), rows.get(one, ())) for one in ids}
+def load_graded(store: Store, ids: Collection[str]) -> dict[str, GradedConversation]:
+    entries = entries_by_id(store.ledger, ids)
+    rows = store.grade_rows.of_conversations(ids)
+    return {one: GradedConversation(one, entries.get(one), rows.get(one, ())) for one in ids}
 
 
-def load_standing(runtime: Runtime, conversation_id: str) -> Standing:
-    return load_standings(runtime, [conversation_id])[conversation_id]
+def load_one_graded(store: Store, conversation_id: str) -> GradedConversation:
+    return load_graded(store, [conversation_id])[conversation_id]
 
 
 def _lasting_key(rows: Sequence[GradeRow]) -> str:

@@ -7,12 +7,15 @@ from pathlib import Path
 
 from oracle_pipeline.adapters.files.reading import Defaults, Refusal, find_files, read_file
 from oracle_pipeline.adapters.files.watched import Input, list_inputs, read_input
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import ToolSpec
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError, describe
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.ledger.conversations import UNGRADED, find_entries, find_unfolded
+from oracle_pipeline.storage.ledger.conversations import find_stale_grades, ungraded_entries
+from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.inputs import fingerprints_read, mark_read, read_cursor, write_cursor
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.intake import Ingested, Intake, Record
 
 Poll = Callable[[Settings, str | None, datetime, Defaults], tuple[Sequence[Record], str]]
@@ -37,32 +40,40 @@ class IngestRequest:
     result: Ingested = field(default_factory=Ingested)  # filled in by the run
 
 
-def ingest(runtime: Runtime, request: IngestRequest) -> None:
-    intake = Intake(runtime, request.result, request.date_by_start)
-    defaults = Defaults(tools=request.tools, property_id=request.property_id, catalog=runtime.pinned.catalog)
+def ingest(
+    store: Store,
+    clock: Clock,
+    settings: Settings,
+    declared: Catalog | None,
+    progress: Callable[[str], None],
+    request: IngestRequest,
+) -> None:
+    intake = Intake(store, clock, declared, progress, request.result, request.date_by_start)
+    defaults = Defaults(tools=request.tools, property_id=request.property_id, catalog=declared)
     if request.paths:
-        for found in find_files(request.paths):
-            intake.take(
-                [found] if isinstance(found, Refusal) else _guarded(str(found), read_file(found, defaults))
-            )
-        intake.flush()
-    else:
-        _ingest_watched(runtime, intake, defaults)
-        for source, poll in polled_sources(runtime.settings).items():
-            _ingest_polled(runtime, intake, defaults, source, poll)
+        intake.take(_named_records(request.paths, defaults))
+        return
+    recheck: dict[Input, datetime | None] = {}
+    intake.take(_watched_records(store.ledger, clock, settings.watched, defaults, recheck))
+    for one, recheck_at in recheck.items():
+        mark_read(store.ledger, one.uri, one.fingerprint, recheck_at)
+    for source, poll in polled_sources(settings).items():
+        cursor = read_cursor(store.ledger, source)
+        try:
+            records, cursor = poll(settings, cursor, clock.now(), defaults)
+        except OracleError as error:
+            # A service that is down is noted and tried again from the same place; the other sources go on.
+            records = [Refusal(source, "poll", str(error), False)]
+        intake.take(records)
+        if cursor is not None:
+            write_cursor(store.ledger, source, cursor)
 
 
-def anything_to_ingest(runtime: Runtime) -> bool:
+def anything_to_ingest(ledger: Ledger, watched: str, now: datetime) -> bool:
     """New files, or work that an earlier run left half done."""
-    ledger = runtime.ledger
-    return bool(find_entries(ledger, UNGRADED, limit=1) or find_unfolded(ledger, 1) or new_inputs(runtime))
-
-
-def new_inputs(runtime: Runtime) -> list[Input]:
-    now = runtime.clock.now()
-    listed = [one for one in list_inputs(runtime.settings.watched) if abs(now - one.modified) >= QUIET]
-    read = fingerprints_read(runtime.ledger, [one.uri for one in listed], now)
-    return [one for one in listed if read.get(one.uri) != one.fingerprint][:FILES_PER_RUN]
+    return bool(
+        ungraded_entries(ledger, 1) or find_stale_grades(ledger, 1) or _new_inputs(ledger, watched, now)
+    )
 
 
 def polled_sources(settings: Settings) -> dict[str, Poll]:
@@ -78,42 +89,32 @@ def polled_sources(settings: Settings) -> dict[str, Poll]:
     return sources
 
 
-def _ingest_watched(runtime: Runtime, intake: Intake, defaults: Defaults) -> None:
-    recheck: dict[Input, datetime | None] = {}
-    intake.take(_watched_records(runtime, defaults, recheck))
-    intake.flush()
-    for one, recheck_at in recheck.items():
-        mark_read(runtime.ledger, one.uri, one.fingerprint, recheck_at)
+def _named_records(paths: Sequence[Path], defaults: Defaults) -> Iterator[Record]:
+    for found in find_files(paths):
+        yield from [found] if isinstance(found, Refusal) else _guarded(str(found), read_file(found, defaults))
+
+
+def _new_inputs(ledger: Ledger, watched: str, now: datetime) -> list[Input]:
+    listed = [one for one in list_inputs(watched) if abs(now - one.modified) >= QUIET]
+    read = fingerprints_read(ledger, [one.uri for one in listed], now)
+    return [one for one in listed if read.get(one.uri) != one.fingerprint][:FILES_PER_RUN]
 
 
 def _watched_records(
-    runtime: Runtime, defaults: Defaults, recheck: dict[Input, datetime | None]
+    ledger: Ledger, clock: Clock, watched: str, defaults: Defaults, recheck: dict[Input, datetime | None]
 ) -> Iterator[Record]:
     """Notes each file that it has read to the end. An outage leaves the rest for a later run."""
     try:
-        for one in new_inputs(runtime):
+        for one in _new_inputs(ledger, watched, clock.now()):
             finished_by, recheck_at = one.modified + FINISHING, None
             for record in _guarded(one.uri, read_input(one.uri, defaults)):
-                if isinstance(record, Refusal) and record.incomplete and runtime.clock.now() < finished_by:
+                if isinstance(record, Refusal) and record.incomplete and clock.now() < finished_by:
                     recheck_at = finished_by
                 else:
                     yield record
             recheck[one] = recheck_at
     except OracleError as error:
-        yield Refusal(runtime.settings.watched, "poll", str(error), False)
-
-
-def _ingest_polled(runtime: Runtime, intake: Intake, defaults: Defaults, source: str, poll: Poll) -> None:
-    """A service that is down is noted and tried again from the same place; the other sources go on."""
-    cursor = read_cursor(runtime.ledger, source)
-    try:
-        records, cursor = poll(runtime.settings, cursor, runtime.clock.now(), defaults)
-    except OracleError as error:
-        records = [Refusal(source, "poll", str(error), False)]
-    intake.take(records)
-    intake.flush()
-    if cursor is not None:
-        write_cursor(runtime.ledger, source, cursor)
+        yield Refusal(watched, "poll", str(error), False)
 
 
 def _guarded(name: str, records: Iterable[Record]) -> Iterator[Record]:

@@ -1,18 +1,20 @@
 """Stores what the readers give: conversations, grade rows and refusals."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from oracle_pipeline.adapters.files.reading import Refusal
 from oracle_pipeline.analysis.turns import turn_speeches
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Anchor, Conversation
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.outside import scrub_row
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.conversations import DamagedConversation, encode
-from oracle_pipeline.storage.ledger.conversations import IndexEntry, conversations, entries_by_id
+from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, put_entries
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 
 Record = Conversation | GradeRow | Refusal
@@ -34,64 +36,65 @@ class Ingested:
 
 
 class Intake:
-    """Takes records in batches. They are only safe once `flush` has returned."""
-
-    def __init__(self, runtime: Runtime, tally: Ingested, date_by_start: bool = False) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Clock,
+        declared: Catalog | None,
+        progress: Callable[[str], None],
+        tally: Ingested,
+        date_by_start: bool = False,
+    ) -> None:
+        self._store = store
+        self._clock = clock
+        self._declared = declared
+        self._progress = progress
         self._tally = tally
-        self._runtime = runtime
         self._date_by_start = date_by_start
         self._conversations: dict[str, Conversation] = {}
         self._rows: list[GradeRow] = []
-        self._refusals: list[Refusal] = []
 
     def take(self, records: Iterable[Record]) -> None:
+        """Writes them in batches. They are only safe once this has returned."""
+        refusals = []
         for record in records:
             if isinstance(record, Conversation):
                 if record.id in self._conversations or len(self._conversations) >= CONVERSATIONS_PER_BATCH:
                     self._flush_conversations()
                 self._conversations[record.id] = record
             elif isinstance(record, GradeRow):
-                self._rows.append(scrub_row(record, self._runtime.pinned.catalog))
+                self._rows.append(scrub_row(record, self._declared))
                 if len(self._rows) >= ROWS_PER_BATCH:
                     self._flush_rows()
             else:
-                self._refusals.append(record)
-
-    def flush(self) -> None:
+                refusals.append(record)
         self._flush_conversations()
         self._flush_rows()
-        keep_refusals(self._runtime, self._refusals)
-        self._tally.refusals += self._refusals
-        self._refusals = []
+        keep_refusals(self._store, self._clock, refusals)
+        self._tally.refusals += refusals
 
     def _flush_rows(self) -> None:
-        added = self._runtime.store.grade_rows.add(self._rows, self._runtime.clock.today())
+        added = self._store.grade_rows.add(self._rows, self._clock.today())
         self._tally.rows += len(added)
-        self._tally.row_days |= {self._runtime.clock.calendar.day_of(row["gradedAt"]) for row in added}
+        self._tally.row_days |= {self._clock.calendar.day_of(row["gradedAt"]) for row in added}
         self._rows = []
 
     def _flush_conversations(self) -> None:
         if not self._conversations:
             return
-        ledger = self._runtime.ledger
+        ledger = self._store.ledger
         with ledger.lock("conversations"):
             known = entries_by_id(ledger, self._conversations)
             written = [self._write(one, known.get(one.id)) for one in self._conversations.values()]
-            if entries := [asdict(entry) for entry in written if entry]:
-                insert = ledger.insert(conversations)
-                upsert = insert.on_conflict_do_update(
-                    index_elements=conversations.primary_key, set_=dict(insert.excluded.items())
-                )
-                with ledger.begin() as connection:
-                    connection.execute(upsert, entries)
+            put_entries(ledger, filter(None, written))
         self._conversations = {}
-        self._runtime.progress(f"conversations read: {self._tally.conversations + self._tally.unchanged:,}")
+        self._progress(f"conversations read: {self._tally.conversations + self._tally.unchanged:,}")
 
     def _write(self, conversation: Conversation, known: IndexEntry | None) -> IndexEntry | None:
         if known and known.forgotten:
             self._tally.forgotten += 1
             return None
-        now = self._runtime.clock.now()
+        now = self._clock.now()
         before = self._readable(known)
         started_at = conversation.started_at or (known.started_at if known else now)
         conversation = _merged(replace(conversation, started_at=started_at), before)
@@ -100,8 +103,8 @@ class Intake:
         if before and known and digest == known.digest:
             self._tally.unchanged += 1
             return None
-        day = known.stored_day if known else self._runtime.clock.today()
-        self._runtime.store.conversations.put(conversation.id, day, data)
+        day = known.stored_day if known else self._clock.today()
+        self._store.conversations.put(conversation.id, day, data)
         self._tally.conversations += 1
         return IndexEntry(
             conversation_id=conversation.id,
@@ -119,7 +122,7 @@ class Intake:
 
     def _readable(self, known: IndexEntry | None) -> Conversation | None:
         try:
-            return self._runtime.store.conversations.load(known) if known else None
+            return self._store.conversations.load(known) if known else None
         except DamagedConversation:
             return None
 

@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 
 from oracle_pipeline.adapters.files.reading import Refusal
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.privacy.ids import public_id
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.schemas import REFUSED
+from oracle_pipeline.storage.store import Store
 
 
-def keep_refusals(runtime: Runtime, refusals: Sequence[Refusal]) -> None:
+def keep_refusals(store: Store, clock: Clock, refusals: Sequence[Refusal]) -> None:
     if not refusals:
         return
-    now, day = runtime.clock.now(), runtime.clock.today()
+    now, day = clock.now(), clock.today()
     new = [
         {"file": _public_path(one.file), "place": one.place or "", "reason": one.reason, "refusedAt": now}
         for one in refusals
     ]
-    with runtime.ledger.lock("refused"):
+    with store.ledger.lock("refused"):
         kept: dict[tuple[object, ...], dict[str, object]] = {}
-        for row in runtime.store.tables.read(REFUSED, day).to_pylist() + new:
+        for row in store.tables.read(REFUSED, day).to_pylist() + new:
             kept.setdefault(tuple(row[name] for name in REFUSED.key), row)
-        runtime.store.tables.replace(REFUSED, day, kept.values())
+        store.tables.replace(REFUSED, day, kept.values())
 
 
 def _public_path(path: str) -> str:

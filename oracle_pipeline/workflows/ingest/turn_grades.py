@@ -8,73 +8,85 @@ from typing import Any
 
 import pyarrow as pa
 
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import gate_of
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.conversations import find_unfolded, mark_folded, mark_unfolded
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.storage.ledger.conversations import (
+    find_stale_grades,
+    mark_grades_fresh,
+    mark_grades_stale,
+)
 from oracle_pipeline.storage.schemas import COVERAGE, GRADE_ROWS, TURN_GRADES
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.storage.tables import as_table
 from oracle_pipeline.workflows.explain.start import start_low_turns
-from oracle_pipeline.workflows.ingest.graded_conversations import Standing, TurnStanding, load_standings
+from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
 
 CONVERSATIONS_PER_BATCH = 20_000
 
 
 @dataclass
-class Folded:
+class Refreshed:
     turns_by_day: dict[date, int] = field(default_factory=dict)  # the size of each day that was written
     written: list[pa.Table] = field(default_factory=list)
 
 
-def ask_for_refold(runtime: Runtime, days: Iterable[date]) -> None:
+def ask_for_refresh(store: Store, days: Iterable[date]) -> None:
     """From the rows themselves and not the index, so that a backfill also mends the index."""
     for day in days:
-        ids = runtime.store.tables.read(GRADE_ROWS, day)["conversationId"].unique().to_pylist()
-        mark_unfolded(runtime.ledger, {day: ids})
+        ids = store.tables.read(GRADE_ROWS, day)["conversationId"].unique().to_pylist()
+        mark_grades_stale(store.ledger, {day: ids})
 
 
-def fold_new(runtime: Runtime) -> Folded:
-    folded = Folded()
-    with runtime.ledger.lock("turn_grades"):
-        while behind := find_unfolded(runtime.ledger, CONVERSATIONS_PER_BATCH):
-            standings = load_standings(runtime, {row.conversation_id for row in behind}).values()
-            _write_days(runtime, standings, folded)
-            start_low_turns(runtime, standings)
-            mark_folded(runtime.ledger, behind)
-    return folded
+def refresh_turn_grades(store: Store, clock: Clock, catalog: Catalog) -> Refreshed:
+    refreshed = Refreshed()
+    with store.ledger.lock("turn_grades"):
+        while behind := find_stale_grades(store.ledger, CONVERSATIONS_PER_BATCH):
+            conversations = load_graded(store, {row.conversation_id for row in behind}).values()
+            _write_days(store, clock, catalog, conversations, refreshed)
+            start_low_turns(store.ledger, clock, catalog, conversations)
+            mark_grades_fresh(store.ledger, behind)
+    return refreshed
 
 
-def _write_days(runtime: Runtime, standings: Collection[Standing], folded: Folded) -> None:
-    day_of = runtime.clock.calendar.day_of
+def _write_days(
+    store: Store,
+    clock: Clock,
+    catalog: Catalog,
+    conversations: Collection[GradedConversation],
+    refreshed: Refreshed,
+) -> None:
+    day_of = clock.calendar.day_of
     grades: dict[date, list[dict[str, Any]]] = defaultdict(list)
     coverage: dict[date, list[dict[str, Any]]] = defaultdict(list)
-    for standing in standings:
+    for graded in conversations:
         shared = {
-            "conversationId": standing.conversation_id,
-            "propertyId": standing.property_id,
-            "test": standing.is_test(runtime.catalog),
+            "conversationId": graded.conversation_id,
+            "propertyId": graded.property_id,
+            "test": graded.is_test(catalog),
         }
-        for day in {day_of(row.graded_at) for row in standing.rows}:
-            coverage[day].append(shared | {"unmeasured": standing.unmeasured, "rowsOnly": not standing.entry})
-        for turn in standing.turns:
+        for day in {day_of(row.graded_at) for row in graded.rows}:
+            coverage[day].append(shared | {"unmeasured": graded.unmeasured, "rowsOnly": not graded.entry})
+        for turn in graded.turns:
             if turn.first_checked_at:
-                grades[day_of(turn.first_checked_at)].append(shared | _turn_columns(standing, turn))
+                grades[day_of(turn.first_checked_at)].append(shared | _turn_columns(graded, turn))
     for day, covered in sorted(coverage.items()):
         ids = [row["conversationId"] for row in covered]
         written = as_table(TURN_GRADES, grades[day])
-        whole_day = runtime.store.tables.replace_some(TURN_GRADES, day, "conversationId", ids, written)
-        runtime.store.tables.replace_some(COVERAGE, day, "conversationId", ids, covered)
-        folded.turns_by_day[day] = len(whole_day)
-        folded.written.append(written)
+        whole_day = store.tables.replace_some(TURN_GRADES, day, "conversationId", ids, written)
+        store.tables.replace_some(COVERAGE, day, "conversationId", ids, covered)
+        refreshed.turns_by_day[day] = len(whole_day)
+        refreshed.written.append(written)
 
 
-def _turn_columns(standing: Standing, turn: TurnStanding) -> dict[str, Any]:
+def _turn_columns(graded: GradedConversation, turn: GradedTurn) -> dict[str, Any]:
     checks = turn.counted.checks
     assert checks is not None
     return {
         "turnKey": turn.key,
         "turn": turn.number,
-        "speaker": standing.speaker(turn),
-        "startedAt": standing.started_at,
+        "speaker": graded.speaker(turn),
+        "startedAt": graded.started_at,
         "firstGradedAt": turn.first_checked_at,
         "gradedAt": turn.rows[-1].graded_at,
         "grade": turn.grade,

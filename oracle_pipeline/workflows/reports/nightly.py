@@ -15,7 +15,7 @@ from oracle_pipeline.storage.report_schemas import NIGHTLY
 from oracle_pipeline.storage.tables import as_table
 from oracle_pipeline.workflows.delivery.courier import Receipt
 from oracle_pipeline.workflows.ingest.graded_conversations import is_test_property
-from oracle_pipeline.workflows.ingest.turn_grades import fold_new
+from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from oracle_pipeline.workflows.reports.morning import gather_morning
 from oracle_pipeline.workflows.reports.nightly_post import post_nightly
 from oracle_pipeline.workflows.reports.properties import live_properties
@@ -46,7 +46,7 @@ def run_nightly(runtime: Runtime, day: date, *, backfill: bool = False) -> Night
     """A day that is still open is never posted. A backfill corrects a post, but never makes one."""
     closed = day < runtime.clock.today()
     # Rows that arrived just before the day's end may not have reached `turn_grades` yet.
-    fold_new(runtime)
+    refresh_turn_grades(runtime.store, runtime.clock, runtime.catalog)
     with runtime.ledger.lock(f"nightly {day}"):
         tallies = read_tallies(
             runtime.store.tables, day - timedelta(BASELINE_DAYS), day, unmeasured_since=day
