@@ -6,8 +6,6 @@ from oracle_pipeline.orchestration.checks import Materialized
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
-from oracle_pipeline.workflows.fixes.followup.follow import follow_fixes
-from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 
 
 class HeldFixConfig(dg.Config):
@@ -17,7 +15,9 @@ class HeldFixConfig(dg.Config):
 @dg.asset(deps=["bucket_decision"], group_name="fixes", kinds={"git"})
 def held_fix(config: HeldFixConfig, oracle: dg.ResourceParam[Runtime]) -> Materialized:
     """One held pull request for a claimed cause, with its eval. Without GitHub, a local branch."""
-    worked = [draft_fix(oracle, sig) for sig in ([config.cause] if config.cause else fixes_due(oracle))]
+    worked = [
+        oracle.fix_queue.draft(sig) for sig in ([config.cause] if config.cause else oracle.fix_queue.due())
+    ]
     publish_causes(oracle.store)
     lines = [f"- `{fix.branch}`: {fix.state} {fix.url or ''}" for fix in worked if fix]
     return dg.MaterializeResult(metadata={"fixes": dg.MetadataValue.md("\n".join(lines) or "None was due.")})
@@ -25,7 +25,7 @@ def held_fix(config: HeldFixConfig, oracle: dg.ResourceParam[Runtime]) -> Materi
 
 @dg.asset(deps=["bucket_decision", held_fix], group_name="fixes", description=CAUSES.description)
 def causes(oracle: dg.ResourceParam[Runtime]) -> Materialized:
-    return dg.MaterializeResult(metadata={"dagster/row_count": follow_fixes(oracle)})
+    return dg.MaterializeResult(metadata={"dagster/row_count": oracle.fix_follower.follow()})
 
 
 held_fix_job = dg.define_asset_job(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from oracle_pipeline.catalog.model import Catalog
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from oracle_pipeline.workflows.delivery.courier import Courier
     from oracle_pipeline.workflows.explain.replies import Replier
     from oracle_pipeline.workflows.fixes.claims.requests import Claims
+    from oracle_pipeline.workflows.fixes.followup.follow import Follower
+    from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts
+    from oracle_pipeline.workflows.fixes.queue import FixQueue
 
 
 def utc_now() -> datetime:
@@ -68,6 +71,34 @@ class Runtime:
         from oracle_pipeline.workflows.explain.replies import Replier
 
         return Replier(self.store, self.clock, self.catalog, self.courier, self.claims)
+
+    @cached_property
+    def fix_queue(self) -> "FixQueue":
+        from oracle_pipeline.workflows.fixes.claims.lease import Leases
+        from oracle_pipeline.workflows.fixes.drafting import make_draft
+        from oracle_pipeline.workflows.fixes.queue import FixQueue
+
+        leases = Leases(self.ledger, self.clock.now, self.settings.home)
+        drafter = partial(make_draft, self.store, self.settings.environment)
+        return FixQueue(
+            self.ledger, self.clock, lambda: self.pinned, leases, self._hosts(), drafter, self._announce
+        )
+
+    @cached_property
+    def fix_follower(self) -> "Follower":
+        from oracle_pipeline.workflows.fixes.followup.follow import Follower
+
+        return Follower(self.store, self.clock, self.claims, self._hosts(), self._announce)
+
+    def _hosts(self) -> "Hosts":
+        from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts
+
+        return Hosts(self.settings, self.clock.now, lambda: self.pinned, lambda sent: self.courier.send(sent))
+
+    def _announce(self) -> None:
+        from oracle_pipeline.workflows.fixes.followup.announcing import announce
+
+        announce(self.ledger, self.clock, self.catalog, self.courier)
 
     def __enter__(self) -> Self:
         return self

@@ -7,8 +7,6 @@ import dagster as dg
 from oracle_pipeline.orchestration.fix_runs import CAUSE_TAG, fix_requests
 from oracle_pipeline.orchestration.runs import runs_under_way
 from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.workflows.fixes.claims.lease import causes_in_work
-from oracle_pipeline.workflows.fixes.followup.follow import signs_of_change, state_to_follow
 
 # Drafts can run for an hour or more, and must leave room in the run queue for explanations.
 DRAFTS_AT_ONCE = 2
@@ -26,7 +24,7 @@ def claimed_causes(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam
     if not requests:
         return dg.SensorResult(skip_reason="No fix is due.")
     starting = {run.tags.get(CAUSE_TAG) for run in runs_under_way(context.instance, "held_fix_job", STARTING)}
-    room = max(0, DRAFTS_AT_ONCE - len(starting | causes_in_work(oracle)))
+    room = max(0, DRAFTS_AT_ONCE - len(starting | oracle.fix_queue.leases.causes_in_work()))
     return dg.SensorResult(
         [request for request in requests if request.tags[CAUSE_TAG] not in starting][:room]
     )
@@ -38,10 +36,10 @@ def claimed_causes(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam
 def fix_progress(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]) -> dg.SensorResult:
     """Waits until a branch or cause has changed, or it is time to ask GitHub or count later turns again."""
     last_signs, _, last_state = (context.cursor or "").partition(" ")
-    signs = signs_of_change(oracle)
+    signs = oracle.fix_follower.signs_of_change()
     if signs == last_signs or runs_under_way(context.instance, "follow_fixes_job"):
         return dg.SensorResult(skip_reason=NOTHING_NEW, cursor=context.cursor)
-    state = state_to_follow(oracle)
+    state = oracle.fix_follower.state_to_follow()
     if state in (None, last_state):
         return dg.SensorResult(skip_reason=NOTHING_NEW, cursor=f"{signs} {last_state}")
     return dg.SensorResult([dg.RunRequest()], cursor=f"{signs} {state}")

@@ -76,7 +76,7 @@ def read_pinned(settings: Settings) -> Pinned:
     if top is None:
         ignored = f"ORACLE_REF is ignored: {path.parent} is not in a git repository"
         return Pinned(read_working_tree(settings), warnings=() if settings.ref == "HEAD" else (ignored,))
-    repo, folder = Repository(top), _folder_in(top, path)
+    repo, folder = Repository(top, settings.environment), _folder_in(top, path)
     commit = repo.resolve(settings.ref)
     if commit and (catalog := _catalog_at(repo, commit, folder, path.name)):
         return Pinned(catalog, repo, folder, _uncommitted(repo, folder, catalog), settings.ref)
@@ -94,7 +94,7 @@ def _read_mirror(settings: Settings, address: str) -> Pinned:
         raise OracleError(
             f"ORACLE_CONFIG: with ORACLE_REPO set, give a path inside that repository, not {path}"
         )
-    repo, warnings = fetch_mirror(address, settings.home)
+    repo, warnings = fetch_mirror(address, settings)
     ref = mirrored_ref(repo, settings.ref)
     commit = repo.resolve(ref)
     folder, name = posixpath.split(path)

@@ -11,6 +11,7 @@ from oracle_pipeline.catalog.model import SourceFile
 from oracle_pipeline.model.errors import OracleError
 
 TIMEOUT_SECONDS = 600
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 # Git sets these for its hooks, and they would point every command at another repository.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -29,6 +30,7 @@ def top_folder(folder: Path) -> Path | None:
 @dataclass(frozen=True)
 class Repository:
     path: Path
+    environment: Mapping[str, str] = field(repr=False, compare=False)
     # A mirror's `origin`. It is given to each command, so that credentials in it are never written to disk.
     remote: str | None = field(default=None, repr=False)
 
@@ -79,7 +81,7 @@ class Repository:
             done = subprocess.run(
                 ["git", "-C", str(self.path), *args],
                 input=data or b"",
-                env=self._environment() | dict(env or {}),
+                env=self._variables() | dict(env or {}),
                 capture_output=True,
                 timeout=timeout,
             )
@@ -91,8 +93,8 @@ class Repository:
             raise OracleError(f"git {verb} failed: {_reason(done.stderr) or f'exit {done.returncode}'}")
         return done.stdout
 
-    def _environment(self) -> dict[str, str]:
-        env = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    def _variables(self) -> dict[str, str]:
+        env = {name: value for name, value in self.environment.items() if name not in _LOCATION_VARIABLES}
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
         if self.remote:
             count = int(env.get("GIT_CONFIG_COUNT") or 0)

@@ -12,19 +12,20 @@ from filelock import FileLock, Timeout
 
 from oracle_pipeline.adapters.git import TIMEOUT_SECONDS, Repository, hide_credentials
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.settings import Settings
 
 REFRESH_SECONDS = 20  # a sensor's tick has 60 s in all, and may wait this long for the lock too
 
 _REFSPECS = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
 
 
-def fetch_mirror(address: str, home: Path) -> tuple[Repository, tuple[str, ...]]:
+def fetch_mirror(address: str, settings: Settings) -> tuple[Repository, tuple[str, ...]]:
     """The mirror and any warnings. When the remote cannot be reached, the last fetch stands."""
     local = Path(address).expanduser()
     address = str(local.resolve()) if ":" not in address and local.exists() else address
-    shown = hide_credentials(address)
-    folder = home / "mirrors" / f"{hashlib.sha256(shown.encode()).hexdigest()[:12]}.git"
-    repo, fetched = Repository(folder, address), folder / "oracle-fetched"
+    public_address = hide_credentials(address)
+    folder = settings.home / "mirrors" / f"{hashlib.sha256(public_address.encode()).hexdigest()[:12]}.git"
+    repo, fetched = Repository(folder, settings.environment, address), folder / "oracle-fetched"
     seconds = REFRESH_SECONDS if fetched.exists() else TIMEOUT_SECONDS
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -37,7 +38,7 @@ def fetch_mirror(address: str, home: Path) -> tuple[Repository, tuple[str, ...]]
             fetched.touch()
     except (OracleError, OSError) as error:
         cause = "another process is still fetching it" if isinstance(error, Timeout) else error
-        problem = f"ORACLE_REPO: cannot fetch {shown}: {cause}"
+        problem = f"ORACLE_REPO: cannot fetch {public_address}: {cause}"
         if not fetched.exists():
             raise OracleError(problem) from None
         return repo, (f"{problem}; using what was fetched last",)

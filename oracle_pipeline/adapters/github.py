@@ -213,7 +213,7 @@ def _rate_limit(response: httpx.Response) -> float | None:
 
 
 def _reason(response: httpx.Response) -> str:
-    """The telling part is often inside `errors`, under a message of "Validation Failed"."""
+    """The useful part is often inside `errors`, under a message of "Validation Failed"."""
     try:
         body = response.json()
         parts = [body.get("message"), *map(_error_text, body.get("errors", ()))]
@@ -240,7 +240,7 @@ def _repository_of(end: Mapping[str, Any] | None) -> str:
 
 
 def _pull(item: Mapping[str, Any]) -> PullRequest:
-    def moment(key: str) -> datetime | None:
+    def time_at(key: str) -> datetime | None:
         return datetime.fromisoformat(item[key]) if item.get(key) else None
 
     return PullRequest(
@@ -251,7 +251,7 @@ def _pull(item: Mapping[str, Any]) -> PullRequest:
         draft=bool(item.get("draft")),
         auto_merge=item.get("auto_merge") is not None,
         labels=tuple(label["name"].lower() for label in item.get("labels") or ()),
-        created_at=moment("created_at"),
-        merged_at=moment("merged_at"),
-        closed_at=moment("closed_at"),
+        created_at=time_at("created_at"),
+        merged_at=time_at("merged_at"),
+        closed_at=time_at("closed_at"),
     )

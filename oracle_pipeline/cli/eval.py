@@ -1,6 +1,6 @@
 """`oracle eval`: runs the evals that fixes added, against the working tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,26 +26,26 @@ def command(paths: Paths = None, home: Home = None, config: Config = None) -> No
     from oracle_pipeline.adapters.catalog_source import read_source, read_tree
     from oracle_pipeline.workflows.fixes.evals.running import Tree
 
-    catalog_path = load_settings(home, config).config or Path(DEFAULT_CONFIG)
+    settings = load_settings(home, config)
+    catalog_path = settings.config or Path(DEFAULT_CONFIG)
     folder = catalog_path.parent
     tree = Tree(read_tree(catalog_path), lambda path: read_source(folder / path))
     named = list(dict.fromkeys(file for path in paths or () for file in _named_evals(path)))
-    files = named or _evals_in(folder / tree.catalog.fixes.eval_dir)
+    eval_dir = folder / tree.catalog.fixes.eval_dir
+    files = named or _evals_in(eval_dir)
     passed = refused = 0
     for file in files:
         try:
-            passed += _run(file, tree)
+            passed += _run(file, tree, settings.environment)
         except OracleError as error:
             note(f"oracle: {error}")
             refused += 1
-    print(
-        f"{passed} of {len(files)} passed" if files else f"no evals in {folder / tree.catalog.fixes.eval_dir}"
-    )
+    print(f"{passed} of {len(files)} passed" if files else f"no evals in {eval_dir}")
     if passed < len(files):
         raise typer.Exit(REFUSED_INPUT if refused else FAILED)
 
 
-def _run(file: Path, tree: "Tree") -> bool:
+def _run(file: Path, tree: "Tree", environment: Mapping[str, str]) -> bool:
     from oracle_pipeline.workflows.fixes.evals.case import parse_case
     from oracle_pipeline.workflows.fixes.evals.running import run_case
     from oracle_pipeline.workflows.fixes.evals.sampling import sample
@@ -54,7 +54,7 @@ def _run(file: Path, tree: "Tree") -> bool:
     result = run_case(case, tree)
     print(f"{'PASS' if result.passed else 'FAIL'} {file}: {result.reason}")
     try:
-        if samples := sample(case, tree.catalog, tree.catalog.fixes):
+        if samples := sample(case, tree.catalog, tree.catalog.fixes, environment):
             print(f"     sampled: the check fired on {samples}")
     except OracleError as error:
         note(f"oracle: not sampled: {error}")

@@ -10,6 +10,7 @@ from pathlib import Path
 from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.demo.dialogue import Dialogue
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.settings import Settings
 
 _MARKER = ".made-by-oracle-demo"
 _FLEET = Path(__file__).with_name("fleet")
@@ -76,4 +77,4 @@ class Workspace:
             env |= {f"{role}_NAME": "Oracle demo", f"{role}_EMAIL": "demo@example.com"}
             if at is not None:
                 env[f"{role}_DATE"] = at.isoformat(timespec="seconds")
-        return Repository(self.fleet).run(*args, env=env)
+        return Repository(self.fleet, Settings(self.home).environment).run(*args, env=env)

@@ -3,7 +3,6 @@
 import dagster as dg
 
 from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.workflows.fixes.queue import fixes_due
 
 CAUSE_TAG = "oracle/cause"
 SECONDS_BESIDES_DRAFTER = 3600
@@ -11,7 +10,7 @@ SECONDS_BESIDES_DRAFTER = 3600
 
 def fix_requests(runtime: Runtime, patient: bool = False) -> list[dg.RunRequest]:
     """They carry no run key, since a failed run would use it up. The claim's lease keeps runs apart."""
-    return [_request(runtime, sig) for sig in fixes_due(runtime, patient)]
+    return [_request(runtime, sig) for sig in runtime.fix_queue.due(patient)]
 
 
 def _request(runtime: Runtime, sig: str) -> dg.RunRequest:

@@ -90,7 +90,8 @@ def test_credentials_are_never_shown(settings):
 def test_credentials_are_never_stored(remote, settings):
     address = "http://bot:s3cret@127.0.0.1/agents.git"
     rewrite = {"KEY_0": f"url.{remote.as_uri()}.insteadOf", "VALUE_0": address, "COUNT": "1"}
-    os.environ.update({f"GIT_CONFIG_{name}": value for name, value in rewrite.items()})
+    variables = {f"GIT_CONFIG_{name}": value for name, value in rewrite.items()}
+    settings = replace(settings, environment=os.environ | variables)
     assert "s3cret" not in repr(read_pinned(replace(settings, repo=address)))
     assert not [
         path for path in settings.home.rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()

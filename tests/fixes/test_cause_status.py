@@ -7,7 +7,6 @@ import pytest
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.marks import Mark, record_mark
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
-from oracle_pipeline.workflows.fixes.followup.follow import state_to_follow
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 from tests.support.fix_fleet import BRANCH, CLEAN, SIG, TRIAGE
 
@@ -126,11 +125,11 @@ def test_a_muted_cause_is_counted_and_gets_no_fix(fleet):
 
 
 def test_following_is_asked_for_only_when_something_may_have_changed(fleet):
-    assert state_to_follow(fleet.runtime) is None
+    assert fleet.runtime.fix_follower.state_to_follow() is None
     fleet.propose("6b")
-    idle = state_to_follow(fleet.runtime)
+    idle = fleet.runtime.fix_follower.state_to_follow()
     fleet.wait(minutes=2)
-    assert state_to_follow(fleet.runtime) == idle
+    assert fleet.runtime.fix_follower.state_to_follow() == idle
     fleet.git("merge", BRANCH)
     fleet.reload()
-    assert state_to_follow(fleet.runtime) != idle
+    assert fleet.runtime.fix_follower.state_to_follow() != idle

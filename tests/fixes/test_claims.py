@@ -14,7 +14,6 @@ from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import current_decisions
 from oracle_pipeline.storage.ledger.fixes import fixes, update_fix
 from oracle_pipeline.workflows.fixes.claims import lease
-from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from tests.support.fix_fleet import BRANCH, SIG
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 
@@ -38,7 +37,7 @@ def test_eight_processes_race_for_one_cause(fleet, github, database, request):
         start.wait()
         won.put(fleet.runtime.claims.claim_if_needed(decision))
         start.wait()
-        draft_fix(fleet.runtime, SIG)
+        fleet.runtime.fix_queue.draft(SIG)
 
     workers = [FORK.Process(target=race, args=(decision,)) for decision in turns]
     for worker in workers:
@@ -58,7 +57,11 @@ def test_a_ledger_error_during_the_claim_starts_nothing_and_loses_nothing(fleet,
     fleet.hear("6b")
     [line] = fleet.fix_lines()
     assert "opening" not in line
-    assert (fixes_due(fleet.runtime), draft_fix(fleet.runtime, SIG), github.requests) == ([], None, [])
+    assert (fleet.runtime.fix_queue.due(), fleet.runtime.fix_queue.draft(SIG), github.requests) == (
+        [],
+        None,
+        [],
+    )
     with fleet.runtime.ledger.begin() as connection:
         connection.execute(sa.text("DROP TRIGGER full"))
     fleet.work()
@@ -93,7 +96,7 @@ def test_a_holder_on_another_machine_is_waited_for_until_its_lease_ends(fleet):
     update_fix(
         fleet.runtime.ledger, fleet.fixes()[0], holder="elsewhere", lease_until=fleet.now + lease.LEASE
     )
-    assert (fixes_due(fleet.runtime), draft_fix(fleet.runtime, SIG).state) == ([], "queued")
+    assert (fleet.runtime.fix_queue.due(), fleet.runtime.fix_queue.draft(SIG).state) == ([], "queued")
     fleet.now += lease.LEASE
     fleet.work()
     assert fleet.branches() == [BRANCH]
@@ -102,10 +105,10 @@ def test_a_holder_on_another_machine_is_waited_for_until_its_lease_ends(fleet):
 def test_a_live_holder_outlasts_its_first_lease(fleet, monkeypatch):
     monkeypatch.setattr(lease, "LEASE", timedelta(seconds=0.2))
     fleet.hear("6b")
-    with lease.leased(fleet.runtime, fleet.fixes()[0]) as mine:
+    with fleet.runtime.fix_queue.leases.take(fleet.fixes()[0]) as mine:
         fleet.wait(minutes=5)
         deadline = time.monotonic() + 30
         while fleet.fixes()[0].lease_until == mine.lease_until and time.monotonic() < deadline:
             time.sleep(0.02)
-        assert fixes_due(Runtime(fleet.settings, lambda: fleet.now)) == []
-    assert fixes_due(fleet.runtime) == [SIG]
+        assert Runtime(fleet.settings, lambda: fleet.now).fix_queue.due() == []
+    assert fleet.runtime.fix_queue.due() == [SIG]

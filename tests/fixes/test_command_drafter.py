@@ -1,7 +1,6 @@
 """A team's own drafter, here a few lines of shell."""
 
 import json
-import os
 import time
 from pathlib import Path
 
@@ -15,7 +14,7 @@ SECRET = "sk-listed-by-the-user"
 
 
 def draft_with(fleet, script, **settings):
-    os.environ.update(AGENT_KEY=SECRET, SLACK_BOT_TOKEN="xoxb-ours", GITHUB_TOKEN="ghp_ours")
+    fleet.set_variables(AGENT_KEY=SECRET, SLACK_BOT_TOKEN="xoxb-ours", GITHUB_TOKEN="ghp_ours")
     fixes = {"drafter_command": ["sh", "-c", script], "drafter_env": ["AGENT_KEY"]} | settings
     fleet.configure(f"fixes: {json.dumps(fixes)}")
     return fleet.propose("6b")

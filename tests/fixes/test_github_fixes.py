@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.workflows.fixes.queue import fixes_due
 from oracle_pipeline.workflows.reports.marking import mark_cause
 from tests.support.fake_github import TOKEN
 from tests.support.fix_fleet import BRANCH, CALLS, SIG, TRIAGE
@@ -153,7 +152,7 @@ def test_a_write_that_lands_unanswered_is_not_doubled(fleet, github, path):
 def test_an_outage_is_outlasted_and_the_sensor_backs_off(fleet, github):
     github.fail_next("POST", "pulls", "500", times=4)
     assert fleet.propose("6b").state == "queued"
-    assert (fixes_due(fleet.runtime, patient=True), fixes_due(fleet.runtime)) == ([], [SIG])
+    assert (fleet.runtime.fix_queue.due(patient=True), fleet.runtime.fix_queue.due()) == ([], [SIG])
     fleet.work()
     assert (len(github.pulls), github.requests.count(("POST", "git/commits"))) == (1, 1)
 

@@ -11,7 +11,6 @@ from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.workflows.fixes.pull_request import local_branch
-from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from tests.support.fix_fleet import (
     ASKS_RENT,
     BRANCH,
@@ -177,8 +176,8 @@ def test_the_cap_lets_the_most_frequent_go_first_and_the_rest_tomorrow(fleet):
     fleet.work()
     assert fleet.branches() == [BRANCH]
     waiting = next(fix for fix in fleet.fixes() if fix.row == "19")
-    assert draft_fix(fleet.runtime, waiting.cause_sig).state == "waiting"
-    assert (fixes_due(fleet.runtime), len(fleet.notes("Waiting"))) == ([], 1)
+    assert fleet.runtime.fix_queue.draft(waiting.cause_sig).state == "waiting"
+    assert (fleet.runtime.fix_queue.due(), len(fleet.notes("Waiting"))) == ([], 1)
     assert sum("wait" in line for line in fleet.fix_lines()) == 1
     fleet.wait(days=1)
     fleet.work()
@@ -198,7 +197,7 @@ def test_a_crash_after_the_branch_resumes_with_the_same_commit(fleet, monkeypatc
     with pytest.raises(KeyboardInterrupt):
         fleet.work()
     head = fleet.git("rev-parse", BRANCH)
-    assert (fixes_due(fleet.runtime, patient=True), fleet.pull_texts()) == ([], [])
+    assert (fleet.runtime.fix_queue.due(patient=True), fleet.pull_texts()) == ([], [])
     fleet.work()
     assert (fleet.fixes()[0].head_commit, len(fleet.pull_texts())) == (head, 1)
 

@@ -1,7 +1,6 @@
 """The optional model, on loopback."""
 
 import json
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -29,7 +28,7 @@ def model(fleet):
     with HTTPServer(("127.0.0.1", 0), Model) as server:
         server.seen, server.status = [], 200
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        os.environ["MODEL_KEY"] = "sk-model"
+        fleet.set_variables(MODEL_KEY="sk-model")
         url = f"http://127.0.0.1:{server.server_port}/v1"
         fleet.configure(
             f"fixes: {{model_url: '{url}', model_name: tiny, model_key_env: MODEL_KEY, model_samples: 3}}"

@@ -12,7 +12,6 @@ from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.fixes import find_fixes, update_fix
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
-from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from oracle_pipeline.workflows.reports.marking import mark_cause, mark_turn
 from oracle_pipeline.workflows.reports.nightly import run_nightly
 from oracle_pipeline.writing.morning import CauseNews, Morning, morning_message
@@ -39,8 +38,8 @@ def runtime(tmp_path, monkeypatch):
             unbriefed_call("c", then),
         )
         explain_waiting(runtime)
-        for cause in fixes_due(runtime):
-            draft_fix(runtime, cause)
+        for cause in runtime.fix_queue.due():
+            runtime.fix_queue.draft(cause)
         publish_causes(runtime.store)
         yield runtime
 
@@ -154,9 +153,9 @@ def test_a_muted_cause_is_counted_but_gets_no_reply(runtime):
 
 def test_a_declined_fix_can_be_asked_for_again(runtime):
     update_fix(runtime.ledger, find_fixes(runtime.ledger)[0], state="declined", closed_at=runtime.clock.now())
-    assert fixes_due(runtime) == []
+    assert runtime.fix_queue.due() == []
     run("mark", "again", HANDOFF)
-    assert fixes_due(runtime) == [HANDOFF]
+    assert runtime.fix_queue.due() == [HANDOFF]
 
 
 def test_a_mistaken_mark_is_refused_and_not_kept(runtime):

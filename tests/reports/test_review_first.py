@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
-from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
 from oracle_pipeline.workflows.reports.cause_listing import overview, ranked_causes
 from oracle_pipeline.workflows.reports.marking import mark_cause
 from oracle_pipeline.workflows.reports.nightly import run_nightly
@@ -44,8 +43,8 @@ def test_all_three_name_the_same_fix(tmp_path, days_before, first, second):
         earlier = [flagged_call(name, NOON - timedelta(2)) for name in "ab"]
         store(runtime, *earlier, claiming_call("c", NOON - timedelta(days_before)))
         explain_waiting(runtime)
-        for cause in fixes_due(runtime):
-            draft_fix(runtime, cause)
+        for cause in runtime.fix_queue.due():
+            runtime.fix_queue.draft(cause)
         assert named_first(runtime) == [[first]] * 3
 
         larger, smaller = list_causes(runtime.ledger)

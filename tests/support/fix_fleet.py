@@ -9,9 +9,7 @@ import pytest
 from oracle_pipeline.adapters import github as github_service
 from oracle_pipeline.storage.ledger.fixes import find_fixes
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
-from oracle_pipeline.workflows.fixes.followup.follow import follow_fixes
-from oracle_pipeline.workflows.fixes.pull_request import opening
-from oracle_pipeline.workflows.fixes.queue import draft_fix, fixes_due
+from oracle_pipeline.workflows.fixes.pull_request import github_host
 from tests.support.fake_github import TOKEN, FakeGitHub
 from tests.support.fleet import Fleet, flagged_call
 from tests.support.project import git
@@ -75,6 +73,10 @@ class FixFleet(Fleet):
     def configure(self, text):
         self.edit("oracle.yaml", "grader: builtin", f"{text}\ngrader: builtin")
 
+    def set_variables(self, **variables):
+        self.settings = replace(self.settings, environment={**self.settings.environment, **variables})
+        self.reload()
+
     def use_github(self, github):
         self.settings = replace(self.settings, github_url=github.url, github_token=TOKEN)
         self.reload()
@@ -91,9 +93,9 @@ class FixFleet(Fleet):
 
     def work(self):
         self.reload()
-        follow_fixes(self.runtime)
-        for sig in fixes_due(self.runtime):
-            draft_fix(self.runtime, sig)
+        self.runtime.fix_follower.follow()
+        for sig in self.runtime.fix_queue.due():
+            self.runtime.fix_queue.draft(sig)
         self.runtime.replier.update_outdated()
 
     def propose(self, *conversations):
@@ -147,7 +149,7 @@ def fleet(tmp_path):
 def github(fleet, tmp_path, monkeypatch):
     """Also points the fleet at it. Retries do not pause."""
     monkeypatch.setattr(github_service, "PAUSES", (0, 0, 0))
-    monkeypatch.setattr(opening, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(github_host, "PAUSES", (0, 0, 0))
     fleet.configure("github: acme/agents")
     with FakeGitHub(tmp_path / "github.git", fleet.repo) as server:
         fleet.use_github(server)

@@ -13,8 +13,6 @@ from oracle_pipeline.storage.ledger.turns import anything_to_update, mark_replie
 from oracle_pipeline.storage.schemas import DECISIONS, REFUSED
 from oracle_pipeline.workflows.explain import replies
 from oracle_pipeline.workflows.explain.attempts import MAX_ATTEMPTS
-from oracle_pipeline.workflows.fixes.followup.follow import follow_fixes
-from oracle_pipeline.workflows.fixes.queue import draft_fix
 from oracle_pipeline.workflows.health.liveness import turns_finished
 from oracle_pipeline.workflows.ingest import inputs as ingest
 from tests.support.fake_slack import POST, TOKEN, FakeSlack
@@ -69,7 +67,7 @@ def test_doctor_lists_a_turn_that_is_overdue_or_failing_and_one_given_up_stays_s
     for _ in range(MAX_ATTEMPTS):
         fleet.wait(hours=2)
         fleet.explain()
-    follow_fixes(fleet.runtime)
+    fleet.runtime.fix_follower.follow()
     mark_replies_stale(fleet.runtime.ledger, SIG)
     assert turns_finished(fleet.runtime).summary == "1 failed"
     assert not anything_to_update(fleet.runtime.ledger)
@@ -125,7 +123,7 @@ def test_a_slow_second_run_of_a_turn_does_not_leave_an_old_fix_line(fleet, monke
 
     def finish_the_fix_first(*arguments):
         monkeypatch.undo()
-        draft_fix(fleet.runtime, SIG)
+        fleet.runtime.fix_queue.draft(SIG)
         fleet.runtime.replier.update_outdated()
         return send_reply(*arguments)
 

@@ -1,7 +1,7 @@
-"""Counts of each cause's turns, made by the ledger so that only one bundle a cause is ever parsed."""
+"""Queries on the decisions of a cause. The ledger does the counting, so only one bundle a cause is parsed."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -27,8 +27,50 @@ class Tally:
     properties: tuple[str, ...]
 
 
-def tally_causes(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[str, Tally]:
-    """By signature. Conditions are over the `decisions` table."""
+def tally_causes(ledger: Ledger, sigs: Collection[str] | None = None) -> dict[str, Tally]:
+    """By signature: of these causes, or of all."""
+    return _tallies(ledger, sa.true() if sigs is None else decisions.c.cause_sig.in_(sigs))
+
+
+def tally_fixable(ledger: Ledger) -> dict[str, Tally]:
+    return _tallies(ledger, decisions.c.pr)
+
+
+def tally_row(ledger: Ledger, row: str) -> dict[str, Tally]:
+    return _tallies(ledger, decisions.c.row == row)
+
+
+def causes_diagnosed_late(ledger: Ledger, merged_at: datetime, rows: Collection[str]) -> set[str]:
+    """Those with a turn in one of these rows that began before the merge and was decided after it."""
+    late = (decisions.c.started_at <= merged_at, decisions.c.decided_at >= merged_at)
+    return set(_tallies(ledger, *late, decisions.c.row.in_(rows)))
+
+
+def fixable_turns(ledger: Ledger, cause_sig: str, merged: Iterable[Fix]) -> list[Decision]:
+    """The cause's turns that ask for a pull request and began after all of these merges, oldest first."""
+    since = [decisions.c.started_at > fix.merged_at for fix in merged]
+    return current_decisions(ledger, decisions.c.cause_sig == cause_sig, decisions.c.pr, *since)
+
+
+def turns_after_merge(ledger: Ledger, sigs: Collection[str], fix: Fix) -> list[Decision]:
+    return current_decisions(ledger, decisions.c.started_at > fix.merged_at, decisions.c.cause_sig.in_(sigs))
+
+
+def sightings_until(ledger: Ledger, cause_sig: str, until: datetime) -> list[datetime]:
+    """For each of the cause's turns, when its conversation began."""
+    of_cause = (decisions.c.current, decisions.c.cause_sig == cause_sig, decisions.c.started_at <= until)
+    with ledger.read() as connection:
+        return list(connection.scalars(sa.select(decisions.c.started_at).where(*of_cause)))
+
+
+def diagnosed_after(ledger: Ledger, start: datetime) -> frozenset[tuple[str, str]]:
+    """The conversation id and turn key of each diagnosed turn whose conversation began later."""
+    query = sa.select(decisions.c.conversation_id, decisions.c.turn_key).where(decisions.c.started_at > start)
+    with ledger.read() as connection:
+        return frozenset((row.conversation_id, row.turn_key) for row in connection.execute(query))
+
+
+def _tallies(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[str, Tally]:
     column = decisions.c
     query = (
         sa.select(
@@ -54,12 +96,6 @@ def tally_causes(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[st
         for decision in all_decisions(ledger, column.id.in_(chunk))
     }
     return {parts[0].cause_sig: _tally(parts, examples[parts[0].cause_sig]) for parts in causes}
-
-
-def fixable_turns(ledger: Ledger, cause_sig: str, merged: Iterable[Fix]) -> list[Decision]:
-    """The cause's turns that ask for a pull request and began after all of these merges, oldest first."""
-    since = [decisions.c.started_at > fix.merged_at for fix in merged]
-    return current_decisions(ledger, decisions.c.cause_sig == cause_sig, decisions.c.pr, *since)
 
 
 def _example_id(parts: list[sa.Row[Any]]) -> int:

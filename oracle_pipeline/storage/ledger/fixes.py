@@ -50,6 +50,7 @@ fixes = sa.Table(
     sa.Column("verdict_at", UtcDateTime),
     sa.Column("announced", sa.Text),
 )
+_OPEN = fixes.c.state.in_(("proposed", "not_held"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,35 +101,72 @@ class Fix:
         return self.state == "proposed" and self.detail == RELEASED
 
 
-def find_fixes(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Fix]:
-    """Each cause's rounds in order. Conditions are over the `fixes` table."""
+def find_fixes(ledger: Ledger) -> list[Fix]:
+    """Each cause's rounds in order, as in every list here."""
+    return _select(ledger)
+
+
+def rounds_of(ledger: Ledger, cause_sig: str) -> list[Fix]:
+    return _select(ledger, fixes.c.cause_sig == cause_sig)
+
+
+def due_fixes(ledger: Ledger) -> list[Fix]:
+    """Now or later."""
+    return _select(ledger, fixes.c.due_at.is_not(None))
+
+
+def leased_fixes(ledger: Ledger) -> list[Fix]:
+    return _select(ledger, fixes.c.holder.is_not(None))
+
+
+def drafted_fixes(ledger: Ledger) -> list[Fix]:
+    return _select(ledger, fixes.c.draft_json.is_not(None))
+
+
+def open_fixes(ledger: Ledger, symptom: str) -> list[Fix]:
+    return _select(ledger, _OPEN, fixes.c.symptom == symptom)
+
+
+def followed_fixes(ledger: Ledger, declined_since: datetime) -> list[Fix]:
+    return _select(ledger, _OPEN | ((fixes.c.state == "declined") & (fixes.c.closed_at > declined_since)))
+
+
+def merged_fixes(ledger: Ledger, symptom: str | None = None) -> list[Fix]:
+    return _select(ledger, fixes.c.state == "merged", fixes.c.symptom == symptom if symptom else sa.true())
+
+
+def rate_limited(ledger: Ledger, now: datetime) -> bool:
+    """A limit is the token's, so one that any fix met holds them all back."""
+    return bool(_select(ledger, fixes.c.limited_until > now))
+
+
+def update_fix(ledger: Ledger, fix: Fix, **values: Any) -> Fix | None:
+    return _update(ledger, fix, (), values)
+
+
+def update_if_same_state(ledger: Ledger, fix: Fix, **values: Any) -> Fix | None:
+    return _update(ledger, fix, ("state",), values)
+
+
+def update_if_held(ledger: Ledger, fix: Fix, **values: Any) -> Fix | None:
+    return _update(ledger, fix, ("holder",), values)
+
+
+def take_lease(ledger: Ledger, fix: Fix, holder: str, until: datetime) -> Fix | None:
+    return _update(ledger, fix, ("holder", "state", "attempts"), {"holder": holder, "lease_until": until})
+
+
+def _select(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Fix]:
     query = fixes.select().where(*conditions).order_by(fixes.c.cause_sig, fixes.c.round)
     with ledger.read() as connection:
         return [Fix(**row._asdict()) for row in connection.execute(query)]
 
 
-def rounds_of(ledger: Ledger, cause_sig: str) -> list[Fix]:
-    return find_fixes(ledger, fixes.c.cause_sig == cause_sig)
-
-
-def merged_fixes(ledger: Ledger, symptom: str | None = None) -> list[Fix]:
-    return find_fixes(ledger, fixes.c.state == "merged", *([fixes.c.symptom == symptom] if symptom else []))
-
-
-def update_if_same_state(ledger: Ledger, fix: Fix, **values: Any) -> Fix | None:
-    return update_fix(ledger, fix, fixes.c.state == fix.state, **values)
-
-
-def update_fix(ledger: Ledger, fix: Fix, *conditions: sa.ColumnElement[bool], **values: Any) -> Fix | None:
-    """The row as changed, or None if the conditions no longer hold."""
+def _update(ledger: Ledger, fix: Fix, unchanged: tuple[str, ...], values: dict[str, Any]) -> Fix | None:
+    """The row as changed, or None if one of the `unchanged` columns has changed since `fix` was read."""
     if values.get("state") in ("merged", "declined"):
         values["draft_json"] = None
-    statement = fixes.update().where(fixes.c.claim_key == fix.claim_key, *conditions).values(**values)
+    same = [fixes.c[name] == getattr(fix, name) for name in ("claim_key", *unchanged)]
     with ledger.begin() as connection:
-        row = connection.execute(statement.returning(fixes)).first()
+        row = connection.execute(fixes.update().where(*same).values(**values).returning(fixes)).first()
     return Fix(**row._asdict()) if row else None
-
-
-def rate_limited(ledger: Ledger, now: datetime) -> bool:
-    """A limit is the token's, so one that any fix met holds them all back."""
-    return bool(find_fixes(ledger, fixes.c.limited_until > now))

@@ -1,1 +1,1 @@
-"""One held pull request per cause. This level runs a fix from end to end; the folders hold its stages."""
+"""Fixes: one held pull request per cause. `queue` runs a fix from end to end; the folders hold its stages."""

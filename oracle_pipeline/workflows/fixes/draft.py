@@ -1,8 +1,11 @@
-"""A finished draft: everything that is needed to open its pull request."""
+"""What a draft starts from, and the finished draft: all that is needed to open its pull request."""
 
 import json
 from dataclasses import asdict, dataclass
 
+from oracle_pipeline.adapters.catalog_source import Pinned
+from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.errors import OracleError
 
 FORMAT_VERSION = 1
@@ -11,6 +14,22 @@ AUTHOR = {"name": "The Oracle", "email": "oracle@noreply.invalid"}
 
 class CannotDraft(OracleError):
     """Trying again at the same commit would end the same way."""
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """The pinned commit, from which every fix starts."""
+
+    repo: Repository
+    commit: str
+    catalog: Catalog
+    pinned: Pinned
+
+    @classmethod
+    def of(cls, pinned: Pinned) -> "Base | None":
+        """Outside git there is none, and no fix."""
+        repo, catalog = pinned.repo, pinned.catalog
+        return cls(repo, catalog.commit, catalog, pinned) if repo and catalog and catalog.commit else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,23 +2,26 @@
 
 import json
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 from oracle_pipeline.adapters.catalog_source import read_source, read_tree
-from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.catalog.model import SourceFile
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.privacy.guard import check_published
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import Decision
-from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, fixes, rounds_of
+from oracle_pipeline.storage.ledger.fixes import (
+    Fix,
+    drafted_fixes,
+    rounds_of,
+)
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.naming import eval_path
-from oracle_pipeline.workflows.fixes.draft import CannotDraft, Draft, FileChange
+from oracle_pipeline.workflows.fixes.draft import Base, CannotDraft, Draft, FileChange
 from oracle_pipeline.workflows.fixes.drafters.builtin import Edit, edits_of_target
 from oracle_pipeline.workflows.fixes.drafters.command import brief_for, refuse_secrets, run_drafter
-from oracle_pipeline.workflows.fixes.drafters.competing_fixes import rivals_for
+from oracle_pipeline.workflows.fixes.drafters.competing_fixes import competing_edits
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import still_parses
 from oracle_pipeline.workflows.fixes.drafters.worktree import Worktree, throwaway_worktree
 from oracle_pipeline.workflows.fixes.evals import promptfoo
@@ -28,30 +31,33 @@ from oracle_pipeline.workflows.fixes.evals.regrading import count_regraded
 from oracle_pipeline.workflows.fixes.evals.running import Tree, run_case
 from oracle_pipeline.workflows.fixes.evals.sampling import sample
 from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, Problem
-from oracle_pipeline.workflows.fixes.pull_request import body as pull_request
-from oracle_pipeline.workflows.fixes.pull_request.body import Change, Earlier
+from oracle_pipeline.workflows.fixes.pull_request.body import Change, body, commit_message, title
 from oracle_pipeline.workflows.fixes.pull_request.proof import Proof
 
 MOST_EDITS_TRIED = 20
 
 
 def make_draft(
-    runtime: Runtime, repo: Repository, commit: str, fix: Fix, turns: Sequence[Decision], branch_exists: bool
+    store: Store,
+    environment: Mapping[str, str],
+    base: Base,
+    fix: Fix,
+    turns: Sequence[Decision],
+    branch_exists: bool,
 ) -> Draft:
-    problem = Problem([turn.bundle for turn in turns], runtime.catalog)
-    earlier = next((r for r in rounds_of(runtime.ledger, fix.cause_sig) if r.round == fix.round - 1), None)
-    with throwaway_worktree(repo, commit) as worktree:
-        drafting = _Drafting(runtime, problem, worktree, repo, commit, fix)
+    problem = Problem([turn.bundle for turn in turns], base.catalog)
+    earlier = next((r for r in rounds_of(store.ledger, fix.cause_sig) if r.round == fix.round - 1), None)
+    with throwaway_worktree(base.repo, base.commit) as worktree:
+        drafting = _Drafting(store, environment, problem, worktree, base, fix)
         change, proof = drafting.run(regressed=bool(earlier and earlier.merged_at))
         files = drafting.files()
     change = replace(change, branch_existed=branch_exists)
-    cited = Earlier(earlier.state == "merged", earlier.url, earlier.branch) if earlier else None
     draft = Draft(
-        parent=commit,
+        parent=base.commit,
         files=files,
-        title=pull_request.title(problem, change),
-        body=pull_request.body(problem, change, proof, cited),
-        message=pull_request.commit_message(problem, change),
+        title=title(problem, change),
+        body=body(problem, change, proof, earlier),
+        message=commit_message(problem, change),
     )
     evals = [file.content for file in files if file.path in drafting.eval_files]
     published = "\n\n".join([draft.title, draft.body, draft.message, *evals])
@@ -63,20 +69,24 @@ def make_draft(
 
 class _Drafting:
     def __init__(
-        self, runtime: Runtime, problem: Problem, worktree: Worktree, repo: Repository, commit: str, fix: Fix
+        self,
+        store: Store,
+        environment: Mapping[str, str],
+        problem: Problem,
+        worktree: Worktree,
+        base: Base,
+        fix: Fix,
     ) -> None:
-        self._runtime, self._problem, self._worktree = runtime, problem, worktree
-        self._settings, self._folder = runtime.catalog.fixes, runtime.pinned.folder
-        self._base = Tree(runtime.catalog, lambda path: repo.read(commit, self._from_top(path)))
-        self._eval = worktree.real_path(eval_path(fix.claim_key, runtime.catalog, self._folder))
+        self._store, self._environment, self._problem, self._worktree = store, environment, problem, worktree
+        self._settings, self._folder = base.catalog.fixes, base.pinned.folder
+        self._base = Tree(base.catalog, lambda path: base.repo.read(base.commit, self._from_top(path)))
+        self._eval = worktree.real_path(eval_path(fix.claim_key, base.catalog, self._folder))
         self.eval_files = {self._eval, export_path(self._eval)}
         target = problem.target_file
         self._target = worktree.real_path(self._from_top(target)) if target else None
         self._source = self._base.read(target) if target else None
-        others = find_fixes(
-            runtime.ledger, fixes.c.draft_json.is_not(None), fixes.c.claim_key != fix.claim_key
-        )
-        self._rivals = rivals_for(self._target, repo, others) if self._target else []
+        others = [other for other in drafted_fixes(store.ledger) if other.claim_key != fix.claim_key]
+        self._competing = competing_edits(self._target, base.repo, others) if self._target else []
 
     def run(self, regressed: bool) -> tuple[Change, Proof]:
         case = self._failing_case(regressed)
@@ -91,7 +101,7 @@ class _Drafting:
         if change.unwritten:
             return change, proof
         if self._problem.row == GRADER_GAP and not self._problem.outside_detector:
-            proof = replace(proof, regraded=count_regraded(self._runtime, self._base.catalog, branch.catalog))
+            proof = replace(proof, regraded=count_regraded(self._store, self._base.catalog, branch.catalog))
         return change, self._with_samples(proof, branch)
 
     def files(self) -> tuple[FileChange, ...]:
@@ -126,21 +136,22 @@ class _Drafting:
         source, target = self._source, self._target
         edits = edits_of_target(self._problem, source.text if source else None)
         first = next(edits)
-        if not (source and target and self._rivals):
+        if not (source and target and self._competing):
             return first
         for edit in islice(chain([first], edits), MOST_EDITS_TRIED):
             data = _encoded(edit.text, source)
-            if all(rival.merges_with(data, self._worktree.scratch) for rival in self._rivals):
+            if all(other.merges_with(data, self._worktree.scratch) for other in self._competing):
                 self._worktree.write(target, data)
                 if run_case(case, self._branch()).passed:
                     return edit
         return first
 
     def _by_command(self, case: EvalCase, target: str) -> Change:
-        run_drafter(self._settings, self._worktree, brief_for(self._problem, target, self._eval))
+        brief = brief_for(self._problem, target, self._eval)
+        run_drafter(self._settings, self._environment, self._worktree, brief)
         files = {file.path: file for file in self.files()}
         before = [self._source.data] if self._source else []
-        refuse_secrets(self._settings, before, [file.data for file in files.values()])
+        refuse_secrets(self._settings, self._environment, before, [file.data for file in files.values()])
         if target not in files or not self.eval_files <= files.keys():
             raise CannotDraft(
                 f"the drafter {'removed the eval' if target in files else 'left the target as it was'}"
@@ -162,7 +173,10 @@ class _Drafting:
     def _with_samples(self, proof: Proof, branch: Tree) -> Proof:
         """A model that is down costs the fix its samples, and nothing else."""
         try:
-            old, new = (sample(proof.case, tree.catalog, self._settings) for tree in (self._base, branch))
+            old, new = (
+                sample(proof.case, tree.catalog, self._settings, self._environment)
+                for tree in (self._base, branch)
+            )
         except OracleError as error:
             return replace(proof, sampling_failure=str(error))
         return replace(proof, samples=(str(old), str(new))) if old and new else proof

@@ -1,39 +1,38 @@
 """Takes a claimed cause from the queue to a held pull request, resuming from whatever already exists."""
 
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.adapters.catalog_source import Pinned
 from oracle_pipeline.adapters.github import RateLimited, Unavailable
+from oracle_pipeline.model.backoff import back_off
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import describe
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.causes import tally_causes
 from oracle_pipeline.storage.ledger.claims import slots_taken, take_slot, withdraw_claim
-from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.decisions import Decision
 from oracle_pipeline.storage.ledger.fixes import (
     Fix,
-    find_fixes,
-    fixes,
+    due_fixes,
+    open_fixes,
     rate_limited,
     rounds_of,
-    update_fix,
+    update_if_held,
 )
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
-from oracle_pipeline.workflows.delivery.courier import Message
-from oracle_pipeline.workflows.fixes.claims.lease import is_leased, leased, still_held
-from oracle_pipeline.workflows.fixes.claims.naming import eval_path, stem_of
-from oracle_pipeline.workflows.fixes.claims.requests import pinned_source, turns_to_fix
-from oracle_pipeline.workflows.fixes.draft import CannotDraft, Draft
-from oracle_pipeline.workflows.fixes.drafting import make_draft
-from oracle_pipeline.workflows.fixes.followup.announcing import announce
+from oracle_pipeline.workflows.fixes.claims.lease import Leases
+from oracle_pipeline.workflows.fixes.claims.naming import eval_path
+from oracle_pipeline.workflows.fixes.claims.requests import turns_to_fix
+from oracle_pipeline.workflows.fixes.draft import Base, CannotDraft, Draft
 from oracle_pipeline.workflows.fixes.followup.symptoms import topics_of
 from oracle_pipeline.workflows.fixes.followup.tracking import track
-from oracle_pipeline.workflows.fixes.pull_request import local_branch
-from oracle_pipeline.workflows.fixes.pull_request.body import local_text
-from oracle_pipeline.workflows.fixes.pull_request.holding import hold, standing
-from oracle_pipeline.workflows.fixes.pull_request.opening import connect, find_base, open_pull, push
+from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts
 
 FIRST_PAUSE = timedelta(seconds=30)
 LONGEST_PAUSE = timedelta(minutes=30)
@@ -44,156 +43,119 @@ class _Stop(Exception):
     """There is nothing more for this worker to do or record."""
 
 
-def fixes_due(runtime: Runtime, patient: bool = False) -> list[str]:
-    """The causes to work on, most frequent first, within the day's cap.
+@dataclass
+class _Claim:
+    """A fix under this worker's lease, as last recorded."""
 
-    `patient` leaves out those that failed a moment ago, as a caller that asks all day must.
-    """
-    pending = find_fixes(runtime.ledger, fixes.c.due_at.is_not(None))
-    if not pending or pinned_source(runtime) is None or rate_limited(runtime.ledger, runtime.clock.now()):
-        return []
-    muted, today = muted_causes(runtime.ledger), runtime.clock.today()
-    tallies = tally_causes(runtime.ledger, decisions.c.cause_sig.in_([fix.cause_sig for fix in pending]))
-    pending = [fix for fix in pending if fix.cause_sig in tallies and fix.cause_sig not in muted]
-    pending.sort(key=lambda fix: (-tallies[fix.cause_sig].turns, fix.claimed_at, fix.cause_sig))
-    free = max(0, runtime.catalog.fixes.max_per_day - slots_taken(runtime.ledger, today))
-    next_in_line = [fix for fix in pending if fix.slot_day != today][:free]
-    return [
-        fix.cause_sig
-        for fix in pending
-        if (fix.slot_day == today or fix in next_in_line)
-        and not (patient and fix.due_at and fix.due_at > runtime.clock.now())
-        and not is_leased(runtime, fix)
-    ]
+    ledger: Ledger
+    fix: Fix
+
+    def record(self, **values: Any) -> None:
+        """Stops a worker whose lease another has taken over."""
+        changed = update_if_held(self.ledger, self.fix, **values)
+        if changed is None:
+            raise _Stop
+        self.fix = changed
+
+    def fail(self, error: Exception, **values: Any) -> None:
+        """The cap is on pull requests, so a failure gives its slot back."""
+        self.record(state="failed", detail=describe(error), slot_day=None, **values)
 
 
-def draft_fix(runtime: Runtime, cause_sig: str) -> Fix | None:
-    """The cause's latest fix as this leaves it. What goes wrong with a fix is recorded on it, not raised."""
-    rounds, source = rounds_of(runtime.ledger, cause_sig), pinned_source(runtime)
-    if rounds and rounds[-1].due_at and source and not rate_limited(runtime.ledger, runtime.clock.now()):
-        with leased(runtime, rounds[-1]) as fix:
-            if fix:
-                _Work(runtime, fix, *source).run()
-        announce(runtime)
-    return next(reversed(rounds_of(runtime.ledger, cause_sig)), None)
+@dataclass(frozen=True)
+class FixQueue:
+    ledger: Ledger
+    clock: Clock
+    pinned: Callable[[], Pinned]
+    leases: Leases
+    hosts: Hosts
+    make_draft: Callable[[Base, Fix, list[Decision], bool], Draft]
+    announce: Callable[[], None]
 
+    def due(self, patient: bool = False) -> list[str]:
+        """The causes to work on, most frequent first, within the day's cap.
 
-class _Work:
-    def __init__(self, runtime: Runtime, fix: Fix, repo: Repository, commit: str) -> None:
-        self._runtime, self._fix, self._repo, self._commit = runtime, fix, repo, commit
+        `patient` leaves out those that failed a moment ago, as a caller that asks all day must.
+        """
+        pending = due_fixes(self.ledger)
+        if not pending or not (base := Base.of(self.pinned())) or rate_limited(self.ledger, self.clock.now()):
+            return []
+        muted, today = muted_causes(self.ledger), self.clock.today()
+        tallies = tally_causes(self.ledger, [fix.cause_sig for fix in pending])
+        pending = [fix for fix in pending if fix.cause_sig in tallies and fix.cause_sig not in muted]
+        pending.sort(key=lambda fix: (-tallies[fix.cause_sig].turns, fix.claimed_at, fix.cause_sig))
+        free = max(0, base.catalog.fixes.max_per_day - slots_taken(self.ledger, today))
+        next_in_line = [fix for fix in pending if fix.slot_day != today][:free]
+        return [
+            fix.cause_sig
+            for fix in pending
+            if (fix.slot_day == today or fix in next_in_line)
+            and not (patient and fix.due_at and fix.due_at > self.clock.now())
+            and not self.leases.is_leased(fix)
+        ]
 
-    def run(self) -> None:
-        with suppress(_Stop):
-            self._attempt()
+    def draft(self, cause_sig: str) -> Fix | None:
+        """The cause's latest fix as this leaves it. What goes wrong is recorded on the fix, not raised."""
+        rounds, base = rounds_of(self.ledger, cause_sig), Base.of(self.pinned())
+        if rounds and rounds[-1].due_at and base and not rate_limited(self.ledger, self.clock.now()):
+            with self.leases.take(rounds[-1]) as fix, suppress(_Stop):
+                if fix:
+                    self._attempt(_Claim(self.ledger, fix), base)
+            self.announce()
+        return next(reversed(rounds_of(self.ledger, cause_sig)), None)
 
-    def _attempt(self) -> None:
-        runtime = self._runtime
+    def _attempt(self, claim: _Claim, base: Base) -> None:
         # Recorded first, so that an attempt which crashes is not repeated at once for ever.
-        pause = min(FIRST_PAUSE * 2 ** min(self._fix.attempts, 10), LONGEST_PAUSE)
-        self._record(
-            attempts=self._fix.attempts + 1,
-            due_at=runtime.clock.now() + pause,
-            eval_path=self._fix.eval_path
-            or eval_path(self._fix.claim_key, runtime.catalog, runtime.pinned.folder),
+        claim.record(
+            attempts=claim.fix.attempts + 1,
+            due_at=self.clock.now() + back_off(claim.fix.attempts, FIRST_PAUSE, LONGEST_PAUSE),
+            eval_path=claim.fix.eval_path or eval_path(claim.fix.claim_key, base.catalog, base.pinned.folder),
         )
         try:
-            self._withdraw_if_covered()
-            repository = runtime.catalog.github
-            values = self._on_github(repository) if repository else self._locally()
-            self._record(**{"proposed_at": runtime.clock.now(), "due_at": None} | values)
+            self._withdraw_if_covered(claim.fix)
+            host = self.hosts.of(base.catalog.github)
+            values = host.propose(claim.fix, base, partial(self._drafted, claim, base))
+            claim.record(**{"proposed_at": self.clock.now(), "due_at": None} | values)
         except RateLimited as limit:
-            until = runtime.clock.now() + timedelta(seconds=limit.seconds)
-            self._record(detail=str(limit), limited_until=until, due_at=until)
+            until = self.clock.now() + timedelta(seconds=limit.seconds)
+            claim.record(detail=str(limit), limited_until=until, due_at=until)
         except Unavailable as error:
-            if self._fix.attempts < QUIET_ATTEMPTS:
-                self._record(detail=str(error))
+            if claim.fix.attempts < QUIET_ATTEMPTS:
+                claim.record(detail=str(error))
             else:
-                self._fail(error)
+                claim.fail(error)
         except CannotDraft as error:
-            self._fail(error, due_at=None, base_commit=self._commit)
+            claim.fail(error, due_at=None, base_commit=base.commit)
         except _Stop:
             raise
         except Exception as error:
-            self._fail(error)  # such as a wrong token, so it stays due, and heals once that is put right
+            claim.fail(error)  # such as a wrong token, so it stays due, and heals once that is put right
 
-    def _withdraw_if_covered(self) -> None:
+    def _withdraw_if_covered(self, fix: Fix) -> None:
         """A turn explained just after a merge can claim a cause that exists only because of that merge."""
-        runtime, fix = self._runtime, self._fix
-        alike = (fixes.c.symptom == fix.symptom, fixes.c.state.in_(("proposed", "not_held")))
-        track(runtime, find_fixes(runtime.ledger, *alike))
-        if fix.draft_json is None and not turns_to_fix(runtime.ledger, fix.cause_sig):
-            withdraw_claim(runtime.ledger, fix)
-            mark_replies_stale(runtime.ledger, fix.cause_sig)
+        track(self.ledger, self.clock.now, self.hosts, open_fixes(self.ledger, fix.symptom))
+        if fix.draft_json is None and not turns_to_fix(self.ledger, fix.cause_sig):
+            withdraw_claim(self.ledger, fix)
+            mark_replies_stale(self.ledger, fix.cause_sig)
             raise _Stop
 
-    def _on_github(self, repository: str) -> dict[str, Any]:
-        runtime, branch = self._runtime, self._fix.branch
-        with connect(runtime, repository) as github:
-            pull = github.find_pull(branch)
-            if pull is None:
-                base, base_head = find_base(github, runtime.catalog.fixes.base_branch, runtime.pinned.branch)
-                pushed = github.branch_head(branch) is not None
-                draft = self._draft(pushed)
-                if not pushed:
-                    push(github, self._repo, branch, draft, base_head)
-                # A branch with no pull request is rare enough to be worth a second look.
-                pull = (pushed and github.find_pull(branch)) or open_pull(github, branch, base, draft)
-            state = hold(github, pull, branch)
-        opened = {
-            "repository": repository,
-            "proposed_at": pull.created_at or runtime.clock.now(),
-            "attempts": 0,
-        }
-        return opened | standing(state, runtime.clock.now())
-
-    def _locally(self) -> dict[str, Any]:
-        runtime, repo, branch = self._runtime, self._repo, self._fix.branch
-        if merged := local_branch.merged_at(
-            repo, runtime.pinned.ref, self._commit, self._fix, runtime.clock.now()
-        ):
-            return {"state": "merged", "proposed_at": merged, "closed_at": merged, "detail": None}
-        exists = local_branch.branch_head(repo, branch) is not None
-        draft = self._draft(exists)
-        if not exists:
-            local_branch.create_branch(repo, branch, draft, runtime.clock.now())
-        stranded = local_branch.share(repo, branch)
-        text = local_text(draft.title, draft.body, branch, bool(repo.remote), repo.path if stranded else None)
-        runtime.courier.send(Message(f"pull-request-{stem_of(self._fix.claim_key)}", text, channel=None))
-        return {
-            "state": "proposed",
-            "head_commit": local_branch.branch_head(repo, branch),
-            "detail": stranded,
-        }
-
-    def _draft(self, branch_exists: bool) -> Draft:
-        runtime = self._runtime
-        if not take_slot(runtime.ledger, self._fix, runtime.clock.today(), runtime.catalog.fixes.max_per_day):
-            self._record(state="waiting", due_at=runtime.clock.now(), attempts=0)
+    def _drafted(self, claim: _Claim, base: Base, branch_exists: bool) -> Draft:
+        if not take_slot(self.ledger, claim.fix, self.clock.today(), base.catalog.fixes.max_per_day):
+            claim.record(state="waiting", due_at=self.clock.now(), attempts=0)
             raise _Stop
-        if self._fix.state == "waiting":
-            self._record(state="queued")
-        draft = Draft.from_json(self._fix.draft_json)
+        if claim.fix.state == "waiting":
+            claim.record(state="queued")
+        draft = Draft.from_json(claim.fix.draft_json)
         # After a failure, a new commit may be the very remedy that was asked for.
-        if draft and (self._fix.state != "failed" or draft.parent == self._commit):
+        if draft and (claim.fix.state != "failed" or draft.parent == base.commit):
             return draft
-        announce(runtime)
-        turns = turns_to_fix(runtime.ledger, self._fix.cause_sig)
+        self.announce()
+        turns = turns_to_fix(self.ledger, claim.fix.cause_sig)
         topics = sorted({topic for turn in turns for topic in topics_of(turn.bundle)})
         # The built-in drafter is quick, and steers clear of the drafts that were recorded before it began.
-        with nullcontext() if runtime.catalog.fixes.drafter_command else runtime.ledger.lock("drafts"):
-            draft = make_draft(runtime, self._repo, self._commit, self._fix, turns, branch_exists)
-            self._record(
+        with nullcontext() if base.catalog.fixes.drafter_command else self.ledger.lock("drafts"):
+            draft = self.make_draft(base, claim.fix, turns, branch_exists)
+            claim.record(
                 draft_json=draft.to_json(), base_commit=draft.parent, title=draft.title, topics=topics
             )
         return draft
-
-    def _fail(self, error: Exception, **values: Any) -> None:
-        """The cap is on pull requests, so a failure gives its slot back."""
-        self._record(state="failed", detail=describe(error), slot_day=None, **values)
-
-    def _record(self, **values: Any) -> None:
-        """Stops a worker whose lease another has taken over."""
-        changed = update_fix(self._runtime.ledger, self._fix, still_held(self._fix), **values)
-        if changed is None:
-            raise _Stop
-        self._fix = changed

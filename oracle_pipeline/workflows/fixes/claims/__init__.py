@@ -1,1 +1,1 @@
-"""Which cause gets a fix, under what name, and which worker holds it."""
+"""Claiming a cause for a fix, naming the fix, and leasing it to one worker."""

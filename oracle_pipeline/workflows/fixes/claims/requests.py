@@ -1,17 +1,22 @@
-"""Claims a cause for a turn, and says how its fix stands. Quick, and never uses the network."""
+"""Claims a cause for a turn, and gives the status of its fix. Quick, and never uses the network."""
 
 import logging
 from collections.abc import Callable
-from typing import Any
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.storage.ledger.causes import fixable_turns
+from oracle_pipeline.storage.ledger.causes import fixable_turns, tally_fixable
 from oracle_pipeline.storage.ledger.claims import create_claim, slots_taken
 from oracle_pipeline.storage.ledger.database import Ledger, LedgerError
 from oracle_pipeline.storage.ledger.decisions import Decision
-from oracle_pipeline.storage.ledger.fixes import Fix, merged_fixes, rounds_of, update_if_same_state
+from oracle_pipeline.storage.ledger.fixes import (
+    Fix,
+    find_fixes,
+    merged_fixes,
+    rounds_of,
+    update_if_same_state,
+)
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.fixes.claims.naming import names_for
@@ -66,6 +71,18 @@ class Claims:
             self._requeue(last)
         return False
 
+    def unclaimed(self) -> list[Decision]:
+        """A turn of each cause that lacks its claim: the ledger failed, or a merge was noticed late."""
+        latest = {fix.cause_sig: fix for fix in find_fixes(self._ledger)}
+        lacking = [
+            cause_sig
+            for cause_sig, tally in tally_fixable(self._ledger).items()
+            if (fix := latest.get(cause_sig)) is None or (fix.merged_at and tally.last_seen > fix.merged_at)
+        ]
+        if not (lacking and self._catalog().commit):
+            return []
+        return [turns[0] for cause_sig in lacking if (turns := turns_to_fix(self._ledger, cause_sig))]
+
     def _claim(self, decision: Decision, round_number: int) -> bool:
         claim_key, branch = names_for(decision.bundle, self._catalog(), round_number)
         return create_claim(
@@ -117,9 +134,7 @@ def turns_to_fix(ledger: Ledger, cause_sig: str) -> list[Decision]:
 def _merged_before_diagnosis(ledger: Ledger, decision: Decision) -> Fix | None:
     """Another cause's merged fix that already covers this turn."""
     alike = (fix for fix in merged_fixes(ledger, symptom_of(decision.bundle)) if predates(decision, fix))
-    return next(
-        (fix for fix in alike if fix.cause_sig != decision.cause_sig and predates(decision, fix)), None
-    )
+    return next((fix for fix in alike if fix.cause_sig != decision.cause_sig), None)
 
 
 def _fix_for(ledger: Ledger, decision: Decision) -> Fix | None:
@@ -127,8 +142,3 @@ def _fix_for(ledger: Ledger, decision: Decision) -> Fix | None:
     rounds = rounds_of(ledger, decision.cause_sig)
     merged = next((fix for fix in rounds if fix.merged_at and decision.started_at <= fix.merged_at), None)
     return merged or _merged_before_diagnosis(ledger, decision) or (rounds[-1] if rounds else None)
-
-
-def pinned_source(runtime: Any) -> Any:
-    repo, commit = runtime.pinned.repo, runtime.catalog.commit
-    return (repo, commit) if repo and commit else None

@@ -1,1 +1,1 @@
-"""What changes the files: the built-in edits, or the team's own coding agent."""
+"""The drafters, which edit a fix's target file: the built-in one, and the team's own coding agent."""

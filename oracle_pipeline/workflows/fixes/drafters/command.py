@@ -54,11 +54,16 @@ def brief_for(problem: Problem, target: str, eval_path: str) -> str:
     )
 
 
-def run_drafter(settings: FixSettings, worktree: Worktree, brief: str) -> None:
+def run_drafter(
+    settings: FixSettings, environment: Mapping[str, str], worktree: Worktree, brief: str
+) -> None:
     """Its output is never kept, since it may repeat a secret that it was given."""
-    brief_file = worktree.scratch / "brief.txt"
+    brief_file = worktree.scratch.path / "brief.txt"
     brief_file.write_text(brief, encoding="utf-8")
-    process = _start(settings, worktree.path, brief_file)
+    passed = {
+        name: environment[name] for name in (*ALWAYS_PASSED, *settings.drafter_env) if name in environment
+    }
+    process = _start(settings, worktree.path, brief_file, passed | {"ORACLE_BRIEF": str(brief_file)})
     try:
         status = process.wait(settings.drafter_minutes * 60)
     except subprocess.TimeoutExpired:
@@ -72,16 +77,19 @@ def run_drafter(settings: FixSettings, worktree: Worktree, brief: str) -> None:
         raise CannotDraft(f"the drafter exited with status {status}")
 
 
-def refuse_secrets(settings: FixSettings, before: Iterable[bytes], after: Iterable[bytes]) -> None:
+def refuse_secrets(
+    settings: FixSettings, environment: Mapping[str, str], before: Iterable[bytes], after: Iterable[bytes]
+) -> None:
     old, new = b"\0".join(before), b"\0".join(after)
-    for name, value in _variables(settings.drafter_env).items():
-        secret = os.fsencode(value)
+    for name in settings.drafter_env:
+        secret = os.fsencode(environment.get(name, ""))
         if len(secret) >= SHORTEST_SECRET and secret in new and secret not in old:
             raise CannotDraft(f"the drafter wrote the value of {name} into a file")
 
 
-def _start(settings: FixSettings, folder: Path, brief_file: Path) -> subprocess.Popen[bytes]:
-    env = {**_variables((*ALWAYS_PASSED, *settings.drafter_env)), "ORACLE_BRIEF": str(brief_file)}
+def _start(
+    settings: FixSettings, folder: Path, brief_file: Path, env: dict[str, str]
+) -> subprocess.Popen[bytes]:
     try:
         with brief_file.open("rb") as brief:
             return subprocess.Popen(
@@ -95,7 +103,3 @@ def _start(settings: FixSettings, folder: Path, brief_file: Path) -> subprocess.
             )
     except OSError as error:
         raise CannotDraft(f"fixes.drafter_command could not be started: {error.strerror}") from None
-
-
-def _variables(names: Iterable[str]) -> Mapping[str, str]:
-    return {name: os.environ[name] for name in names if name in os.environ}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.model.errors import OracleError
@@ -11,25 +10,25 @@ from oracle_pipeline.workflows.fixes.draft import Draft
 
 
 @dataclass(frozen=True, slots=True)
-class Rival:
+class CompetingEdit:
     before: bytes
     after: bytes
 
-    def merges_with(self, data: bytes, scratch: Path) -> bool:
+    def merges_with(self, data: bytes, scratch: Repository) -> bool:
         versions = {"ours": data, "base": self.before, "theirs": self.after}
         for name, content in versions.items():
-            (scratch / name).write_bytes(content)
+            (scratch.path / name).write_bytes(content)
         try:
-            Repository(scratch).run("merge-file", "--quiet", *versions)
+            scratch.run("merge-file", "--quiet", *versions)
         except OracleError:
             return False
         return True
 
 
-def rivals_for(path: str, repo: Repository, others: Iterable[Fix]) -> list[Rival]:
+def competing_edits(path: str, repo: Repository, others: Iterable[Fix]) -> list[CompetingEdit]:
     """A fix keeps its draft until it is merged or declined."""
     return [
-        Rival(source.data, file.data)
+        CompetingEdit(source.data, file.data)
         for draft in filter(None, (Draft.from_json(fix.draft_json) for fix in others))
         for file in draft.files
         if file.path == path and (source := repo.read(draft.parent, path))

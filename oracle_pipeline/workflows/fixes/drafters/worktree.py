@@ -8,11 +8,11 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.adapters.git import NO_HOOKS, Repository
 from oracle_pipeline.workflows.fixes.draft import CannotDraft, FileChange
-from oracle_pipeline.workflows.fixes.pull_request.local_branch import NO_HOOKS
 
 FILE_MODES = ("100644", "100755")
 # With no filter or line-end conversion, a file here has exactly the bytes of its blob.
@@ -27,7 +27,7 @@ def throwaway_worktree(source: Repository, commit: str) -> Iterator["Worktree"]:
 
 class Worktree:
     def __init__(self, folder: Path, source: Repository, commit: str) -> None:
-        self.scratch = folder  # beside the tree, so that nothing in it is part of a change
+        self.scratch = Repository(folder, source.environment)  # beside the tree, so no part of a change
         self.path = folder / "tree"
         self._commit = commit
         self.path.mkdir()
@@ -70,4 +70,4 @@ class Worktree:
         )
 
     def _git(self, *args: str) -> str:
-        return Repository(self.path).run(*NO_HOOKS, "-c", "core.fsmonitor=false", *args)
+        return replace(self.scratch, path=self.path).run(*NO_HOOKS, "-c", "core.fsmonitor=false", *args)

@@ -1,1 +1,1 @@
-"""The proof that goes with a fix: its eval, and trials on a model or on stored turns."""
+"""Building and running the eval that goes with a fix, and trials on a model or on stored turns."""

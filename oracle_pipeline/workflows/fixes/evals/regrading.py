@@ -8,18 +8,18 @@ from oracle_pipeline.checks.grader import grade_conversation
 from oracle_pipeline.checks.rubric import grade_of_findings
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.grade_row import BEST_GRADE
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.conversations import entries_by_id
 from oracle_pipeline.storage.schemas import TURN_GRADES
+from oracle_pipeline.storage.store import Store
 
 
-def count_regraded(runtime: Runtime, old: Catalog, new: Catalog) -> int:
+def count_regraded(store: Store, old: Catalog, new: Catalog) -> int:
     """Closing a grader gap only takes findings away, so conversations with none are not replayed."""
     marked_down: set[str] = set()
-    for day in runtime.store.tables.days(TURN_GRADES):
-        turns = runtime.store.tables.read(TURN_GRADES, day).filter(pc.field("grade") < BEST_GRADE)
+    for day in store.tables.days(TURN_GRADES):
+        turns = store.tables.read(TURN_GRADES, day).filter(pc.field("grade") < BEST_GRADE)
         marked_down.update(turns["conversationId"].to_pylist())
-    stored = map(runtime.store.conversations.load, entries_by_id(runtime.ledger, marked_down).values())
+    stored = map(store.conversations.load, entries_by_id(store.ledger, marked_down).values())
     return sum(
         before != after
         for conversation in filter(None, stored)

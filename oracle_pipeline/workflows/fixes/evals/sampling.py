@@ -1,6 +1,6 @@
 """Tries a prompt on a model at an OpenAI-compatible endpoint, and grades the replies with the checks."""
 
-import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +28,9 @@ class Samples:
         return f"{self.flagged} of {self.graded} replies"
 
 
-def sample(case: EvalCase, catalog: Catalog, settings: FixSettings) -> Samples | None:
+def sample(
+    case: EvalCase, catalog: Catalog, settings: FixSettings, environment: Mapping[str, str]
+) -> Samples | None:
     """None where no model is configured, or one reply could not show the fault."""
     agent = catalog.agents.get(case.agent or "")
     if not (settings.model_url and agent and agent.prompt):
@@ -37,8 +39,11 @@ def sample(case: EvalCase, catalog: Catalog, settings: FixSettings) -> Samples |
         return None
     request = _request(case, agent, prose_of(agent.prompt).text.strip(), catalog, settings)
     url = f"{settings.model_url.rstrip('/')}/chat/completions"
+    key = environment.get(settings.model_key_env or "")
+    if settings.model_key_env and not key:
+        raise OracleError(f"fixes.model_key_env: {settings.model_key_env} is not set")
     with httpx.Client(timeout=TIMEOUT_SECONDS) as client:
-        replies = [_ask(client, url, request, settings) for _ in range(settings.model_samples)]
+        replies = [_ask(client, url, request, key) for _ in range(settings.model_samples)]
     usable = [reply for reply in replies if reply]
     if not usable:
         raise OracleError("fixes.model_url: every reply of the model was empty")
@@ -63,10 +68,7 @@ def _request(
     return {name: value for name, value in request.items() if value}
 
 
-def _ask(client: httpx.Client, url: str, request: dict[str, Any], settings: FixSettings) -> list[Message]:
-    key = os.environ.get(settings.model_key_env or "")
-    if settings.model_key_env and not key:
-        raise OracleError(f"fixes.model_key_env: {settings.model_key_env} is not set")
+def _ask(client: httpx.Client, url: str, request: dict[str, Any], key: str | None) -> list[Message]:
     try:
         response = client.post(url, json=request, headers={"Authorization": f"Bearer {key}"} if key else {})
         return _messages(response.raise_for_status().json()["choices"][0]["message"])

@@ -1,1 +1,1 @@
-"""What became of a fix: merged or declined, verified or regressed, and who is told."""
+"""Following a proposed fix: noticing its merge or decline, measuring whether it worked, and announcing it."""

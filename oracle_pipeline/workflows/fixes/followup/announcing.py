@@ -3,14 +3,19 @@
 The change is in the ledger first and marked as announced last, so a crash between the two loses no news.
 """
 
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.privacy.guard import check_published
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.causes import tally_causes
+from oracle_pipeline.storage.ledger.causes import causes_diagnosed_late, tally_causes
 from oracle_pipeline.storage.ledger.claims import mark_waiting
-from oracle_pipeline.storage.ledger.decisions import decisions
-from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, update_fix
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.fixes import (
+    Fix,
+    find_fixes,
+    update_fix,
+)
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
-from oracle_pipeline.workflows.delivery.courier import Message
+from oracle_pipeline.workflows.delivery.courier import Courier, Message
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of, stem_of
 from oracle_pipeline.workflows.fixes.followup.symptoms import MOVABLE
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
@@ -27,44 +32,40 @@ _NOTES = {
 }
 
 
-def unannounced(runtime: Runtime) -> list[Fix]:
+def unannounced(ledger: Ledger) -> list[Fix]:
     # A new claim's first state is in the reply that won it.
-    return [fix for fix in find_fixes(runtime.ledger) if fix.news != (fix.announced or "queued")]
+    return [fix for fix in find_fixes(ledger) if fix.news != (fix.announced or "queued")]
 
 
-def announce(runtime: Runtime) -> None:
-    mark_waiting(runtime.ledger, runtime.clock.today(), runtime.catalog.fixes.max_per_day)
-    with runtime.ledger.lock("fix-news"):
-        for fix in unannounced(runtime):
-            for cause_sig in _causes_that_link(runtime, fix):
-                mark_replies_stale(runtime.ledger, cause_sig)
+def announce(ledger: Ledger, clock: Clock, catalog: Catalog, courier: Courier) -> None:
+    mark_waiting(ledger, clock.today(), catalog.fixes.max_per_day)
+    with ledger.lock("fix-news"):
+        for fix in unannounced(ledger):
+            for cause_sig in _causes_that_link(ledger, fix):
+                mark_replies_stale(ledger, cause_sig)
             if fix.news in _NOTES:
                 key = f"fix-{stem_of(fix.claim_key)}-{fix.news}"
-                runtime.courier.send(Message(key, _note(runtime, fix), channel=runtime.catalog.fix_channel))
-            update_fix(runtime.ledger, fix, announced=fix.news)
+                courier.send(Message(key, _note(ledger, fix), channel=catalog.fix_channel))
+            update_fix(ledger, fix, announced=fix.news)
 
 
-def _causes_that_link(runtime: Runtime, fix: Fix) -> set[str]:
+def _causes_that_link(ledger: Ledger, fix: Fix) -> set[str]:
     """After a merge, older turns that were diagnosed since then link it from other causes."""
-    if fix.merged_at is None:
-        return {fix.cause_sig}
-    column = decisions.c
-    late = (column.started_at <= fix.merged_at, column.decided_at >= fix.merged_at, column.row.in_(MOVABLE))
-    return {fix.cause_sig, *tally_causes(runtime.ledger, *late)}
+    return {fix.cause_sig, *(causes_diagnosed_late(ledger, fix.merged_at, MOVABLE) if fix.merged_at else ())}
 
 
-def _note(runtime: Runtime, fix: Fix) -> str:
-    tally = tally_causes(runtime.ledger, decisions.c.cause_sig == fix.cause_sig).get(fix.cause_sig)
+def _note(ledger: Ledger, fix: Fix) -> str:
+    tally = tally_causes(ledger, [fix.cause_sig]).get(fix.cause_sig)
     cause = f"cause {fix.cause_sig}"
     if tally and not check_published(speaker := speaker_of(tally.example.bundle) or "an unknown agent"):
         cause = f"a {tally.example.bucket} in {speaker} ({cause})"
     # A failure can repeat a path that a drafter chose, or a service's own words.
-    shown = fix.detail and not check_published(fix.detail)
+    publishable = fix.detail and not check_published(fix.detail)
     return _NOTES[fix.news].format(
         cause=cause,
         title=fix.title or "a pull request that was already open",
         sig=fix.cause_sig,
         where=fix.url or f"Branch: {fix.branch}",
-        detail=f" ({fix.detail})" if shown else "",
+        detail=f" ({fix.detail})" if publishable else "",
         rates=Rates(**fix.counts) if fix.counts else "",
     )

@@ -7,14 +7,23 @@ from datetime import datetime, timedelta
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import sqlalchemy as sa
 
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import LOW_GRADE
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.causes import tally_causes
-from oracle_pipeline.storage.ledger.decisions import current_decisions, decisions
-from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, fixes, update_fix
+from oracle_pipeline.storage.ledger.causes import (
+    diagnosed_after,
+    sightings_until,
+    tally_row,
+    turns_after_merge,
+)
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.fixes import (
+    Fix,
+    merged_fixes,
+    update_fix,
+)
 from oracle_pipeline.storage.schemas import TURN_GRADES
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.symptoms import ALREADY_FORBIDDEN, recurs, symptom_of
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 
@@ -33,23 +42,22 @@ class _Window:
     diagnosed_after: frozenset[tuple[str, str]]
 
 
-def last_merged(runtime: Runtime) -> list[Fix]:
-    return list(
-        {fix.cause_sig: fix for fix in find_fixes(runtime.ledger, fixes.c.state == "merged")}.values()
-    )
+def last_merged(ledger: Ledger) -> list[Fix]:
+    return list({fix.cause_sig: fix for fix in merged_fixes(ledger)}.values())
 
 
-def measure(runtime: Runtime) -> None:
-    merged = last_merged(runtime)
-    forbidden = tally_causes(runtime.ledger, decisions.c.row == ALREADY_FORBIDDEN) if merged else {}
+def measure(store: Store, clock: Clock) -> None:
+    ledger = store.ledger
+    merged = last_merged(ledger)
+    forbidden = tally_row(ledger, ALREADY_FORBIDDEN) if merged else {}
     symptoms = {sig: symptom_of(tally.example.bundle) for sig, tally in forbidden.items()}
     windows = [
-        _window(runtime, fix, fix.merged_at, recurrences)
+        _window(ledger, fix, fix.merged_at, recurrences)
         for fix in merged
         if fix.merged_at
-        and _is_unsettled(fix, recurrences := _recurrences(runtime, fix, symptoms), runtime.clock.now())
+        and _is_unsettled(fix, recurrences := _recurrences(ledger, fix, symptoms), clock.now())
     ]
-    for window, counted in zip(windows, _count_turns(runtime, windows), strict=True):
+    for window, counted in zip(windows, _count_turns(store, clock, windows), strict=True):
         rates = Rates(
             turns_before=max(counted["before"], window.low_before),
             low_before=window.low_before,
@@ -60,14 +68,13 @@ def measure(runtime: Runtime) -> None:
         fix = window.fix
         # A turn that still awaits its diagnosis does not take back a verdict already given.
         verdict = rates.verdict or fix.verdict
-        since = runtime.clock.now() if verdict != fix.verdict else fix.verdict_at
-        update_fix(runtime.ledger, fix, counts=asdict(rates), verdict=verdict, verdict_at=since)
+        since = clock.now() if verdict != fix.verdict else fix.verdict_at
+        update_fix(ledger, fix, counts=asdict(rates), verdict=verdict, verdict_at=since)
 
 
-def _recurrences(runtime: Runtime, fix: Fix, symptoms: Mapping[str, str]) -> int:
+def _recurrences(ledger: Ledger, fix: Fix, symptoms: Mapping[str, str]) -> int:
     renamed = [sig for sig, symptom in symptoms.items() if symptom == fix.symptom]
-    alike = decisions.c.cause_sig.in_([fix.cause_sig, *renamed])
-    later = current_decisions(runtime.ledger, decisions.c.started_at > fix.merged_at, alike)
+    later = turns_after_merge(ledger, [fix.cause_sig, *renamed], fix)
     return sum(recurs(decision, fix) for decision in later)
 
 
@@ -77,25 +84,21 @@ def _is_unsettled(fix: Fix, recurrences: int, now: datetime) -> bool:
     return recurrences != fix.counts["low_after"] or now - fix.verdict_at < RATES_REFRESHED_FOR
 
 
-def _window(runtime: Runtime, fix: Fix, merged_at: datetime, recurrences: int) -> _Window:
+def _window(ledger: Ledger, fix: Fix, merged_at: datetime, recurrences: int) -> _Window:
     """The baseline reaches back from the cause's last sighting, so a late merge still has a rate to beat."""
-    column = decisions.c
-    of_cause = (column.current, column.cause_sig == fix.cause_sig, column.started_at <= merged_at)
-    later = sa.select(column.conversation_id, column.turn_key).where(column.started_at > merged_at)
-    with runtime.ledger.read() as connection:
-        sightings = connection.execute(sa.select(column.started_at).where(*of_cause)).scalars().all()
-        diagnosed = frozenset((row.conversation_id, row.turn_key) for row in connection.execute(later))
+    sightings = sightings_until(ledger, fix.cause_sig, merged_at)
+    diagnosed = diagnosed_after(ledger, merged_at)
     start = max(sightings, default=merged_at) - BASELINE
     return _Window(fix, start, merged_at, sum(seen >= start for seen in sightings), recurrences, diagnosed)
 
 
-def _count_turns(runtime: Runtime, windows: Sequence[_Window]) -> list[Counter[str]]:
+def _count_turns(store: Store, clock: Clock, windows: Sequence[_Window]) -> list[Counter[str]]:
     """One pass, a day at a time. A turn is graded after it is spoken, so earlier days hold none of these."""
     counts = [Counter[str]() for _ in windows]
     if windows:
-        first_day = runtime.clock.calendar.day_of(min(window.start for window in windows))
-        for day in (day for day in runtime.store.tables.days(TURN_GRADES) if day >= first_day):
-            turns = runtime.store.tables.read(TURN_GRADES, day)
+        first_day = clock.calendar.day_of(min(window.start for window in windows))
+        for day in (day for day in store.tables.days(TURN_GRADES) if day >= first_day):
+            turns = store.tables.read(TURN_GRADES, day)
             live = turns.filter(pc.invert(pc.fill_null(turns["test"], False)))
             for window, counted in zip(windows, counts, strict=True):
                 counted.update(_count_day(live, window))

@@ -1,1 +1,1 @@
-"""A fix's pull request: its words, and putting it on GitHub or on a local branch."""
+"""Writing a fix's pull request, and proposing it on GitHub or as a local branch."""

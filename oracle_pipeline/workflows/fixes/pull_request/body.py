@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.privacy.guard import check_published
+from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording
 from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, NO_TOOL, UNBOUND_TOOL, Problem
 from oracle_pipeline.workflows.fixes.pull_request import sentences as words
@@ -29,15 +30,6 @@ class Change:
     branch_existed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Earlier:
-    """The cause's previous pull request."""
-
-    merged: bool
-    url: str | None
-    branch: str
-
-
 def title(problem: Problem, change: Change) -> str:
     prefix = "Fix still to be written: " if change.unwritten else ""
     return textwrap.shorten(prefix + words.aim(problem), LONGEST_TITLE, placeholder="...")
@@ -49,7 +41,7 @@ def commit_message(problem: Problem, change: Change) -> str:
     return f"{subject}\n\n{why}\n\nOracle-Cause: {problem.lead['causeSig']}\n"
 
 
-def body(problem: Problem, change: Change, proof: Proof, earlier: Earlier | None) -> str:
+def body(problem: Problem, change: Change, proof: Proof, earlier: Fix | None) -> str:
     sections = {
         "Layer": _layer(problem, change),
         "Evidence": _evidence(problem, earlier),
@@ -136,7 +128,7 @@ def _tool_needed(problem: Problem) -> str:
     )
 
 
-def _evidence(problem: Problem, earlier: Earlier | None) -> Iterator[str]:
+def _evidence(problem: Problem, earlier: Fix | None) -> Iterator[str]:
     lead, evidence = problem.lead, problem.lead["evidence"]
     yield words.what_happens(problem)
     calls = [*evidence["tools"]["own"], *evidence["tools"]["followUp"]]
@@ -161,7 +153,7 @@ def _evidence(problem: Problem, earlier: Earlier | None) -> Iterator[str]:
     if earlier:
         linked = earlier.url and not check_published(earlier.url)
         cited = earlier.url if linked else code(earlier.branch, lead["causeSig"])
-        if earlier.merged:
+        if earlier.state == "merged":
             yield f"**This is a regression.** These conversations began after the merge of {cited}"
         else:
             yield f"A person asked for this again. The earlier proposal was declined: {cited}"

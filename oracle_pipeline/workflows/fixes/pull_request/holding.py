@@ -47,7 +47,7 @@ def hold(github: GitHub, pull: PullRequest, branch: str) -> Hold:
     return state
 
 
-def standing(state: Hold, now: datetime) -> dict[str, Any]:
+def fix_columns(state: Hold, now: datetime) -> dict[str, Any]:
     """What the ledger is to say of this pull request."""
     pull = state.pull
     values: dict[str, Any] = {"number": pull.number, "url": pull.url, "detail": None, "closed_at": None}

@@ -1,14 +1,56 @@
 """A fix as a branch of the user's own repository. Only objects and that one ref are ever written."""
 
-import os
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
+from typing import Any
 
-from oracle_pipeline.adapters.git import Repository
+from oracle_pipeline.adapters.git import NO_HOOKS, Repository
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.storage.ledger.fixes import Fix
-from oracle_pipeline.workflows.fixes.draft import AUTHOR, Draft
+from oracle_pipeline.storage.ledger.fixes import (
+    Fix,
+)
+from oracle_pipeline.workflows.delivery.courier import Message
+from oracle_pipeline.workflows.fixes.claims.naming import stem_of
+from oracle_pipeline.workflows.fixes.draft import AUTHOR, Base, Draft
+from oracle_pipeline.workflows.fixes.pull_request.body import local_text
 
-NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+class LocalHost:
+    remote = False
+
+    def __init__(
+        self, base: Base | None, now: Callable[[], datetime], send: Callable[[Message], object]
+    ) -> None:
+        self._base, self._now, self._send = base, now, send
+
+    def propose(self, fix: Fix, base: Base, drafted: Callable[[bool], Draft]) -> dict[str, Any]:
+        repo, branch = base.repo, fix.branch
+        if merged := _merged_at(base, fix, self._now()):
+            return {"state": "merged", "proposed_at": merged, "closed_at": merged, "detail": None}
+        exists = branch_head(repo, branch) is not None
+        draft = drafted(exists)
+        if not exists:
+            create_branch(repo, branch, draft, self._now())
+        stranded = share(repo, branch)
+        text = local_text(draft.title, draft.body, branch, bool(repo.remote), repo.path if stranded else None)
+        self._send(Message(f"pull-request-{stem_of(fix.claim_key)}", text, channel=None))
+        return {"state": "proposed", "head_commit": branch_head(repo, branch), "detail": stranded}
+
+    def read_state(self, fix: Fix) -> dict[str, Any]:
+        if self._base is None:
+            return {}
+        if merged := _merged_at(self._base, fix, self._now()):
+            return {"state": "merged", "closed_at": merged, "detail": None}
+        if is_shared(self._base.repo, fix.branch):
+            return {"state": "proposed", "closed_at": None, "detail": None}
+        # The detail says that it was never pushed, and then its absence proves nothing.
+        return {} if fix.detail else {"state": "declined", "closed_at": fix.closed_at or self._now()}
+
+    def signs_of_change(self, proposed: Collection[Fix]) -> object:
+        if self._base is None:
+            return None
+        refs = [ref for fix in proposed for ref in refs_of(self._base.repo, fix.branch)]
+        return self._base.commit, self._base.repo.run("for-each-ref", *refs)
 
 
 def refs_of(repo: Repository, branch: str) -> list[str]:
@@ -52,8 +94,9 @@ def create_branch(repo: Repository, branch: str, draft: Draft, now: datetime) ->
     repo.run(*NO_HOOKS, "fast-import", "--quiet", "--done", input=b"".join([*stream, b"done\n"]))
 
 
-def merged_at(repo: Repository, ref: str, pinned: str, fix: Fix, now: datetime) -> datetime | None:
+def _merged_at(base: Base, fix: Fix, now: datetime) -> datetime | None:
     """When the fix reached the pinned ref, by whatever kind of merge."""
+    repo, ref, pinned = base.repo, base.pinned.ref, base.commit
     landing = _brought_eval(repo, pinned, fix) or _brought_commit(repo, pinned, fix)
     if landing is None or _only_checked_out(repo, ref, landing, fix.branch):
         return None
