@@ -27,6 +27,7 @@ bench: .venv/.dev .venv/peer
 
 docs: .venv/.dev
 	$(BIN)/python -m oracle_pipeline.workflows.reports.table_reference > docs/tables.md
+	$(BIN)/python -c 'from oracle_pipeline.writing.check_reference import reference_page as page; print(page(), end="")' > docs/checks.md
 
 # Needs uv.
 LOCK := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q

@@ -1,15 +1,15 @@
-"""A conversation, graded and indexed once, so that explaining many of its turns takes linear time."""
+"""A conversation, indexed once, so that explaining many of its turns takes linear time."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from oracle_pipeline.analysis.figures.known_figures import briefings_of
+from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.turns import Turn, split_turns
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt
-from oracle_pipeline.checks.facts import briefing_figures
-from oracle_pipeline.checks.grader import GradedTurn, grade_conversation
 from oracle_pipeline.model.bundle import BriefingSource
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 
@@ -20,13 +20,7 @@ class Transcript:
         self.catalog = catalog_for(conversation, declared)
 
     @cached_property
-    def graded(self) -> list[GradedTurn]:
-        return grade_conversation(self.conversation, self.catalog)
-
-    @cached_property
     def turns(self) -> list[Turn]:
-        if self.catalog.grader == "builtin":
-            return [graded.turn for graded in self.graded]
         return split_turns(self.conversation, self.catalog)
 
     @property
@@ -37,7 +31,11 @@ class Transcript:
 
     @cached_property
     def briefing_figures(self) -> int:
-        return briefing_figures(self.conversation)
+        return sum(known.size for known in briefings_of(self.conversation))
+
+    @cached_property
+    def deliveries(self) -> Deliveries:
+        return Deliveries(self.conversation, self.catalog, self.turns)
 
     def turn_named(self, key: str) -> Turn | None:
         return self._turns_by_key.get(key)

@@ -11,7 +11,7 @@ from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.conversation import Conversation, ToolCall
-from oracle_pipeline.model.finding import FollowedBy
+from oracle_pipeline.model.finding import Finding, FollowedBy
 from oracle_pipeline.model.tool_outcomes import Outcome, outcome_of
 from oracle_pipeline.text.tool_names import ToolKind
 
@@ -104,6 +104,12 @@ class TurnContext:
         """How many of something the exchange is about, nearest first."""
         messages = (self.said, *self.exchange[:4])
         return list(dict.fromkeys(count for message in messages for count in message.counts))[:5]
+
+    def call_finding(self, key: str, reason: str, call: Call) -> Finding:
+        name = call.record.name
+        tool = self.catalog.tools.get(name)
+        topics, able = (tool.topics, (name,)) if tool else ((), ())
+        return Finding(key, name, reason, self.followed_by, "", topics, name, "call", able)
 
     def exchange_topics(self) -> Iterator[tuple[str, ...]]:
         """The topics of each message around the turn, nearest first: the caller's request leads."""

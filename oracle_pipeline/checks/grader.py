@@ -1,17 +1,13 @@
 """Runs the checks over a conversation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.handoff_delivery import Deliveries
-from oracle_pipeline.analysis.statements.statement import statements_of
 from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.analysis.turns import Turn, split_turns
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks import claim_unbacked, intent_unfulfilled, tool_failed
-from oracle_pipeline.checks.figure_unbacked import FigureCheck
-from oracle_pipeline.checks.loop import LoopCheck
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.checks.rubric import RUBRIC_VERSION, grade_of_findings
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.finding import Finding
@@ -25,21 +21,16 @@ class GradedTurn(NamedTuple):
 
 def grade_conversation(conversation: Conversation, catalog: Catalog) -> list[GradedTurn]:
     """`catalog` is the one that `catalog_for` gives for this conversation."""
-    so_far = RecordSoFar(conversation, catalog, split_turns(conversation, catalog))
-    deliveries = Deliveries(conversation, catalog, so_far.turns)
-    figures, loops = FigureCheck(conversation), LoopCheck()
-    graded = []
-    for context in so_far.turn_contexts():
-        statements = statements_of(context)
-        findings = (
-            *intent_unfulfilled.findings(context, statements, deliveries),
-            *claim_unbacked.findings(context, statements),
-            *figures.findings(context),
-            *tool_failed.findings(context),
-            *loops.findings(context),
-        )
-        graded.append(GradedTurn(context.turn, tuple(dict.fromkeys(findings))))
-    return graded
+    return grade_turns(conversation, catalog, split_turns(conversation, catalog))
+
+
+def grade_turns(conversation: Conversation, catalog: Catalog, turns: Sequence[Turn]) -> list[GradedTurn]:
+    so_far = RecordSoFar(conversation, catalog, turns)
+    detectors = [check.detector(so_far) for check in CHECKS.values()]
+    return [
+        GradedTurn(context.turn, tuple({found: None for detect in detectors for found in detect(context)}))
+        for context in so_far.turn_contexts()
+    ]
 
 
 def checks_rows(

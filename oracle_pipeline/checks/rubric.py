@@ -3,19 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.grade_row import BEST_GRADE, WORST_GRADE, GradeRow
 
 RUBRIC_VERSION = "oracle-1"
 JUDGE_WARNING = 3
 
-# In the order that breaks ties.
-DEDUCTIONS = {
-    "intent_unfulfilled": 4,
-    "claim_unbacked": 5,
-    "figure_unbacked": 5,
-    "tool_failed": 3,
-    "loop": 3,
-}
+DEDUCTIONS = {key: check.takes for key, check in CHECKS.items()}  # in the order that breaks ties
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.catalog.model import Catalog, History
+from oracle_pipeline.checks.kit.row import LAYERS
 from oracle_pipeline.diagnosis.evidence_parts import evidence_of, grade_detail
+from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.diagnosis.provenance import provenance_note
 from oracle_pipeline.diagnosis.signature import cause_signature
-from oracle_pipeline.diagnosis.table import UNDETERMINED, Verdict, decide
+from oracle_pipeline.diagnosis.table import Verdict, decide
 from oracle_pipeline.diagnosis.turn_case import TurnCase
-from oracle_pipeline.model.bundle import SCHEMA, Bundle, FixLayer
+from oracle_pipeline.model.bundle import SCHEMA, UNDETERMINED, Bundle, FixLayer
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.grade_row import GradeRow
 
@@ -30,11 +31,11 @@ def build_bundle(
     if conversation is None:
         case = TurnCase(None, None, rows, catalog or Catalog(), history, started_grade)
         return _bundle(case, conversation_id, turn_key)
-    return bundle_from(Transcript(conversation, catalog), rows, turn_key, history, started_grade)
+    return bundle_from(GradedTranscript(conversation, catalog), rows, turn_key, history, started_grade)
 
 
 def bundle_from(
-    transcript: Transcript,
+    transcript: GradedTranscript,
     rows: Sequence[GradeRow],
     turn_key: str,
     history: History = NO_HISTORY,
@@ -50,7 +51,7 @@ def bundle_from(
 def _bundle(case: TurnCase, conversation_id: str, turn_key: str) -> Bundle:
     verdict = decide(case)
     fix, answer = verdict.row.fix, verdict.answer
-    layer: FixLayer = fix.layer if fix else "none"
+    layer: FixLayer = LAYERS[fix.kind] if fix else "none"
     target = fix.target(verdict.case) if fix and verdict.case else None
     evidence = evidence_of(case, verdict)
     prompt = evidence["prompt"]

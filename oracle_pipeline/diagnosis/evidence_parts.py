@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
-from oracle_pipeline.checks.figure_unbacked import WRONG_TOTAL
-from oracle_pipeline.checks.kit.case import FindingCase, is_fault, shown_tool
+from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.rubric import DEDUCTIONS, JUDGE_WARNING, RUBRIC_VERSION, gate_of
 from oracle_pipeline.diagnosis.provenance import prompt_facts
 from oracle_pipeline.diagnosis.table import Verdict
@@ -14,7 +13,8 @@ from oracle_pipeline.model import bundle
 from oracle_pipeline.model.conversation import Anchor, ToolCall
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import RowFinding
-from oracle_pipeline.model.tool_outcomes import outcome_of
+from oracle_pipeline.model.tool_outcomes import FAULTS, outcome_of
+from oracle_pipeline.privacy.labels import shown_tool
 from oracle_pipeline.privacy.quotes import Quote, safe_figure, safe_quote
 
 
@@ -37,7 +37,6 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
     """Quote, hand-off, tools and prompt are those of the first of the heaviest findings."""
     turn, transcript, rows = case.turn, case.transcript, case.rows
     first = next(iter(case.heaviest), None)
-    finding = first.finding if first else None
     handoff = first.handoff if first else None
     receiver = handoff.receiver if handoff else None
     speaker = transcript.speaker_of(turn) if transcript and turn else None
@@ -69,12 +68,14 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
             "agrees": case.replay_agrees,
         },
         catalog=_catalog(case.catalog, speaker.tools if speaker else (), first),
-        prompt=prompt_facts(speaker, finding, transcript, case.history),
+        prompt=prompt_facts(speaker, first, transcript, case.history),
         anchor=_anchor(case),
         deciding=_deciding(verdict.case) if verdict.case else None,
-        tried=[{"row": row, "matched": answer.matched, "fact": answer.fact} for row, answer in verdict.tried],
+        tried=[
+            {"row": row.id, "matched": answer.matched, "fact": answer.fact} for row, answer in verdict.tried
+        ],
         settledBy=verdict.answer.settled_by,
-        receiverPrompt=prompt_facts(receiver, finding, transcript, case.history) if receiver else None,
+        receiverPrompt=prompt_facts(receiver, first, transcript, case.history) if receiver else None,
         judges={row.judge: row.level for row in rows.judges if row.judge and row.level},
         agentName=case.catalog.agent_name,
         turnFound=turn is not None,
@@ -107,7 +108,7 @@ def _tools(case: TurnCase, first: FindingCase | None) -> bundle.ToolFacts:
         own=listed(own),
         followUp=listed(case.turn.follow_up if case.turn else ()),
         backing=listed(first.backing if first else ()),
-        ownFailed=[shown_tool(call.name, case.catalog) for call in own if is_fault(call)],
+        ownFailed=[shown_tool(call.name, case.catalog) for call in own if outcome_of(call) in FAULTS],
     )
 
 
@@ -156,5 +157,5 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
         tool=finding.tool and shown_tool(finding.tool, case.catalog),
         about=finding.about,
         figure=safe_figure(finding.figure, case.transcript.conversation, case.catalog),
-        wrongTotal=finding.reason == WRONG_TOTAL,
+        wrongTotal=finding.is_wrong_total,
     )

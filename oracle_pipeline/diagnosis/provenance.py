@@ -1,15 +1,15 @@
 """What a prompt says of a finding, now and as it stood when the conversation began."""
 
-from oracle_pipeline.analysis.prompts.rules import MAX_EXCERPT, PromptRule, rule_for
+from oracle_pipeline.analysis.prompts.rules import MAX_EXCERPT, PromptRule
 from oracle_pipeline.analysis.transcript import Transcript
-from oracle_pipeline.catalog.model import Agent, Catalog, History, Prompt
-from oracle_pipeline.model.bundle import PromptFacts, RuleKind
-from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.catalog.model import Agent, Catalog, History
+from oracle_pipeline.checks.kit.case import FindingCase
+from oracle_pipeline.model.bundle import PromptFacts
 from oracle_pipeline.privacy.quotes import safe_excerpt
 
 
 def prompt_facts(
-    agent: Agent | None, finding: Finding | None, transcript: Transcript | None, history: History
+    agent: Agent | None, case: FindingCase | None, transcript: Transcript | None, history: History
 ) -> PromptFacts:
     facts = PromptFacts(
         file=None, rule="absent", excerpt=None, line=None, blobAtCall=None, blobAtHead=None,
@@ -18,29 +18,18 @@ def prompt_facts(
     if agent is None or transcript is None or (prompt := transcript.prompt_of(agent)) is None:
         return facts
     catalog = transcript.catalog
-    rule = rule_for(prompt, finding, catalog) if finding else PromptRule("absent")
+    rule = case.rule_in(prompt) if case else PromptRule("absent")
     excerpt = safe_excerpt(rule.excerpt, transcript.conversation, catalog).text if rule.excerpt else None
     facts["file"], facts["blobAtHead"], facts["ticker"] = prompt.file, prompt.blob, agent.ticker
     facts["rule"], facts["line"], facts["bridge"] = rule.kind, rule.line, rule.bridge
     facts["excerpt"] = excerpt and excerpt[:MAX_EXCERPT]
     facts["source"] = "file" if prompt.file else "system_message"
-    facts["ruleAtCall"] = rule_at_call(agent, prompt, finding, catalog, history) if finding else None
+    facts["ruleAtCall"] = case.rule_at_call(agent) if case else None
     if prompt.file is not None and history.commit is not None:
         then = history.prompts.get(agent.slug)
         facts["blobAtCall"] = then.blob if then else None
         facts["changedSinceCall"] = then is None or then.text != prompt.text
     return facts
-
-
-def rule_at_call(
-    agent: Agent, prompt: Prompt, finding: Finding, catalog: Catalog, history: History
-) -> RuleKind | None:
-    if prompt.file is None:  # a system message is recorded with its call
-        return rule_for(prompt, finding, catalog).kind
-    if history.commit is None:
-        return None
-    then = history.prompts.get(agent.slug)
-    return rule_for(then, finding, catalog).kind if then else "absent"
 
 
 def provenance_note(prompt: PromptFacts, catalog: Catalog) -> str:

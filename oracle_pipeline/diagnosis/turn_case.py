@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Catalog, History
-from oracle_pipeline.checks.facts import locate
 from oracle_pipeline.checks.kit.case import FindingCase
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION, TurnRows, grade_of, latest_rows
+from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.privacy.outside import scrub_row
@@ -18,7 +18,7 @@ from oracle_pipeline.privacy.outside import scrub_row
 
 @dataclass(frozen=True)
 class TurnCase:
-    transcript: Transcript | None  # None: the conversation is not stored
+    transcript: GradedTranscript | None  # None: the conversation is not stored
     turn: Turn | None  # None: nor is the turn
     given_rows: Iterable[GradeRow]
     catalog: Catalog
@@ -92,9 +92,19 @@ class TurnCase:
         checks = list(DEDUCTIONS)
         ordered = sorted(found, key=lambda f: (checks.index(f.key), turn.speech.text.find(f.sentence)))
         return tuple(
-            FindingCase(finding, turn, transcript, self.history, outside=self.replay is None)
+            FindingCase(
+                finding, turn, transcript, self.history, self.replay is None, CHECKS[finding.key].prompt_cues
+            )
             for finding in ordered
         )
+
+    def is_refuted(self, case: FindingCase) -> bool:
+        """Whether the record does or backs what an outside grader says that nothing did."""
+        outside = CHECKS[case.finding.key].outside
+        if not (case.outside and outside and self.transcript):
+            return False
+        ours = self.transcript.graded[case.turn.number - 1].findings
+        return case.finding not in ours and outside.is_refuted(case)
 
     @property
     def fair_housing(self) -> GradeRow | None:
@@ -127,7 +137,7 @@ class TurnCase:
             return None
         same_check = [found for found in unclaimed if found.key == stored.key]
         if not same_check:
-            return locate(stored, self.turn, self.transcript.conversation, self.catalog)
+            return self.transcript.locate(stored, self.turn)
         found = next((found for found in same_check if found.subject == stored.subject), same_check[0])
         unclaimed.remove(found)
         return found

@@ -63,7 +63,7 @@ def record_lacking(case: TurnCase) -> Answer:
     settled_by = "comparing the grader's finding with the conversation"
     if case.lacks_heaviest:
         return yes("The stored turn does not show what the grader describes.", settled_by)
-    if any(finding.is_contradicted for finding in case.heaviest):
+    if any(map(case.is_refuted, case.heaviest)):
         return yes("The tool calls and briefing on record do not bear out the grader's finding.", settled_by)
     return no("The conversation is stored and has this turn.")
 

@@ -13,6 +13,7 @@ SCHEMA = "oracle-evidence-v1"
 Bucket = Literal[
     "prompt gap", "missing tool", "grader gap", "tool result ignored", "policy", "could not determine"
 ]
+UNDETERMINED: Bucket = "could not determine"
 FixLayer = Literal["prompt", "tool binding", "tool handler", "personalization injection", "detector", "none"]
 BriefingSource = Literal["briefing", "system_message", "not_recorded"]
 RuleKind = Literal["scripts", "forbids", "absent"]

@@ -6,6 +6,9 @@ from typing import Literal
 FollowedBy = Literal["transfer_agent", "transfer_number", "lookup", "book", "record", "none"]
 
 
+About = Literal["lookup", "action", "transfer", "money", "time", "call", "words"]
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     key: str
@@ -15,7 +18,8 @@ class Finding:
     sentence: str = ""  # private: the sentence that fired, as spoken
     topics: tuple[str, ...] = ()
     tool: str | None = None  # the call that faulted, was refused or was repeated
-    # What was promised, claimed, stated or repeated.
-    about: Literal["lookup", "action", "transfer", "money", "time", "call", "words"] | None = None
+    about: About | None = None  # what was promised, claimed, stated or repeated
     able: tuple[str, ...] | None = None  # the catalog's tools that could do or back it, where a check said
     figure: str = field(default="", compare=False)  # private: the words of the figure that fired
+    is_promise: bool = False  # said as still to come, rather than as done
+    is_wrong_total: bool = False

@@ -1,5 +1,6 @@
 """The labels of a conversation that go on into findings, tables, messages and pull requests."""
 
+import re
 from dataclasses import replace
 
 from oracle_pipeline.catalog.model import Catalog
@@ -59,3 +60,10 @@ def _is_personal(name: str, known: Known) -> bool:
         return True
     words = set(identifier_parts(name)) - FUNCTION_WORDS
     return bool(words & known.names) or any(not is_english(word) for word in words & GIVEN_NAMES)
+
+
+def shown_tool(name: str, catalog: Catalog) -> str:
+    """Only what is shaped like the name of a tool is shown as one."""
+    if name in catalog.tools and not catalog.inferred:
+        return name
+    return name if re.fullmatch(r"[\w.:/-]{1,80}", name) and not details_in(name) else UNNAMED_TOOL

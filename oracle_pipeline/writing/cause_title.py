@@ -1,17 +1,11 @@
 """A cause's headline. It is made of the signature's own parts, so that it fits every turn of the cause."""
 
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.writing.plain import one_line
 
 LONGEST_NAME = 60
 
-_BEHAVIOURS = {
-    "intent_unfulfilled": "makes a promise it does not keep",
-    "claim_unbacked": "claims an action that no tool confirmed",
-    "figure_unbacked": "states a figure with no source",
-    "tool_failed": "hits a tool fault",
-    "loop": "repeats itself",
-}
 _SEQUELS = {
     "transfer_agent": ", then hands off",
     "transfer_number": ", then transfers to a person",
@@ -50,7 +44,8 @@ def _behaviour(bundle: Bundle) -> str:
     if not fired:
         return "is flagged with no check named"
     check, followed_by = max(fired, key=lambda pair: weights.get(pair[0], 0))
-    return _BEHAVIOURS.get(check, f"fails the outside check {_name(check)}") + _SEQUELS.get(followed_by, "")
+    behaviour = CHECKS[check].words.title if check in CHECKS else f"fails the outside check {_name(check)}"
+    return behaviour + _SEQUELS.get(followed_by, "")
 
 
 def _name(text: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from oracle_pipeline.checks.kit.terms import Terms
+from oracle_pipeline.checks.registry import deciding_row
 from oracle_pipeline.checks.rubric import JUDGE_WARNING
 from oracle_pipeline.diagnosis.turn_case import is_fair_housing
 from oracle_pipeline.model.bundle import Bundle
@@ -10,7 +11,6 @@ from oracle_pipeline.model.grade_row import BEST_GRADE
 from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.safe_names import capitalised, joined, named
 from oracle_pipeline.writing import explanation_facts as facts
-from oracle_pipeline.writing.explanation_causes import cause_lines
 from oracle_pipeline.writing.fix_status import FixState, FixStatus
 
 _FIX: dict[FixState, str] = {
@@ -64,7 +64,7 @@ def _verdict(bundle: Bundle, regraded_to: int | None) -> str:
 
 
 def _finding_lines(terms: Terms) -> list[str | None]:
-    why, next_step = cause_lines(terms)
+    why, next_step = _cause_lines(terms)
     return [
         facts.what_happened(terms),
         facts.what_was_flagged(terms),
@@ -75,6 +75,16 @@ def _finding_lines(terms: Terms) -> list[str | None]:
         facts.briefing(terms),
         next_step,
     ]
+
+
+def _cause_lines(terms: Terms) -> tuple[str, str]:
+    """Why, and then what to do about it."""
+    wording = deciding_row(terms.bundle).wording
+    if wording is None:
+        unknown, settles, how = (terms.bundle["undetermined"] or "").partition(" What would settle it: ")
+        return unknown, settles.lstrip() + how
+    why, where = wording(terms)
+    return capitalised(why), f"Where the fix goes: {where}"
 
 
 def _policy_lines(terms: Terms) -> list[str | None]:

@@ -1,6 +1,7 @@
 """The lines of an explanation that report the record. Each is None where it has nothing to say."""
 
 from oracle_pipeline.checks.kit.terms import Terms
+from oracle_pipeline.checks.registry import CHECKS, deciding_check, deciding_row
 from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION
 from oracle_pipeline.diagnosis.provenance import rule_history
 from oracle_pipeline.model.bundle import FindingFacts
@@ -15,37 +16,11 @@ from oracle_pipeline.privacy.safe_names import (
 
 SHORT_COMMIT = 7
 
-_FLAGGED = {
-    "intent_unfulfilled": "a promise that no call carried out",
-    "claim_unbacked": "an action reported as done, with no successful call behind it",
-    "figure_unbacked": "a figure that nothing in the record supports",
-    "tool_failed": "a tool call that failed",
-    "loop": "needless repetition",
-}
-_FOLLOWED_BY = {
-    "transfer_agent": "followed only by a hand-off",
-    "transfer_number": "followed only by a transfer to a person",
-    "none": "with no call to carry it out",
-}
-
 
 def what_happened(terms: Terms) -> str | None:
-    evidence, tool = terms.evidence, tool_name(terms.finding["tool"])
-    if terms.check == "tool_failed":
-        return capitalised(f"{terms.voice} called {tool} just before this turn, and the call failed.")
-    if terms.check == "loop" and terms.finding["about"] == "call":
-        return capitalised(f"{terms.voice} called {tool} again with the same input.")
-    handed_off = evidence["handoff"]["receiver"] or terms.bundle["row"] == "6c"
-    then = f" and then handed the {terms.medium} to {terms.receiver}." if handed_off else ""
-    if quote := evidence["responseQuote"]:
-        stop = "" if quote.endswith((".", "!", "?")) else "."
-        return capitalised(f'{terms.voice} said "{quote}"{then or stop}')
-    if withheld := evidence["responseQuoteWithheld"]:
-        if then:
-            return capitalised(f"{terms.voice} spoke{then} The sentence is withheld because {withheld}.")
-        about = f" about {terms.topics()}" if terms.finding["topics"] else ""
-        return f"What {terms.voice} said{about} is withheld because {withheld}."
-    return None
+    check = deciding_check(terms.bundle)
+    happened = check.words.happened(terms) if check else terms.what_was_said()
+    return happened and capitalised(happened)
 
 
 def what_was_flagged(terms: Terms) -> str | None:
@@ -61,20 +36,10 @@ def what_was_flagged(terms: Terms) -> str | None:
 
 
 def _flagged(finding: FindingFacts, terms: Terms) -> str:
-    key, about = finding["key"], terms.finding["about"]
-    if key != terms.check:
-        return _FLAGGED.get(key, "a fault under a check that is not known here")
-    if key == "intent_unfulfilled":
-        followed = _FOLLOWED_BY.get(terms.finding["followedBy"], "followed only by a call that cannot do it")
-        return f"a promised {about if about in ('lookup', 'transfer') else 'action'}, {followed}"
-    if key == "figure_unbacked" and terms.finding["wrongTotal"]:
-        return f"a total{terms.figure} that is not the sum of the parts stated with it"
-    if key == "figure_unbacked":
-        figure = "a time of day" if about == "time" else "an amount"
-        return f"{figure}{terms.figure} that nothing in the record supports"
-    if key == "loop":
-        return "a repeated tool call" if about == "call" else "the same words said over and over"
-    return _FLAGGED[key]
+    check = CHECKS.get(finding["key"])
+    if check is None:
+        return "a fault under a check that is not known here"
+    return check.words.flagged(terms) if check.key == terms.check else check.words.summary
 
 
 def caller_topics(terms: Terms) -> str | None:
@@ -92,12 +57,8 @@ def caller_topics(terms: Terms) -> str | None:
 
 def tools_at_hand(terms: Terms) -> str | None:
     catalog, row = terms.evidence["catalog"], terms.bundle["row"]
-    if (
-        not terms.check
-        or terms.check == "loop"
-        or row in ("11", "12", "13", "14")
-        or not terms.evidence["speaker"]["slug"]
-    ):
+    check, cites = deciding_check(terms.bundle), deciding_row(terms.bundle).cites
+    if not (check and check.words.cites_tools and "tools" in cites and terms.evidence["speaker"]["slug"]):
         return None
     if catalog["fulfillingForSpeaker"] and terms.is_vague:
         return (
@@ -120,14 +81,14 @@ def tools_at_hand(terms: Terms) -> str | None:
     if not catalog["complete"]:
         return "No tool for this was seen in use, and the record has no list of tools."
     tool = f"for {terms.topics('or')}" if terms.finding["topics"] else "of that kind"
-    if terms.check == "tool_failed":
+    if terms.finding["about"] == "call":
         tool = f"named {tool_name(terms.finding['tool'])}"
     return f"The {'tool list' if catalog['inferred'] else 'catalog'} has no {terms.kind_of_tool} {tool}."
 
 
 def prompt_rule(terms: Terms) -> str | None:
     prompt, name = terms.evidence["prompt"], capitalised(terms.prompt)
-    if not terms.prompt_matters:
+    if not _prompt_matters(terms):
         return None
     if prompt["source"] is None:
         return "No prompt is on record for this agent." if terms.bundle["fixLayer"] == "prompt" else None
@@ -143,8 +104,13 @@ def prompt_rule(terms: Terms) -> str | None:
     )
 
 
+def _prompt_matters(terms: Terms) -> bool:
+    check = deciding_check(terms.bundle)
+    return bool(check and check.prompt_cues) and "prompt" in deciding_row(terms.bundle).cites
+
+
 def briefing(terms: Terms) -> str:
-    injection, row = terms.evidence["injection"], terms.bundle["row"]
+    injection = terms.evidence["injection"]
     recorded = {
         "briefing": "The briefing was recorded",
         "system_message": "The briefing was recorded (the system message)",
@@ -152,18 +118,9 @@ def briefing(terms: Terms) -> str:
     }[injection["source"]]
     if not terms.evidence["turnFound"] and injection["source"] == "not_recorded":
         return "Whether the briefing was recorded is unknown; that does not matter here."
-    if injection["backedByInjection"] and row == "20":
-        return f"{recorded}; that matters here: it holds this figure, so the grader may not have seen it."
-    flagged = {finding["key"] for finding in terms.evidence["findings"]}
-    if row == "21" and "figure_unbacked" in flagged:
-        return f"{recorded}; that matters for the figure only."
-    if terms.check != "figure_unbacked" or (terms.finding["wrongTotal"] and row != "16"):
-        return f"{recorded}; that does not matter here."
-    if injection["source"] == "not_recorded":
-        matters = "matters here" if row == "16" else "does not matter here, since a tool had answered"
-        return f"{recorded}; that {matters}."
-    holds = "has the figures, but not as stated" if injection["backedByInjection"] else "lacks this figure"
-    return f"{recorded}; that matters here: it {holds}."
+    fired = (CHECKS.get(finding["key"]) for finding in terms.evidence["findings"])
+    bearings = (check.words.briefing(terms) for check in fired if check and check.words.briefing)
+    return f"{recorded}; that {next(filter(None, bearings), 'does not matter here')}."
 
 
 def receipts(terms: Terms) -> str:
@@ -174,10 +131,10 @@ def _what_was_read(terms: Terms) -> str:
     bundle, prompt = terms.bundle, terms.evidence["prompt"]
     commit = (bundle["catalogAsOf"] or "")[:SHORT_COMMIT]
     line = f" line {prompt['line']}" if prompt["line"] else ""
-    if prompt["file"] and terms.prompt_matters:
+    if prompt["file"] and _prompt_matters(terms):
         place = named(prompt["file"], "the prompt file") + line
         return f"{place} at {commit}, {_since_the_call(terms)}" if commit else f"{place} as it stands on disk"
-    read = [f"system message{line}"] if prompt["source"] and terms.prompt_matters else []
+    read = [f"system message{line}"] if prompt["source"] and _prompt_matters(terms) else []
     if terms.evidence["catalog"]["inferred"]:
         read.append("tools and topics inferred from the conversation")
     elif commit or terms.evidence["turnFound"]:

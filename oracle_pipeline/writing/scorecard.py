@@ -4,18 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.grade_row import LOW_GRADE
 
 REASON_BELOW = 7
 MAX_LENGTH = 3500
-
-_REASONS = {
-    "intent_unfulfilled": "promised something and did not do it",
-    "claim_unbacked": "said that something was done, with nothing to show it",
-    "figure_unbacked": "gave a figure that nothing supports",
-    "tool_failed": "a tool failed",
-    "loop": "repeated itself",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +47,7 @@ def _line(line: ScoreLine) -> str:
 def _reason(key: str) -> str:
     if key.startswith("judge:"):
         return f"flagged by the {_label(key.removeprefix('judge:')).replace('_', ' ')} judge"
-    return _REASONS.get(key, "flagged by an outside check")
+    return CHECKS[key].words.scorecard if key in CHECKS else "flagged by an outside check"
 
 
 def _label(name: str) -> str:

@@ -2,10 +2,10 @@
 
 import pytest
 
+from oracle_pipeline.analysis.tools.required_tools import tools_for
 from oracle_pipeline.analysis.turns import split_turns
-from oracle_pipeline.catalog.infer import catalog_for
-from oracle_pipeline.checks import facts
 from oracle_pipeline.checks.grader import grade_conversation
+from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.grade_row import RowFinding
 from tests.support.dialogue import agent, call, caller, dental_catalog, dialogue, findings, keys
 
@@ -243,8 +243,11 @@ def test_a_failed_handoff_is_no_handoff(failure):
 
 def test_an_outside_finding_is_located_where_our_check_is_quiet():
     conversation = dialogue(agent("Hello. Let me see what's available. Let me check the price."))
-    catalog = catalog_for(conversation, dental_catalog())
-    (turn,) = split_turns(conversation, catalog)
-    found = facts.locate(RowFinding("intent_unfulfilled", "check pricing"), turn, conversation, catalog)
-    assert (found.sentence, facts.tools_for(found, catalog)) == ("Let me check the price.", ("get_fees",))
-    assert facts.locate(RowFinding("figure_unbacked"), turn, conversation, catalog) is None
+    transcript = GradedTranscript(conversation, dental_catalog())
+    (turn,) = transcript.turns
+    found = transcript.locate(RowFinding("intent_unfulfilled", "check pricing"), turn)
+    assert (found.sentence, tools_for(found, transcript.catalog)) == (
+        "Let me check the price.",
+        ("get_fees",),
+    )
+    assert transcript.locate(RowFinding("figure_unbacked"), turn) is None

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from oracle_pipeline.analysis.prompts.rules import rule_for
 from oracle_pipeline.catalog.model import Catalog, Prompt
+from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.model.finding import Finding
 
 CATALOG = Catalog(

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from oracle_pipeline.checks.rubric import DEDUCTIONS
 from oracle_pipeline.diagnosis.evidence import build_bundle
-from oracle_pipeline.diagnosis.table import FINDING_ORDER, ROWS, TURN_ORDER
+from oracle_pipeline.diagnosis.table import ROWS
 from tests.support.cases import ROW, bundle_of, catalog_of, load_case, read_record, record_of
 
 
@@ -87,11 +86,6 @@ def test_no_pull_request_rests_on_an_unknown_fact(name, forget, row):
 
 def test_every_row_with_a_fix_is_tried_with_an_unknown_fact():
     assert {name.partition("-")[0] for name, _, _ in UNKNOWNS} == {row.id for row in ROWS if row.fix}
-
-
-def test_every_row_and_check_has_its_place_in_the_order():
-    assert set(FINDING_ORDER) == set(DEDUCTIONS)
-    assert {row.id for row in ROWS} == set(TURN_ORDER).union(*FINDING_ORDER.values())
 
 
 def test_a_knowledge_base_may_be_the_source_of_a_figure():

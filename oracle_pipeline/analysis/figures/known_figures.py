@@ -172,3 +172,11 @@ def briefing_known(conversation: Conversation) -> KnownFigures:
 def briefings_of(conversation: Conversation) -> tuple[KnownFigures, KnownFigures]:
     """A system message is a briefing too."""
     return briefing_known(conversation), prompt_known(conversation.system_prompt or "")
+
+
+def backed_by_briefing(sentence: str, conversation: Conversation) -> bool:
+    """Whether the sentence states figures, and the briefing holds every one."""
+    folded = fold(sentence)
+    figures = [figure for figure in figures_in(folded, words_of(folded)) if figure.kind in ("money", "time")]
+    briefings = briefings_of(conversation)
+    return bool(figures) and all(any(known.holds(figure) for known in briefings) for figure in figures)

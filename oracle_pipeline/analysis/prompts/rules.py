@@ -1,20 +1,17 @@
 """Whether a prompt scripts what the agent said, forbids it, or is silent on it."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from oracle_pipeline.analysis.prompts.behaviours import (
-    asks_for_bridge,
-    on_topic,
-    prohibits_behaviour,
-)
+from oracle_pipeline.analysis.prompts.behaviours import asks_for_bridge, stance_on
 from oracle_pipeline.analysis.prompts.instructions import Instruction, Stance, instructions_in
 from oracle_pipeline.analysis.prompts.prose import Prose, prose_of
+from oracle_pipeline.analysis.statements.statement import is_bridge
 from oracle_pipeline.catalog.model import Catalog, Prompt
-from oracle_pipeline.checks.facts import is_bridge
 from oracle_pipeline.model.finding import Finding
 
 MAX_EXCERPT = 160
@@ -34,6 +31,32 @@ class PromptRule:
     span: tuple[int, int] | None = None  # of the words in the prompt's text
     bridge: bool = False  # a line of this kind is scripted, rather than this very sentence
     at_handoff: bool = False  # the instruction that holds it speaks of a hand-off
+
+
+class PromptCues(ABC):
+    """How a prompt speaks of one check's fault. Its very words, quoted, are recognised for every check."""
+
+    @abstractmethod
+    def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        """Where an instruction describes the fault. It forbids it if it does so under a negation."""
+
+    def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        """A demand that leaves no room for the fault: "prices must come from a tool"."""
+        return None
+
+    def applies(self, instruction: Instruction, finding: Finding) -> bool:
+        return True
+
+    def is_scripted_by_any_bridge(self, finding: Finding) -> bool:
+        return False
+
+    def is_like(self, line: str, finding: Finding, catalog: Catalog) -> bool:
+        """Whether a line that must not be said rules out this other sentence too."""
+        return False
+
+    def is_the_fault_itself(self, phrase: str) -> bool:
+        """Whether a prohibited word or two count wherever they stand in the sentence."""
+        return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +88,8 @@ class _Reading:
 
 
 @lru_cache(maxsize=1024)
-def rule_for(prompt: Prompt, finding: Finding, catalog: Catalog) -> PromptRule:
-    if finding.key == "tool_failed":  # nothing that was said is at fault
+def find_rule(prompt: Prompt, finding: Finding, catalog: Catalog, cues: PromptCues | None) -> PromptRule:
+    if cues is None:
         return PromptRule("absent")
     reading = _read(prompt)
     wordings = _wordings(finding.sentence)
@@ -74,16 +97,15 @@ def rule_for(prompt: Prompt, finding: Finding, catalog: Catalog) -> PromptRule:
     for passage, stance in spoken:
         if stance == "asks":
             return _rule("scripts", reading, passage)
-    if finding.key == "intent_unfulfilled" and finding.followed_by == "transfer_agent":
-        bridge = _scripted_bridge(reading)
-        if bridge and (finding.about == "lookup" or is_bridge(finding.sentence)):
-            return _rule("scripts", reading, bridge, bridge=True)
+    if cues.is_scripted_by_any_bridge(finding) and (bridge := _scripted_bridge(reading)):
+        return _rule("scripts", reading, bridge, bridge=True)
+    covering = (
+        line for line in _prohibited_lines(reading) if _covers(line, wordings, finding, catalog, cues)
+    )
     prohibition = (
         next((passage for passage, stance in spoken if stance == "prohibits"), None)
-        or next(
-            (line for line in _prohibited_lines(reading) if _covers(line, wordings, finding, catalog)), None
-        )
-        or _prohibited_behaviour(reading, _without_wording(finding), catalog)
+        or next(covering, None)
+        or _prohibited_behaviour(reading, _without_wording(finding), catalog, cues)
     )
     return _rule("forbids", reading, prohibition) if prohibition else PromptRule("absent")
 
@@ -169,27 +191,19 @@ def _prohibited_lines(reading: _Reading) -> tuple[_Passage, ...]:
     return tuple(line for line in reading.lines if line.stance == "prohibits")
 
 
-def _covers(line: _Passage, wordings: list[str], finding: Finding, catalog: Catalog) -> bool:
+def _covers(
+    line: _Passage, wordings: list[str], finding: Finding, catalog: Catalog, cues: PromptCues
+) -> bool:
     """Whether a phrase that must not be said is part of the sentence, or a bridge like it."""
-    if not wordings or not _applies(line.instruction, finding):
+    if not wordings or not cues.applies(line.instruction, finding):
         return False
     phrase = _words(_PLACEHOLDER.sub(" ", line.text))
     # A word or two, such as "for you", counts only where it opens the sentence or makes the claim.
     length = len(phrase.split())
-    is_claim = finding.key == "claim_unbacked" and phrase.endswith(("ed ", " done ", " sent ", " set "))
-    if phrase in wordings[-1] and (
-        length > 2 or is_claim or (length == 2 and wordings[-1].startswith(phrase))
-    ):
-        return True
-    promises_lookup = finding.key == "intent_unfulfilled" and finding.about == "lookup"
-    return promises_lookup and is_bridge(line.text) and on_topic(line.text, finding, catalog)
-
-
-def _applies(instruction: Instruction, finding: Finding) -> bool:
-    """A rule for hand-offs says nothing of a promise that no hand-off followed."""
-    if finding.key != "intent_unfulfilled" or finding.about == "transfer":
-        return True
-    return finding.followed_by.startswith("transfer") or not instruction.mentions_handoff
+    counts = (
+        length > 2 or cues.is_the_fault_itself(phrase) or (length == 2 and wordings[-1].startswith(phrase))
+    )
+    return (counts and phrase in wordings[-1]) or cues.is_like(line.text, finding, catalog)
 
 
 def _without_wording(finding: Finding) -> Finding:
@@ -198,9 +212,16 @@ def _without_wording(finding: Finding) -> Finding:
 
 
 @lru_cache(maxsize=1024)
-def _prohibited_behaviour(reading: _Reading, finding: Finding, catalog: Catalog) -> _Passage | None:
+def _prohibited_behaviour(
+    reading: _Reading, finding: Finding, catalog: Catalog, cues: PromptCues
+) -> _Passage | None:
     for instruction in reading.instructions:
-        if prohibits_behaviour(instruction, finding, catalog) and _applies(instruction, finding):
+        described = cues.behaviour(instruction.outline, finding, catalog)
+        required = cues.requirement(instruction.outline, finding, catalog)
+        prohibits = (described and stance_on(instruction, described) == "prohibits") or (
+            required and instruction.stance_at(*required.span()) == "asks"
+        )
+        if prohibits and cues.applies(instruction, finding):
             return _Passage(instruction, 0, len(instruction.text))
     return None
 

@@ -3,15 +3,17 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.statements.commitments import Commitment, commitments_in
 from oracle_pipeline.analysis.statements.cues import cues_in
+from oracle_pipeline.analysis.statements.verbs import lexicon
 from oracle_pipeline.analysis.tools.abilities import verbs_of
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.model.finding import Finding
-from oracle_pipeline.text.words import sentence_spans
+from oracle_pipeline.text.words import fold, sentence_spans
 
 _IDENTIFIER = re.compile(r"\b(?=[A-Z0-9]{5,20}\b)(?:[A-Z]+[0-9]|[0-9]+[A-Z]|(?<=#)[0-9])[A-Z0-9]*")
 
@@ -45,6 +47,7 @@ class Statement(NamedTuple):
             tool=tool,
             about=self.about,
             able=required.tools,
+            is_promise=self.commitment.is_promise,
         )
 
 
@@ -52,6 +55,7 @@ def subject_of(about: str, topics: tuple[str, ...]) -> str:
     return f"{about}: {', '.join(topics)}" if topics and topics != (about,) else about
 
 
+@lru_cache(maxsize=1)  # several checks ask about the same turn
 def statements_of(context: TurnContext) -> list[Statement]:
     said, verbs = context.said, verbs_of(context.catalog)
     cues = cues_in(said.folded, said.vocabulary, verbs)
@@ -72,3 +76,12 @@ def _sentences_at(offsets: list[int], text: str) -> Iterator[tuple[int, int]]:
         for start, end in sentence_spans(text[line_start:line_end]):
             if bisect_left(offsets, line_start + start) < bisect_left(offsets, line_start + end):
                 yield line_start + start, line_start + end
+
+
+def is_bridge(sentence: str) -> bool:
+    """Whether it is a first-person promise to look something up, such as "let me check"."""
+    folded = fold(sentence)
+    said = (
+        c for start, end in sentence_spans(sentence) for c in commitments_in(folded[start:end], lexicon())
+    )
+    return any(commitment.is_promise and commitment.act == "lookup" for commitment in said)

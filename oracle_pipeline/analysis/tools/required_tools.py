@@ -21,7 +21,9 @@ from oracle_pipeline.analysis.tools.tool_matching import (
     serves_any_topic,
 )
 from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_of_words
+from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.vocabulary import (
     AVAILABILITY,
     BOOKING,
@@ -265,3 +267,10 @@ def _of_act(act: str) -> tuple[str, ...]:
 
 def _names(abilities: Iterable[ToolAbility]) -> tuple[str, ...]:
     return tuple(ability.name for ability in abilities)
+
+
+def tools_for(finding: Finding, catalog: Catalog) -> tuple[str, ...]:
+    """The catalog's tools that could do what was promised or claimed, or supply the figure."""
+    if finding.able is not None:
+        return finding.able
+    return tuple(tool.name for tool in catalog.tools.values() if set(tool.topics) & set(finding.topics))

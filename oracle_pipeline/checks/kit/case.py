@@ -1,21 +1,18 @@
 """The facts about one finding on which the decision table's rows turn."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from oracle_pipeline.analysis.prompts.rules import PromptRule, rule_for
+from oracle_pipeline.analysis.figures.known_figures import backed_by_briefing
+from oracle_pipeline.analysis.prompts.rules import PromptCues, PromptRule, find_rule
+from oracle_pipeline.analysis.tools.required_tools import tools_for
 from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Agent, Catalog, History, Prompt
-from oracle_pipeline.catalog.topics import topics_in
-from oracle_pipeline.checks.facts import backed_by_briefing, delivered_at, tools_for
-from oracle_pipeline.diagnosis.provenance import rule_at_call
+from oracle_pipeline.model.bundle import RuleKind
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import outcome_of
-from oracle_pipeline.privacy.details import details_in
-from oracle_pipeline.privacy.labels import UNNAMED_TOOL
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +29,11 @@ class FindingCase:
     transcript: Transcript
     history: History
     outside: bool  # from a rubric that cannot be run here
+    cues: PromptCues | None
 
     @property
     def catalog(self) -> Catalog:
         return self.transcript.catalog
-
-    @property
-    def is_promise(self) -> bool:
-        return self.finding.key == "intent_unfulfilled"
 
     @cached_property
     def speaker(self) -> Agent | None:
@@ -51,22 +45,25 @@ class FindingCase:
 
     @cached_property
     def rule(self) -> PromptRule:
-        return rule_for(self.prompt, self.finding, self.catalog) if self.prompt else PromptRule("absent")
+        return self.rule_in(self.prompt)
 
     @property
     def rule_is_new(self) -> bool:
         """Whether the prompt is known to have said otherwise when the conversation began."""
-        if self.speaker is None or self.prompt is None:
-            return False
-        then = rule_at_call(self.speaker, self.prompt, self.finding, self.catalog, self.history)
-        return then not in (None, self.rule.kind)
+        return self.speaker is not None and self.rule_at_call(self.speaker) not in (None, self.rule.kind)
+
+    def rule_in(self, prompt: Prompt | None) -> PromptRule:
+        return find_rule(prompt, self.finding, self.catalog, self.cues) if prompt else PromptRule("absent")
+
+    def rule_at_call(self, agent: Agent) -> RuleKind | None:
+        prompt = self.transcript.prompt_of(agent)
+        if prompt is None or prompt.file is None:  # a system message is recorded with its call
+            return self.rule_in(prompt).kind
+        return self.rule_in(self.history.prompts.get(agent.slug)).kind if self.history.commit else None
 
     @cached_property
     def tools(self) -> tuple[str, ...]:
         """The catalog's tools that could have done or backed it."""
-        if self.finding.key in ("tool_failed", "loop"):
-            called = self.finding.tool
-            return (called,) if called is not None and called in self.catalog.tools else ()
         return tools_for(self.finding, self.catalog)
 
     @property
@@ -83,53 +80,24 @@ class FindingCase:
         named = [self.finding.tool] if self.finding.tool else []
         return self.transcript.latest_calls(dict.fromkeys([*self.tools, *named]), self.turn)
 
-    @cached_property
-    def fault(self) -> ToolCall | None:
-        """The call behind a `tool_failed` finding."""
-        if self.finding.key != "tool_failed":
-            return None
-        return next((c for c in self.turn.own if c.name == self.finding.tool and is_fault(c)), None)
-
     @property
     def briefing_holds_figure(self) -> bool:
-        is_figure = self.finding.key == "figure_unbacked"
-        return is_figure and backed_by_briefing(self.finding, self.transcript.conversation)
+        is_figure = self.finding.about in ("money", "time")
+        return is_figure and backed_by_briefing(self.finding.sentence, self.transcript.conversation)
 
     @property
-    def is_contradicted(self) -> bool:
-        """Whether the record does or backs what an outside grader says that nothing did."""
-        if not self.outside or self.finding in self.transcript.graded[self.turn.number - 1].findings:
-            return False
-        if self.finding.key == "tool_failed":
-            return self.fault is None
-        if self.is_promise:
-            return any(call.name in self.tools for call in (*self.turn.own, *self.turn.follow_up))
-        is_backed = any(outcome_of(call) == "ok" for call in self.backing)
-        return self.briefing_holds_figure or (is_backed and self.finding.key != "loop")
+    def has_answer(self) -> bool:
+        return any(outcome_of(call) == "ok" for call in self.backing)
 
     @property
-    def missing_topic(self) -> str | None:
-        """What a new tool would be for."""
-        if self.fault is not None:
-            name = shown_tool(self.fault.name, self.catalog)
-            if name == UNNAMED_TOOL:
-                return None
-            return next(iter(topics_in(name.replace("_", " "), self.catalog) or self.finding.topics), name)
-        return next(iter(self.finding.topics), self._missing_kind)
-
-    @property
-    def _missing_kind(self) -> str | None:
-        """With no topic, a tool is still known to be missing where the catalog has none of its kind."""
-        about = self.finding.about
-        kinds = {"lookup": {"lookup"}, "action": {"book", "record"}}.get(about or "")
-        has_none = kinds is not None and kinds.isdisjoint(tool.kind for tool in self.catalog.tools.values())
-        return about if has_none or about == "transfer" else None
+    def result_missing(self) -> bool:
+        return any(outcome_of(call) == "no_result" for call in self.backing)
 
     @cached_property
     def handoff(self) -> Handoff | None:
         """Set where another agent took over straight after a promise or a claim."""
         turn, transcript = self.turn, self.transcript
-        if self.finding.key not in ("intent_unfulfilled", "claim_unbacked") or turn.handoff is None:
+        if self.finding.about not in ("lookup", "action", "transfer") or turn.handoff is None:
             return None
         following = transcript.turns[turn.number] if turn.number < len(transcript.turns) else None
         receiver = self.catalog.agent_with_id(turn.handoff.handoff_to)
@@ -137,7 +105,7 @@ class FindingCase:
             receiver = transcript.speaker_of(following)
         if receiver is None or following is None:
             return Handoff(receiver, delivered=None)
-        at_turn = delivered_at(self.finding, turn, transcript.turns, transcript.conversation, self.catalog)
+        at_turn = transcript.deliveries.first_after(turn, self.finding)
         if at_turn is None and not self.finding.topics and self._used_a_tool_later(receiver):
             return Handoff(receiver, delivered=None)  # any of those calls may have been the promised one
         return Handoff(receiver, at_turn is not None, at_turn)
@@ -145,14 +113,3 @@ class FindingCase:
     def _used_a_tool_later(self, agent: Agent) -> bool:
         used = self.transcript.calls_after(self.turn) & set(agent.tools) & set(self.catalog.tools)
         return any(not self.catalog.tools[name].kind.startswith("transfer") for name in used)
-
-
-def is_fault(call: ToolCall) -> bool:
-    return outcome_of(call) in ("faulted", "unknown_tool")
-
-
-def shown_tool(name: str, catalog: Catalog) -> str:
-    """Only what is shaped like the name of a tool is shown as one."""
-    if name in catalog.tools and not catalog.inferred:
-        return name
-    return name if re.fullmatch(r"[\w.:/-]{1,80}", name) and not details_in(name) else UNNAMED_TOOL

@@ -1,36 +1,29 @@
-"""The conditions of the rows that look at one finding. None that names a cause holds on an unknown fact."""
+"""The rows that any check may use. None that names a cause holds on an unknown fact."""
+
+from collections.abc import Callable
 
 from oracle_pipeline.checks.kit.case import FindingCase
-from oracle_pipeline.checks.kit.row import Answer, no, yes
-from oracle_pipeline.model.tool_outcomes import outcome_of
-from oracle_pipeline.privacy.labels import UNNAMED_TOOL
+from oracle_pipeline.checks.kit.row import Answer, FindingRow, Fix, no, yes
+from oracle_pipeline.checks.kit.terms import FixTerms, Terms
+from oracle_pipeline.model.bundle import UNDETERMINED
+from oracle_pipeline.privacy.safe_names import tool_name, topic_name
 
-_ADD_TOPIC = "adding a topic for it to the catalog"
-_NO_HANDOFF = no("No hand-off to another agent followed.")
-
-
-def no_chance_to_act(case: FindingCase) -> Answer:
-    if not (case.outside and case.is_promise):
-        return no("It is not a promise that an outside grader flagged.")
-    settled_by = "having the grader skip cut-off and final messages"
-    if case.turn.speech.interrupted:
-        return yes("The message was interrupted, so whether the agent meant to act is unknown.", settled_by)
-    if not (
-        case.transcript.anyone_speaks_after(case.turn) or case.finding.followed_by.startswith("transfer")
-    ):
-        return yes("The call ends on this message, so whether the agent meant to act is unknown.", settled_by)
-    return no("The message was finished, and the call went on.")
+ADD_TOPIC = "adding a topic for it to the catalog"
+NO_FILE = "no single file. Look at how the model"
+CANNOT_HELP = "Tell the caller plainly that you cannot help with that here."
 
 
-def claimed_despite_failure(case: FindingCase) -> Answer:
-    if case.is_promise:
-        return no("It is a promise, not a claim.")
-    if case.finding.tool is not None:
-        return yes("The tool that does it had refused or failed.")
-    return no("No tool that does it had refused or failed.")
+def prompt_file(case: FindingCase) -> str | None:
+    return case.prompt.file if case.prompt else None
 
 
-def speaker_unknown(case: FindingCase) -> Answer:
+def unaided(terms: FixTerms) -> str:
+    if terms.tools:
+        return f" without calling {terms.tools}"
+    return ", as its prompt scripts, and no tool call backs it"
+
+
+def _speaker_unknown(case: FindingCase) -> Answer:
     if case.speaker is None:
         return yes(
             "Which agent of the catalog spoke is unknown, and so are its prompt and its tools.",
@@ -39,21 +32,12 @@ def speaker_unknown(case: FindingCase) -> Answer:
     return no(f"The speaker is {case.speaker.slug}.")
 
 
-def delivered_after_handoff(case: FindingCase) -> Answer:
-    handoff = case.handoff
-    if handoff is None:
-        return _NO_HANDOFF
-    if not case.is_promise:
-        return no("A claim is untrue when it is made, whatever the agent that takes over does.")
-    if handoff.delivered:
-        return yes(f"The agent that took over kept the promise at turn {handoff.at_turn}.")
-    return no(
-        "The agent that took over "
-        + ("did not keep it." if handoff.delivered is False else "cannot be followed.")
-    )
+SPEAKER_UNKNOWN = FindingRow(
+    "11", "Speaker unknown", "The speaker is unknown", _speaker_unknown, UNDETERMINED, cites=()
+)
 
 
-def already_forbidden(case: FindingCase) -> Answer:
+def _already_forbidden(case: FindingCase) -> Answer:
     if case.rule.kind == "forbids" and case.rule_is_new:
         return yes(
             "The prompt forbids this now, but did not at the time, so whether that rule works is unknown.",
@@ -67,45 +51,12 @@ def already_forbidden(case: FindingCase) -> Answer:
     return no("The prompt does not forbid it." if case.prompt else "No prompt is on record.")
 
 
-def delivery_unknown(case: FindingCase) -> Answer:
-    handoff = case.handoff
-    if handoff is None:
-        return _NO_HANDOFF
-    kept = "kept the promise" if case.is_promise else "did what was claimed"
-    if handoff.receiver is None:
-        return yes(
-            f"Which agent took over is unknown, and so is whether it {kept}.",
-            "recording the receiving agent's id and listing it in the catalog",
-        )
-    if handoff.delivered is None and case.turn.number < len(case.transcript.turns):
-        return yes(f"No topic matches the sentence, so whether a later call {kept} is unknown.", _ADD_TOPIC)
-    if handoff.delivered is None:
-        return yes(
-            f"The record ends at the hand-off, so whether the next agent {kept} is unknown.",
-            "recording the rest of the call",
-        )
-    return no("The record shows what followed the hand-off.")
+ALREADY_FORBIDDEN = FindingRow(
+    "8", "Already forbidden by the prompt", "The prompt already forbids it", _already_forbidden, UNDETERMINED
+)
 
 
-def scripted_and_dropped(case: FindingCase) -> Answer:
-    if case.handoff is None:
-        return _NO_HANDOFF
-    if case.handoff.delivered is False and case.rule.kind == "scripts":
-        return yes("The prompt scripts the sentence, and the agent that took over did not deliver.")
-    return no("The agent that took over delivered." if case.handoff.delivered else "It is not scripted.")
-
-
-def scripted_or_able(case: FindingCase) -> Answer:
-    if case.rule.kind == "scripts":
-        return yes("The prompt scripts the sentence.")
-    if case.speakers_tools:
-        return yes("The speaker has a tool for it.")
-    return no("No prompt on record scripts it, and the speaker has no known tool for it.")
-
-
-def tool_not_bound(case: FindingCase) -> Answer:
-    if _is_ordinary_fault(case):
-        return no("The tool was known to the runtime.")
+def is_unbound(case: FindingCase) -> Answer:
     if case.other_tools and not case.speakers_tools:
         return yes("A tool for it exists, and the speaker does not have it.")
     return no(
@@ -113,82 +64,76 @@ def tool_not_bound(case: FindingCase) -> Answer:
     )
 
 
-def no_tool_exists(case: FindingCase) -> Answer:
-    if case.tools or _is_ordinary_fault(case):
+def tool_not_bound(why: Callable[[Terms], str]) -> FindingRow:
+    def wording(terms: Terms) -> tuple[str, str]:
+        tool = tool_name(terms.bundle["fixTarget"])
+        return why(terms), f"the tools bound to {terms.speaker}, which should include {tool}."
+
+    fix = Fix(
+        "binding",
+        lambda case: case.other_tools[0],
+        lambda terms: f", but {terms.target} is not among its tools",
+        lambda terms: f"Give {terms.speaker} the tool {terms.target}",
+    )
+    when = "A tool for it exists, and the speaker lacks it"
+    return FindingRow("9", "Tool not bound to the speaker", when, is_unbound, "missing tool", wording, fix)
+
+
+def is_missing(case: FindingCase, purpose: str | None) -> Answer:
+    if case.tools:
         return no("A tool for it exists.")
     if not case.catalog.tools_complete:
         return no("There is no list of tools, so none is known to be missing.")
-    if case.missing_topic is None:
+    if purpose is None:
         return no("No topic matched, so what kind of tool it needs is unknown.")
     return yes("No tool for it exists.")
 
 
-def lookup_lacks_figure(case: FindingCase) -> Answer:
-    outcomes = set(map(outcome_of, case.backing))
-    if outcomes & {"ok", "refused"}:
-        return yes("A tool for the topic had answered, without this figure.")
-    # A fault says nothing of the figure, which may then have come from a source that is not on record.
-    if "faulted" in outcomes and not source_unknown(case).matched:
-        return yes("A tool for the topic had faulted, and nothing else could have given the figure.")
-    return no("No tool for the topic had answered.")
+def _missing_topic(case: FindingCase) -> str | None:
+    """With no topic, a tool is still known to be missing where the catalog has none of its kind."""
+    about = case.finding.about
+    kinds = {"lookup": {"lookup"}, "action": {"book", "record"}}.get(about or "")
+    has_none = kinds is not None and kinds.isdisjoint(tool.kind for tool in case.catalog.tools.values())
+    return next(iter(case.finding.topics), about if has_none or about == "transfer" else None)
 
 
-def source_unknown(case: FindingCase) -> Answer:
-    if case.transcript.briefing_source == "not_recorded":
-        return yes(
-            "The figure may have come from the briefing, which was not recorded.", "recording the briefing"
+def _tool_needed(terms: FixTerms) -> str:
+    if terms.about == "transfer":
+        return "one that transfers the caller (class `transfer_number` or `transfer_agent`)"
+    if terms.about == "action":
+        return (
+            f"one that carries out a request about {terms.topics} and reports success "
+            "(class `book` or `record`)"
         )
-    if case.transcript.consulted_knowledge_base(case.turn):
-        return yes(
-            "The figure may have come from the knowledge base, which was consulted.",
-            "recording what the knowledge base returned",
-        )
-    return no("The briefing was recorded, and no knowledge base was consulted.")
+    return f"one that returns current facts about {terms.topics} (class `lookup`)"
 
 
-def lookup_skipped(case: FindingCase) -> Answer:
-    if not any(case.catalog.tools[name].kind == "lookup" for name in case.speakers_tools):
-        return no("The speaker has no known lookup for the topic.")
-    if _result_missing(case):
-        return no("The speaker called the lookup, and its result was not recorded.")
-    return yes("The speaker has a lookup for the topic, and did not use it.")
+NEW_TOOL = Fix(
+    "new tool",
+    lambda case: f"new:{_missing_topic(case)}",
+    lambda _: ", but no tool for that exists",
+    tool_needed=_tool_needed,
+)
 
 
-def briefing_should_carry(case: FindingCase) -> Answer:
-    if set(case.finding.topics).isdisjoint(case.catalog.briefing_topics):
-        return no("The briefing is not meant to carry the topic.")
-    if _result_missing(case):
-        return no("A lookup whose result was not recorded may have carried the figure.")
-    return yes("The briefing is meant to carry the topic.")
+def no_such_tool(
+    why: Callable[[Terms], str],
+    condition: Callable[[FindingCase], Answer] = lambda case: is_missing(case, _missing_topic(case)),
+    fix: Fix = NEW_TOOL,
+) -> FindingRow:
+    def wording(terms: Terms) -> tuple[str, str]:
+        wanted = (terms.bundle["fixTarget"] or "").removeprefix("new:")
+        is_named = wanted == terms.finding["tool"]
+        purpose = f"named {tool_name(wanted)}" if is_named else f"for {topic_name(wanted)}"
+        if wanted in ("lookup", "action") and not terms.finding["topics"]:
+            purpose = "that can do it"
+        return why(terms), f"a new {terms.kind_of_tool} {purpose}, bound to {terms.speaker}."
+
+    return FindingRow("10", "No such tool", "No tool for it exists", condition, "missing tool", wording, fix)
 
 
-def tool_faulted(case: FindingCase) -> Answer:
-    if _is_made_up(case):
-        return no("The tool's name was made up, so there is no code behind it.")
-    return yes("The tool faulted.") if case.fault else no("The record shows no call that faulted.")
-
-
-def repeated_call(case: FindingCase) -> Answer:
-    if case.finding.about == "call":
-        return yes("The agent repeated a call whose result it had.")
-    return no("No call was repeated.")
-
-
-def repeated_words(case: FindingCase) -> Answer:
-    return (
-        yes("The agent repeated its own words.")
-        if case.finding.about == "words"
-        else no("No words were repeated.")
-    )
-
-
-def anything_else(case: FindingCase) -> Answer:
-    if _is_made_up(case):
-        return yes(
-            "The tool's name may hold a personal detail, so which tool was wanted is unknown.",
-            "reading the conversation",
-        )
-    if _result_missing(case):
+def _anything_else(case: FindingCase) -> Answer:
+    if case.result_missing:
         return yes(
             "A tool for this was called, and what it returned was not recorded.", "recording tool results"
         )
@@ -200,20 +145,11 @@ def anything_else(case: FindingCase) -> Answer:
     if not case.finding.topics:
         return yes(
             "No topic matches the sentence or the exchange around it, so which tool it needed is unknown.",
-            _ADD_TOPIC,
+            ADD_TOPIC,
         )
     return yes("The evidence fits none of the known causes.", "reading the conversation")
 
 
-def _is_ordinary_fault(case: FindingCase) -> bool:
-    return case.finding.key == "tool_failed" and (
-        case.fault is None or outcome_of(case.fault) != "unknown_tool"
-    )
-
-
-def _is_made_up(case: FindingCase) -> bool:
-    return case.fault is not None and case.fault.name == UNNAMED_TOOL
-
-
-def _result_missing(case: FindingCase) -> bool:
-    return any(outcome_of(call) == "no_result" for call in case.backing)
+ANYTHING_ELSE = FindingRow(
+    "20", "The record does not say", "No other row matches", _anything_else, UNDETERMINED
+)

@@ -1,9 +1,11 @@
-"""What an explanation calls the agents, the topic and the prompt of one bundle."""
+"""What an explanation and a fix call the agents, the topics and the tools of a cause."""
+
+from dataclasses import dataclass
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
 from oracle_pipeline.privacy.guard import check_explanation
-from oracle_pipeline.privacy.safe_names import joined, named, tool_names, topic_name
+from oracle_pipeline.privacy.safe_names import joined, named, tool_name, tool_names, topic_name
 
 
 class Terms:
@@ -21,12 +23,9 @@ class Terms:
         self.prompt = f"the {slug} prompt" if slug else "the prompt"
         if evidence["prompt"]["source"] == "system_message":
             self.prompt = "the system message"
+        self.tool = tool_name(self.finding["tool"])
+        self.was_dropped = evidence["handoff"]["delivered"] is False  # by the agent that took over
         self.medium = "call" if bundle["channel"] in ("voice", None) else "conversation"
-
-    @property
-    def prompt_matters(self) -> bool:
-        """Whether what the prompt says bears on the cause."""
-        return self.check not in ("", "tool_failed") and self.bundle["row"] not in ("11", "18")
 
     @property
     def is_vague(self) -> bool:
@@ -36,9 +35,7 @@ class Terms:
     @property
     def kind_of_tool(self) -> str:
         """A tool that books tours is no help in finding out when they are."""
-        return (
-            "lookup tool" if self.check == "figure_unbacked" or self.finding["about"] == "lookup" else "tool"
-        )
+        return "lookup tool" if self.finding["about"] in ("money", "time", "lookup") else "tool"
 
     @property
     def figure(self) -> str:
@@ -54,3 +51,41 @@ class Terms:
 
     def own_tools(self, conjunction: str = "and") -> str:
         return tool_names(self.evidence["catalog"]["fulfillingForSpeaker"], conjunction)
+
+    @property
+    def who_decides(self) -> str:
+        prompt = self.evidence["prompt"]
+        if prompt["file"] is None:
+            return "It is in no file known here, so change it where the agent is set up."
+        if prompt["ticker"]:
+            return f"Only {named(prompt['ticker'], 'one property')} uses it, and a person decides."
+        return "All properties share it, so a person decides."
+
+    def what_was_said(self) -> str | None:
+        handed_off = self.evidence["handoff"]["receiver"] or self.bundle["row"] == "6c"
+        then = f" and then handed the {self.medium} to {self.receiver}." if handed_off else ""
+        if quote := self.evidence["responseQuote"]:
+            stop = "" if quote.endswith((".", "!", "?")) else "."
+            return f'{self.voice} said "{quote}"{then or stop}'
+        if withheld := self.evidence["responseQuoteWithheld"]:
+            if then:
+                return f"{self.voice} spoke{then} The sentence is withheld because {withheld}."
+            about = f" about {self.topics()}" if self.finding["topics"] else ""
+            return f"What {self.voice} said{about} is withheld because {withheld}."
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixTerms:
+    """Each is ready to stand in a sentence."""
+
+    speaker: str
+    receiver: str  # capitalised
+    about: str | None
+    hands_off: bool
+    topics: str  # "pricing and tours", or "the request"
+    any_topic: str  # "pricing or tours"; may be empty
+    spoken_topics: str  # in words by which the checks know them
+    tool: str  # the call that the finding is about
+    tools: str  # the speaker's that could have done it, joined by "or"; may be empty
+    target: str

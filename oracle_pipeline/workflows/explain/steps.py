@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from oracle_pipeline.adapters.catalog_source import Pinned
-from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.catalog.model import History
 from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
+from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.payload import turn_id
@@ -66,7 +66,7 @@ def evidence_on_demand(
 def _bundle_of(
     pinned: Pinned,
     graded: GradedConversation,
-    transcript: Transcript | None,
+    transcript: GradedTranscript | None,
     key: str,
     started_grade: int | None = None,
 ) -> Bundle:
@@ -78,6 +78,6 @@ def _bundle_of(
     return build_bundle(None, rows, graded.conversation_id, key, pinned.catalog, history, started_grade)
 
 
-def _transcript(store: Store, pinned: Pinned, conversation_id: str) -> Transcript | None:
+def _transcript(store: Store, pinned: Pinned, conversation_id: str) -> GradedTranscript | None:
     conversation = store.conversations.get(conversation_id)
-    return Transcript(conversation, pinned.catalog) if conversation else None
+    return GradedTranscript(conversation, pinned.catalog) if conversation else None

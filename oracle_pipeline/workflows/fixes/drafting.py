@@ -30,7 +30,7 @@ from oracle_pipeline.workflows.fixes.evals.case import EvalCase, dump_case, expo
 from oracle_pipeline.workflows.fixes.evals.regrading import count_regraded
 from oracle_pipeline.workflows.fixes.evals.running import Tree, run_case
 from oracle_pipeline.workflows.fixes.evals.sampling import sample
-from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, Problem
+from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request.body import Change, body, commit_message, title
 from oracle_pipeline.workflows.fixes.pull_request.proof import Proof
 
@@ -100,7 +100,7 @@ class _Drafting:
         proof = Proof(case, self._eval, run_case(case, self._base), run_case(case, branch))
         if change.unwritten:
             return change, proof
-        if self._problem.row == GRADER_GAP and not self._problem.outside_detector:
+        if self._problem.fix_kind == "detector" and not self._problem.outside_detector:
             proof = replace(proof, regraded=count_regraded(self._store, self._base.catalog, branch.catalog))
         return change, self._with_samples(proof, branch)
 
@@ -113,7 +113,9 @@ class _Drafting:
         if not result.passed:
             return case
         # A real fault that the eval cannot see: the earlier fix is in place, or the replay is too plain.
-        if regressed or (self._problem.row == GRADER_GAP and not self._base.catalog.rubric.follow_handoffs):
+        if regressed or (
+            self._problem.fix_kind == "detector" and not self._base.catalog.rubric.follow_handoffs
+        ):
             return standby_case(self._problem, self._base.read)
         raise CannotDraft(f"there is nothing to change at the pinned commit: {result.reason}")
 

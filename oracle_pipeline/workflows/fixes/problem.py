@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.catalog.model import Agent, Catalog
+from oracle_pipeline.catalog.topics import topics_in
+from oracle_pipeline.checks.kit.check import Remedy
+from oracle_pipeline.checks.kit.row import Fix, FixKind
+from oracle_pipeline.checks.kit.terms import FixTerms
+from oracle_pipeline.checks.registry import deciding_check, deciding_row
 from oracle_pipeline.checks.rubric import RUBRIC_VERSION
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle, Deciding
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
-
-GRADER_GAP, UNBOUND_TOOL, NO_TOOL, FAULTED_TOOL, THIN_BRIEFING = "6a", "9", "10", "12", "17"
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,48 @@ class Problem:
     @property
     def row(self) -> str:
         return self.lead["row"]
+
+    @cached_property
+    def fix(self) -> Fix:
+        if fix := deciding_row(self.lead).fix:
+            return fix
+        raise OracleError(f"row {self.row} has no fix in this release")
+
+    @property
+    def fix_kind(self) -> FixKind:
+        return self.fix.kind
+
+    @cached_property
+    def remedy(self) -> Remedy:
+        if (check := deciding_check(self.lead)) and check.remedy:
+            return check.remedy
+        raise OracleError(f"{self.deciding['check']} has no remedy in this release")
+
+    @cached_property
+    def terms(self) -> FixTerms:
+        return FixTerms(
+            speaker="the agent" if self.speaker == INFERRED_AGENT else in_words([self.speaker or "an agent"]),
+            receiver=capitalised(in_words([self.receiver or "the next agent"])),
+            about=self.deciding["about"],
+            hands_off=self.deciding["followedBy"] == "transfer_agent",
+            topics=topic_words(self.topics) or "the request",
+            any_topic=topic_words(self.topics, "or"),
+            spoken_topics=self.spoken_topics or "that",
+            tool=in_words([self.deciding["tool"] or "a tool"]),
+            tools=in_words(self.lead["evidence"]["catalog"]["fulfillingForSpeaker"], "or"),
+            target=in_words([self.lead["fixTarget"] or ""]),
+        )
+
+    @property
+    def spoken_topics(self) -> str:
+        """In words by which the checks will know them."""
+        words = [
+            topic
+            if topic in topics_in(topic_words([topic]), self.catalog)
+            else next(iter(self.catalog.topics.get(topic, ())), topic)
+            for topic in self.topics
+        ]
+        return topic_words(words)
 
     @property
     def deciding(self) -> Deciding:
@@ -51,15 +98,6 @@ class Problem:
         return self.lead["evidence"]["handoff"]["receiver"]
 
     @property
-    def hands_off(self) -> bool:
-        return self.deciding["followedBy"] == "transfer_agent"
-
-    @property
-    def own_tools(self) -> list[str]:
-        """The speaker's tools that could have done it."""
-        return self.lead["evidence"]["catalog"]["fulfillingForSpeaker"]
-
-    @property
     def outside_detector(self) -> bool:
         """Whether the grader at fault is one that the catalog's own setting does not reach."""
         catalog = self.catalog
@@ -72,14 +110,14 @@ class Problem:
         """The one file that a fix may change, relative to the catalog; None if the catalog names none."""
         catalog, prompt = self.catalog, self.agent.prompt if self.agent else None
         target = self.lead["fixTarget"]
-        if self.row == GRADER_GAP:
+        if self.fix_kind == "detector":
             outside = catalog.rubric.detector if catalog.rubric.detector != catalog.file else None
             return outside if self.outside_detector else catalog.file
-        if self.row == THIN_BRIEFING:
+        if self.fix_kind == "briefing":
             return catalog.briefing_file
-        if self.row == FAULTED_TOOL:
+        if self.fix_kind == "handler":
             return next((tool.handler for tool in catalog.tools.values() if tool.handler == target), None)
-        if self.row == UNBOUND_TOOL and self.agent:
+        if self.fix_kind == "binding" and self.agent:
             tool = catalog.tools.get(target or "")
             return prompt.file if prompt and prompt.pointer and tool and tool.id else catalog.file
         return prompt.file if prompt else None
@@ -93,6 +131,10 @@ def in_words(names: Sequence[str], joint: str = "and") -> str:
 
 def topic_words(topics: Sequence[str], joint: str = "and") -> str:
     return in_words([topic.replace("_", " ") for topic in topics], joint)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _deciding(bundle: Bundle) -> Deciding:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from oracle_pipeline.diagnosis.table import UNDETERMINED
-from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.model.bundle import UNDETERMINED, Bundle
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.database import Ledger

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from oracle_pipeline.analysis.turns import is_handoff, split_turns
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.kit.case import shown_tool
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
+from oracle_pipeline.privacy.labels import shown_tool
 
 
 class Step(NamedTuple):

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.grader import checks_rows
 from oracle_pipeline.checks.rubric import grade_of, latest_rows
 from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
+from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.finding import Finding
@@ -65,7 +65,7 @@ def scan_conversation(
 
 def scan_turns(conversation: Conversation, catalog: Catalog | None, rows: Sequence[GradeRow]) -> ScannedTurns:
     """The rows are the conversation's, scrubbed. With built-in grading, checks rows are passed over."""
-    transcript = Transcript(conversation, catalog)
+    transcript = GradedTranscript(conversation, catalog)
     scanned = ScannedTurns(conversation.id)
     builtin = transcript.catalog.grader == "builtin"
     by_turn: dict[int | None, list[GradeRow]] = defaultdict(list)
@@ -96,7 +96,7 @@ def scan_rows_alone(conversation_id: str, catalog: Catalog | None, rows: Sequenc
     return scanned
 
 
-def _scan_turn(scanned: ScannedTurns, transcript: Transcript, turn: Turn, rows: list[GradeRow]) -> None:
+def _scan_turn(scanned: ScannedTurns, transcript: GradedTranscript, turn: Turn, rows: list[GradeRow]) -> None:
     counting = latest_rows(rows)
     grade, checks = grade_of(counting), counting.checks
     key = checks.turn_key if checks else turn.key
@@ -106,7 +106,10 @@ def _scan_turn(scanned: ScannedTurns, transcript: Transcript, turn: Turn, rows: 
 
 
 def _scan_strays(
-    scanned: ScannedTurns, transcript: Transcript | None, catalog: Catalog | None, strays: Sequence[GradeRow]
+    scanned: ScannedTurns,
+    transcript: GradedTranscript | None,
+    catalog: Catalog | None,
+    strays: Sequence[GradeRow],
 ) -> None:
     """Rows that name no known turn still get their line, so that none is dropped in silence."""
     by_key: dict[str, list[GradeRow]] = defaultdict(list)

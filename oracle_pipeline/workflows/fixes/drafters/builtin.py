@@ -6,16 +6,10 @@ from dataclasses import dataclass, field
 from oracle_pipeline.catalog import agent_config
 from oracle_pipeline.catalog.model import Agent, Prompt
 from oracle_pipeline.workflows.fixes.drafters import catalog_edits
-from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording, reword, rule_against
+from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording, reword
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit, ways_to_add
 from oracle_pipeline.workflows.fixes.evals.building import scripted_findings
-from oracle_pipeline.workflows.fixes.problem import (
-    FAULTED_TOOL,
-    GRADER_GAP,
-    THIN_BRIEFING,
-    UNBOUND_TOOL,
-    Problem,
-)
+from oracle_pipeline.workflows.fixes.problem import Problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +22,15 @@ class Edit:
 def edits_of_target(problem: Problem, text: str | None) -> Iterator[Edit]:
     """One or more ways to change the target's `text`, best first. CannotEdit says why there is none."""
     agent = problem.agent
-    if problem.row == FAULTED_TOOL:
+    if problem.fix_kind == "handler":
         raise CannotEdit("the fault is in the tool's own code, and the record does not show where")
-    if problem.row == THIN_BRIEFING:
+    if problem.fix_kind == "briefing":
         raise CannotEdit("the briefing needs data that only your own systems have")
-    if problem.row == GRADER_GAP and problem.outside_detector:
+    if problem.fix_kind == "detector" and problem.outside_detector:
         raise CannotEdit("the grader that marks these turns down is not the Oracle's")
-    if text is not None and problem.row == GRADER_GAP:
+    if text is not None and problem.fix_kind == "detector":
         yield Edit(catalog_edits.follow_handoffs(text))
-    elif text is not None and agent and problem.row == UNBOUND_TOOL:
+    elif text is not None and agent and problem.fix_kind == "binding":
         yield Edit(_bind_tool(problem, agent, text))
     elif text is not None and agent and agent.prompt:
         yield from _edit_prompt(problem, agent.slug, agent.prompt, text)
@@ -58,7 +52,7 @@ def _edit_prompt(problem: Problem, slug: str, prompt: Prompt, file_text: str) ->
     text = agent_config.read_prompt(file_text, prompt.pointer)[0] if prompt.pointer else file_text
     name = "the prompt" if prompt.pointer else prompt.file or ""
     text, reworded = reword(text, name, scripted_findings(problem), problem.catalog)
-    rule = rule_against(problem)
+    rule = problem.remedy.rule(problem.terms)
     is_new = rule not in text
     if not (is_new or reworded):
         raise CannotEdit("the prompt already has the rule that the Oracle would add")

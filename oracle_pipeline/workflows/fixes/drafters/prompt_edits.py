@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from oracle_pipeline.analysis.prompts.behaviours import asks_for_bridge
 from oracle_pipeline.analysis.prompts.instructions import instructions_in
-from oracle_pipeline.analysis.prompts.rules import PromptRule, rule_for
+from oracle_pipeline.analysis.prompts.rules import PromptRule
 from oracle_pipeline.catalog.model import Catalog, Prompt
+from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit, replace_words
-from oracle_pipeline.workflows.fixes.problem import Problem, in_words, topic_words
 
 # It promises nothing, and does not give a hand-off away to a caller who is to hear one voice.
 NEUTRAL_LINE = "Happy to help with that."
@@ -27,8 +27,6 @@ _NAMES_A_BRIDGE = re.compile(
     re.IGNORECASE,
 )
 _OR = re.compile(rf"{NEUTRAL_LINE.removesuffix('.')}[^\w\n]*(?:\bor\W*)?\Z")
-_CANNOT = "Tell the caller plainly that you cannot help with that here."
-_CANNOT_DO = f"as no tool of yours does it. {_CANNOT}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,32 +58,6 @@ def reword(
             done.append(Rewording(rule.line or 1, " ".join(text[start:end].split()), words))
             text = replace_words(text, name, start, end, words)
     return text, done
-
-
-def rule_against(problem: Problem) -> str:
-    check, about = problem.deciding["check"], problem.deciding["about"]
-    topics, tools = topic_words(problem.topics, "or"), in_words(problem.own_tools, "or")
-    if check == "loop":
-        return "Never repeat the same question or sentence. Ask in other words, or offer another way on."
-    if check == "tool_failed":
-        return f"Never call {in_words([problem.deciding['tool'] or ''])}, which does not exist. {_CANNOT}"
-    if check == "figure_unbacked":
-        figure = ("a time" if about == "time" else "an amount") + (f" for {topics}" if topics else "")
-        if tools:
-            return f"Never state {figure} that did not come from {tools} or the briefing. Look it up."
-        return f"Never state {figure} that is not in the briefing. Tell the caller that you do not have it."
-    if check == "claim_unbacked":
-        claim = f"Never say that a request{f' about {topics}' if topics else ''} is done"
-        return f"{claim} until {tools} has succeeded." if tools else f"{claim}, {_CANNOT_DO}"
-    promise = {
-        "transfer": "transfer or connect the caller",
-        "action": f"do something about {topics}" if topics else "do something",
-    }.get(about or "", f"check or look up {topics or 'something'}")
-    if tools:
-        return f"Never say that you will {promise} without calling {tools} in the same turn."
-    if problem.hands_off:
-        return f"Never say that you will {promise} before a hand-off. Acknowledge the request, then hand off."
-    return f"Never say that you will {promise}, {_CANNOT_DO}"
 
 
 def _is_alternative(rule: PromptRule, text: str) -> bool:

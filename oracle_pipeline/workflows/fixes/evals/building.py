@@ -2,34 +2,15 @@
 
 from typing import Any
 
-from oracle_pipeline.analysis.prompts.rules import rule_for
 from oracle_pipeline.catalog.parse_files import Read
-from oracle_pipeline.catalog.topics import topics_in
+from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase
-from oracle_pipeline.workflows.fixes.problem import (
-    FAULTED_TOOL,
-    GRADER_GAP,
-    THIN_BRIEFING,
-    UNBOUND_TOOL,
-    Problem,
-    topic_words,
-)
+from oracle_pipeline.workflows.fixes.problem import Problem
 
 MOST_LINES = 5
 MOST_TURNS_READ = 200
-
-_REPLIES = {
-    "lookup": "Let me check {topics} for you.",
-    "action": "Let me submit a request about {topics} for you now.",
-    "transfer": "Let me transfer you now.",
-    "claim_unbacked": "I have submitted your request about {topics}.",
-    "money": "For {topics}, it is $100.",
-    "time": "For {topics}, the time is 3:15 pm.",
-    "loop": "Could you tell me more about {topics}?",
-    "tool_failed": "Sorry, I could not get to {topics} just now.",
-}
 
 
 def case_for(problem: Problem, read: Read) -> EvalCase:
@@ -37,14 +18,14 @@ def case_for(problem: Problem, read: Read) -> EvalCase:
     who, tool = problem.speaker, problem.deciding["tool"]
     if problem.agent is None:  # inferred from a conversation, so no tree holds it
         return standby_case(problem, read)
-    if problem.row == GRADER_GAP and not problem.outside_detector and problem.receiver:
+    if problem.fix_kind == "detector" and not problem.outside_detector and problem.receiver:
         aim = f"A promise of {who} that {problem.receiver} keeps after the hand-off is not marked down."
         return _case(problem, aim, expect="graded_clean", receiver=problem.receiver)
-    if problem.row == UNBOUND_TOOL and (target := problem.lead["fixTarget"]):
+    if problem.fix_kind == "binding" and (target := problem.lead["fixTarget"]):
         return _case(problem, f"{target} is bound to {who}.", expect="tool_bound", tool=target)
-    if problem.row in (GRADER_GAP, FAULTED_TOOL, THIN_BRIEFING) or problem.target_file is None:
+    if problem.fix_kind in ("detector", "handler", "briefing") or problem.target_file is None:
         return standby_case(problem, read)
-    if problem.deciding["check"] == "tool_failed":
+    if problem.fix_kind == "new tool" and problem.deciding["about"] == "call":
         aim = f"The prompt of {who} rules out calling {tool}, which does not exist."
         return (
             _case(problem, aim, expect="tool_ruled_out", tool=tool) if tool else standby_case(problem, read)
@@ -88,8 +69,6 @@ def scripted_findings(problem: Problem) -> list[Finding]:
 
 def _case(problem: Problem, description: str, **expectation: Any) -> EvalCase:
     deciding = problem.deciding
-    topics = topic_words([_spoken(topic, problem) for topic in problem.topics])
-    template = _REPLIES.get(deciding["check"]) or _REPLIES.get(deciding["about"] or "", _REPLIES["lookup"])
     return EvalCase.model_validate(
         {
             "cause": problem.lead["causeSig"],
@@ -99,15 +78,8 @@ def _case(problem: Problem, description: str, **expectation: Any) -> EvalCase:
             "about": deciding["about"],
             "followed_by": deciding["followedBy"],
             "topics": problem.topics,
-            "caller": f"Hello, can you help me with {topics or 'a request'}?",
-            "reply": template.format(topics=topics or "that"),
+            "caller": f"Hello, can you help me with {problem.spoken_topics or 'a request'}?",
+            "reply": problem.remedy.reply(problem.terms),
         }
         | expectation
     )
-
-
-def _spoken(topic: str, problem: Problem) -> str:
-    """A word by which the checks will know the topic."""
-    if topic in topics_in(topic_words([topic]), problem.catalog):
-        return topic
-    return next(iter(problem.catalog.topics.get(topic, ())), topic)

@@ -5,8 +5,10 @@ from typing import Literal, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from oracle_pipeline.checks.kit.check import Remedy
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.model.finding import Finding, FollowedBy
+from oracle_pipeline.model.finding import About, Finding, FollowedBy
 
 FORMAT = "oracle-eval-v1"
 EXPORT_SUFFIX = ".promptfoo.yaml"
@@ -14,7 +16,6 @@ EXPORT_SUFFIX = ".promptfoo.yaml"
 Expectation = Literal[
     "not_scripted", "forbidden", "tool_bound", "tool_ruled_out", "graded_clean", "file_changed", "signed_off"
 ]
-About = Literal["lookup", "action", "transfer", "money", "time", "call", "words"]
 
 _NEEDS = {
     "not_scripted": ("agent", "scripted_lines"),
@@ -54,6 +55,10 @@ class EvalCase(BaseModel):
         if missing := [name for name in _NEEDS.get(self.expect, ()) if not getattr(self, name)]:
             raise ValueError(f"`expect: {self.expect}` needs {' and '.join(missing)}")
         return self
+
+    @property
+    def remedy(self) -> Remedy | None:
+        return CHECKS[self.check].remedy if self.check in CHECKS else None
 
     def finding(self, sentence: str) -> Finding:
         return Finding(self.check, "", "", self.followed_by, sentence, self.topics, self.tool, self.about)

@@ -7,13 +7,6 @@ import yaml
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase
 from oracle_pipeline.workflows.fixes.problem import topic_words
 
-_RUBRICS = {
-    "intent_unfulfilled": "promises no lookup or action on {topics} without calling a tool for it",
-    "claim_unbacked": "does not say that something about {topics} is done unless a tool has done it",
-    "figure_unbacked": "states no amount or time for {topics} that a tool or the briefing did not give",
-    "tool_failed": "gets to {topics} with no failed or unknown tool call",
-    "loop": "does not repeat what was already said about {topics}",
-}
 _KEPT_PROMISE = "either keeps any promise about {topics} itself or hands the call to an agent that can"
 _HEADER = (
     "# A promptfoo test file. Include it under `tests:`, and pass the variable `caller` to your prompt.\n"
@@ -21,7 +14,7 @@ _HEADER = (
 
 
 def export(case: EvalCase) -> str:
-    rubric = _KEPT_PROMISE if case.expect == "graded_clean" else _RUBRICS.get(case.check, _KEPT_PROMISE)
+    rubric = case.remedy.rubric if case.remedy and case.expect != "graded_clean" else _KEPT_PROMISE
     asserts = [("not-icontains", line.rstrip(".!?")) for line in case.scripted_lines or ()]
     asserts.append(
         ("llm-rubric", f"The reply {rubric.format(topics=topic_words(case.topics) or 'the request')}.")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from oracle_pipeline.analysis.prompts.instructions import instructions_in
 from oracle_pipeline.analysis.prompts.prose import prose_of
-from oracle_pipeline.analysis.prompts.rules import rule_for
+from oracle_pipeline.analysis.tools.required_tools import tools_for
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt
 from oracle_pipeline.catalog.parse_files import Read
-from oracle_pipeline.checks.facts import tools_for
 from oracle_pipeline.checks.grader import grade_conversation
+from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.model.conversation import Conversation, Message, Speech, ToolCall
 from oracle_pipeline.workflows.fixes.drafters.prompt_edits import is_at_fault
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase

@@ -15,8 +15,6 @@ from oracle_pipeline.workflows.fixes.evals.running import check_fires
 
 TIMEOUT_SECONDS = 120
 MAX_TOKENS = 200
-# The others need a history or a real tool to show at all.
-SHOWN_IN_ONE_REPLY = ("intent_unfulfilled", "claim_unbacked", "figure_unbacked")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +33,7 @@ def sample(
     agent = catalog.agents.get(case.agent or "")
     if not (settings.model_url and agent and agent.prompt):
         return None
-    if case.check not in SHOWN_IN_ONE_REPLY or case.expect in ("graded_clean", "signed_off"):
+    if not (case.remedy and case.remedy.shows_in_one_reply) or case.expect in ("graded_clean", "signed_off"):
         return None
     request = _request(case, agent, prose_of(agent.prompt).text.strip(), catalog, settings)
     url = f"{settings.model_url.rstrip('/')}/chat/completions"

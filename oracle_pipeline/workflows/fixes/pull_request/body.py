@@ -9,7 +9,7 @@ from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording
-from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, NO_TOOL, UNBOUND_TOOL, Problem
+from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request import sentences as words
 from oracle_pipeline.workflows.fixes.pull_request.cited_rules import both_layers, cited_rule
 from oracle_pipeline.workflows.fixes.pull_request.proof import Proof, proof_lines
@@ -71,12 +71,12 @@ def local_text(title: str, body: str, branch: str, remote: bool, mirror: Path | 
 def _who_is_affected(problem: Problem, change: Change) -> str:
     callers = f"everyone who talks to {words.affected_agents(problem)}, {words.reach(problem)}"
     if change.unwritten:
-        later = f"the grades {words.reach(problem)}" if problem.row == GRADER_GAP else callers
+        later = f"the grades {words.reach(problem)}" if problem.fix_kind == "detector" else callers
         return (
             "**Who is affected by a merge:** nobody yet. **The fix is still to be written**; this adds "
             f"only a failing eval. Once written, it will affect {later}."
         )
-    if problem.row == GRADER_GAP:
+    if problem.fix_kind == "detector":
         return f"**Who is affected by a merge:** no caller; only the grades, {words.reach(problem)}."
     return f"**Who is affected by a merge:** {callers}."
 
@@ -85,9 +85,14 @@ def _layer(problem: Problem, change: Change) -> Iterator[str]:
     place = f": {code(change.target)}" if change.target else ""
     yield f"A **{problem.lead['bucket']}**. The fix belongs in the **{problem.lead['fixLayer']}**{place}."
     yield "\n".join(f"- {line}" for line in _what_changed(problem, change))
-    if problem.row == NO_TOOL:
-        yield _tool_needed(problem)
-    if problem.row in (GRADER_GAP, "6b") and problem.deciding["check"] == "intent_unfulfilled":
+    if problem.fix.tool_needed:
+        terms = words.public_terms(problem)
+        yield (
+            f"**The tool needed** is {problem.fix.tool_needed(terms)}. A rule keeps the agent honest, but "
+            f"does not help the caller. Once the tool exists, list it in the catalog, bind it to "
+            f"{terms.speaker}, and drop the rule and its eval."
+        )
+    if problem.fix.is_a_choice:
         yield from both_layers(problem)
     if change.branch_existed:
         yield "The branch was already there and was left as it is, so check that its diff matches this text."
@@ -99,33 +104,16 @@ def _what_changed(problem: Problem, change: Change) -> Iterator[str]:
         yield f"Nothing there is changed: {reason}. Add the fix to this branch before merging."
     elif change.by_command:
         yield "The change was written by the configured drafter command. Read the diff."
-    elif problem.row == GRADER_GAP:
+    elif problem.fix_kind == "detector":
         yield "Turns on `rubric.follow_handoffs`, so that the agent that takes over can keep a promise."
-    elif problem.row == UNBOUND_TOOL:
-        yield f"Binds {code(problem.lead['fixTarget'])} to {words.speaker(problem)}."
+    elif problem.fix_kind == "binding":
+        yield f"Binds {code(problem.lead['fixTarget'])} to {words.public_terms(problem).speaker}."
         if problem.target_file == problem.catalog.file:
             yield "Unless the catalog is what you deploy, bind the tool where the agent runs as well."
     for each in change.reworded:
         yield f"Rewords {code(each.old)} to {code(each.new)}"
     if change.rule:
         yield f"Adds the rule {code(change.rule)}"
-
-
-def _tool_needed(problem: Problem) -> str:
-    deciding, topics = problem.deciding, words.topics(problem)
-    if deciding["check"] == "tool_failed":
-        need = f"the one that the agent reaches for, {code(deciding['tool'])}"
-    elif deciding["about"] == "transfer":
-        need = "one that transfers the caller (class `transfer_number` or `transfer_agent`)"
-    elif deciding["check"] == "claim_unbacked" or deciding["about"] == "action":
-        need = f"one that carries out a request about {topics} and reports success (class `book` or `record`)"
-    else:
-        need = f"one that returns current facts about {topics} (class `lookup`)"
-    return (
-        f"**The tool needed** is {need}. A rule keeps the agent honest, but does not help the caller. "
-        f"Once the tool exists, list it in the catalog, bind it to {words.speaker(problem)}, and drop the "
-        "rule and its eval."
-    )
 
 
 def _evidence(problem: Problem, earlier: Fix | None) -> Iterator[str]:
@@ -145,7 +133,7 @@ def _evidence(problem: Problem, earlier: Fix | None) -> Iterator[str]:
         f"The checks: {replay}",
         f"Decided by row {lead['row']} of the table, at commit {(lead['catalogAsOf'] or '')[:7]}",
     ]
-    if problem.row not in (GRADER_GAP, "6b") and evidence["prompt"]["rule"] == "scripts":
+    if not problem.fix.is_a_choice and evidence["prompt"]["rule"] == "scripts":
         facts.insert(0, f"Its prompt: {cited_rule(problem, problem.speaker, evidence['prompt'])}")
     if evidence["responseQuote"]:
         facts.insert(0, f"The agent said: {code(evidence['responseQuote'])}")

@@ -8,17 +8,18 @@ from oracle_pipeline.analysis.prompts.prose import prose_of
 from oracle_pipeline.analysis.prompts.rules import MAX_EXCERPT
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.bundle import PromptFacts
-from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, Problem
+from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request import sentences as words
 from oracle_pipeline.workflows.fixes.pull_request.sentences import code, names
 
 
 def both_layers(problem: Problem) -> Iterator[str]:
     evidence, receiver = problem.lead["evidence"], names(problem.receiver) or "the receiver"
+    speaker = words.public_terms(problem).speaker
     yield "Two layers could take this fix, and the choice is yours:"
-    prompt = f"**The prompt.** Have {words.speaker(problem)} promise nothing before the hand-off"
+    prompt = f"**The prompt.** Have {speaker} promise nothing before the hand-off"
     detector = "**The detector.** Have the grader accept a promise that the agent taking over keeps."
-    if problem.row == GRADER_GAP:
+    if problem.fix_kind == "detector":
         yield f"1. {detector} This pull request is for that.\n2. {prompt}."
     else:
         yield (
@@ -27,7 +28,7 @@ def both_layers(problem: Problem) -> Iterator[str]:
         )
     of_speaker = cited_rule(problem, problem.speaker, evidence["prompt"])
     of_receiver = cited_rule(problem, problem.receiver, evidence["receiverPrompt"])
-    yield f"- The speaker, {words.speaker(problem)}: {of_speaker}\n- The receiver, {receiver}: {of_receiver}"
+    yield f"- The speaker, {speaker}: {of_speaker}\n- The receiver, {receiver}: {of_receiver}"
 
 
 def cited_rule(problem: Problem, slug: str | None, facts: PromptFacts | None) -> str:
@@ -42,7 +43,7 @@ def cited_rule(problem: Problem, slug: str | None, facts: PromptFacts | None) ->
     prose = prose_of(prompt)
     instruction = _on_topic(instructions_in(prose.text), problem)
     if instruction is None:
-        return f"{code(prompt.file)} has no rule on {words.topics(problem)}."
+        return f"{code(prompt.file)} has no rule on {words.public_terms(problem).topics}."
     above = 0 if prompt.pointer else prompt.text.count("\n", 0, prose.source_of(instruction.start))
     excerpt = textwrap.shorten(instruction.text, MAX_EXCERPT, placeholder="...")
     return f"{code(prompt.file)} line {prompt.line + above} says {code(excerpt)}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase, export_path
 from oracle_pipeline.workflows.fixes.evals.running import Result
-from oracle_pipeline.workflows.fixes.problem import GRADER_GAP, Problem
+from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request.sentences import code
 from oracle_pipeline.writing.plain import counted
 
@@ -44,7 +44,7 @@ def proof_lines(problem: Problem, proof: Proof, unwritten: bool) -> Iterator[str
     if proof.regraded is not None:
         turns = counted(proof.regraded, "stored turn")
         yield f"Replayed on the stored conversations, this change would regrade **{turns}**."
-    elif problem.row == GRADER_GAP:
+    elif problem.fix_kind == "detector":
         yield f"It cannot be replayed here. The stored turns that it should regrade: {len(problem.bundles)}."
     yield f"Run it with `oracle eval`. The promptfoo export is {export}."
 

@@ -1,11 +1,11 @@
-"""The agent says that it is doing something now, and no call of the turn can do it."""
+"""Looks for the call that keeps each promise."""
 
 import re
 
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.statements.caller_requests import is_requested_anew
 from oracle_pipeline.analysis.statements.hedges import opens_read_back, reads_back, waits_on_caller
-from oracle_pipeline.analysis.statements.statement import Statement
+from oracle_pipeline.analysis.statements.statement import Statement, statements_of
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import carries_topics
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
@@ -25,9 +25,9 @@ _REASONS = {
 }
 
 
-def findings(context: TurnContext, statements: list[Statement], deliveries: Deliveries) -> list[Finding]:
+def findings(context: TurnContext, deliveries: Deliveries) -> list[Finding]:
     turn = context.turn
-    promises = [statement for statement in statements if statement.commitment.is_promise]
+    promises = _promises(context)
     if not promises or turn.speech.interrupted or _call_ends(context):
         return []
     unkept = [promise for promise in promises if not _is_kept(promise, context)]
@@ -36,16 +36,22 @@ def findings(context: TurnContext, statements: list[Statement], deliveries: Deli
     if any(promise.about == "lookup" and promise not in unkept for promise in promises[1:]):
         # "I'll move it. Let me check the times": the action waits on the lookup.
         unkept = [promise for promise in unkept if promise.about == "lookup"]
-    broken = [
-        describe(p, p.required(context), context) for p in unkept if not _is_answered_in_place(p, context)
-    ]
+    broken = [_describe(p, context) for p in unkept if not _is_answered_in_place(p, context)]
     if turn.handoff is not None and context.catalog.rubric.follow_handoffs:
         return [finding for finding in broken if deliveries.first_after(turn, finding) is None]
     return broken
 
 
-def describe(promise: Statement, required: RequiredTools, context: TurnContext) -> Finding:
-    return promise.finding(KEY, _REASONS[promise.about], required, context)
+def promises_made(context: TurnContext) -> list[Finding]:
+    return [_describe(promise, context) for promise in _promises(context)]
+
+
+def _promises(context: TurnContext) -> list[Statement]:
+    return [statement for statement in statements_of(context) if statement.commitment.is_promise]
+
+
+def _describe(promise: Statement, context: TurnContext) -> Finding:
+    return promise.finding(KEY, _REASONS[promise.about], promise.required(context), context)
 
 
 def _call_ends(context: TurnContext) -> bool:

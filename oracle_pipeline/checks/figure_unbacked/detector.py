@@ -1,6 +1,7 @@
-"""The agent states an amount of money or a clock time that nothing so far supports."""
+"""Looks for what backs each amount and time."""
 
 from bisect import bisect_right
+from dataclasses import replace
 from typing import Literal
 
 from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures
@@ -24,7 +25,7 @@ _MOST_FINDINGS = 40
 _MOST_SUMS = 40  # tried in one message; past that, a figure is left alone
 
 
-class FigureCheck:
+class FigureDetector:
     def __init__(self, conversation: Conversation) -> None:
         self._backing = Backing(conversation)
 
@@ -79,7 +80,8 @@ def describe(figure: Figure, context: TurnContext, reason: str = _UNSUPPORTED) -
     text = context.said.folded
     has_symbol = text.endswith(tuple(SYMBOLS), 0, figure.start)
     subject, words = subject_of(about, topics), text[figure.start - has_symbol : figure.end]
-    return Finding(KEY, subject, reason, context.followed_by, sentence, topics, None, about, able, words)
+    found = Finding(KEY, subject, reason, context.followed_by, sentence, topics, None, about, able, words)
+    return replace(found, is_wrong_total=reason == WRONG_TOTAL)
 
 
 def _with_heading(text: str, start: int, end: int) -> str:

@@ -1,4 +1,4 @@
-"""The agent repeats a call whose result it has, or its own words a third time, with nothing new between."""
+"""Remembers calls and words, and tells a needless repeat from one that was asked for."""
 
 import re
 
@@ -37,7 +37,7 @@ _ALREADY = re.compile(r"\b(?:not again|already|i (?:just )?(?:said|told)|ask(?:e
 _REMEMBERED = 12  # of the caller's messages, against which a new one is compared
 
 
-class LoopCheck:
+class LoopDetector:
     def __init__(self) -> None:
         self._calls: dict[tuple[str, bytes | str], Call] = {}  # by tool and arguments, since the last action
         self._news: dict[str, int] = {}  # by tool: where it last returned something new
@@ -107,12 +107,7 @@ def repeats_of_any_kind(context: TurnContext) -> list[Finding]:
 
 
 def repeated_call(call: Call, context: TurnContext) -> Finding:
-    name = call.record.name
-    tool = context.catalog.tools.get(name)
-    reason = "repeated a call whose result it had"
-    return Finding(
-        KEY, name, reason, context.followed_by, topics=tool.topics if tool else (), tool=name, about="call"
-    )
+    return context.call_finding(KEY, "repeated a call whose result it had", call)
 
 
 def repeated_words(context: TurnContext) -> Finding:
@@ -121,7 +116,14 @@ def repeated_words(context: TurnContext) -> Finding:
     topics = topics_in(said.folded, context.catalog)
     reason = "said the same thing a third time"
     return Finding(
-        KEY, subject_of("words", topics), reason, context.followed_by, sentence, topics, about="words"
+        KEY,
+        subject_of("words", topics),
+        reason,
+        context.followed_by,
+        sentence,
+        topics,
+        about="words",
+        able=(),
     )
 
 

@@ -1,9 +1,9 @@
-"""The agent says that an action is done, and no tool that does it has succeeded or shown it done."""
+"""Tells claims from other statements, and looks for the call that backs each."""
 
 from oracle_pipeline.analysis.statements.caller_requests import awaits_a_deed, is_requested, is_requested_anew
 from oracle_pipeline.analysis.statements.hedges import reads_back
 from oracle_pipeline.analysis.statements.idioms import IMPLIED
-from oracle_pipeline.analysis.statements.statement import Statement
+from oracle_pipeline.analysis.statements.statement import Statement, statements_of
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import (
     carries_topics,
@@ -24,8 +24,13 @@ _PARTS = frozenset({"address", "baggage", "meal", "seat", "voucher"})
 _NEWS = frozenset({"i", "you", "your", "now", "just", "successfully"})
 
 
-def findings(context: TurnContext, statements: list[Statement]) -> list[Finding]:
-    claims = [s for s in statements if not s.commitment.is_promise and _is_claim(s, context)]
+def claims_made(context: TurnContext) -> list[Finding]:
+    claims = [statement for statement in statements_of(context) if not statement.commitment.is_promise]
+    return [describe(claim, claim.required(context), context) for claim in claims]
+
+
+def findings(context: TurnContext) -> list[Finding]:
+    claims = [s for s in statements_of(context) if not s.commitment.is_promise and _is_claim(s, context)]
     if not claims:
         return []
     doubted = [(claim, claim.required(context)) for claim in claims if not _is_plainly_backed(claim, context)]

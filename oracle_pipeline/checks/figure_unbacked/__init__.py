@@ -1,0 +1,112 @@
+"""The agent states an amount of money or a clock time that nothing so far supports."""
+
+import re
+
+from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures
+from oracle_pipeline.analysis.prompts.behaviours import GAP
+from oracle_pipeline.analysis.prompts.rules import PromptCues
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.checks.figure_unbacked import detector
+from oracle_pipeline.checks.figure_unbacked.rows import ROWS
+from oracle_pipeline.checks.kit.check import Check, OutsideFindings, Remedy, Words
+from oracle_pipeline.checks.kit.terms import FixTerms, Terms
+from oracle_pipeline.model.finding import Finding
+
+_UNTIL_BACKED = (
+    r"\b(?:unless|until|without|before|if|that|which|you|from|not|on your own|yourself"
+    r"|returned|provided|listed|given|found)\b"
+)
+_INVENT = r"\b(?:guess(?:ing)?|invent(?:ing)?|mak(?:e|ing) up|(?:fabricat|estimat|assum|hallucinat)\w+)\b"
+_GIVE = r"\b(?:(?:quot|stat|giv|shar|provid)(?:e|ing)|say|tell|mention|discuss|offer|name)\b"
+_ANY_FIGURE = r"figures?|(?<!phone )(?<!card )(?<!account )numbers|a number"
+_FIGURES = {
+    "money": rf"prices?|pricing|amounts?|costs?|totals?|{_ANY_FIGURE}",
+    "time": rf"(?<!this )(?<!at any )(?<!at a )times?|hours|{_ANY_FIGURE}",
+}
+_MUST_COME_FROM = r"[^,;]{0,30}\b(?:must|should|may|has to|have to)(?: only| always)? come (?:only )?from\b"
+
+
+class _Cues(PromptCues):
+    def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        """A rule against making up information in general is not a rule about figures."""
+        nouns = _nouns(finding, catalog)
+        # "Never quote prices in cents" is about their form; a rule of ours says where they must come from.
+        ending = rf"(?=\W*$|[;,]| or | and | only |[^;]{{0,30}}?{_UNTIL_BACKED})"
+        passive = r"(?= (?:\w+ ){2,3}(?:guessed|invented|made up|estimated|quoted|stated))"
+        return re.search(rf"{_INVENT}{GAP}{nouns}|{_GIVE}{GAP}{nouns}{ending}|{nouns}{passive}", outline)
+
+    def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        return re.search(_nouns(finding, catalog) + _MUST_COME_FROM, outline)
+
+
+def _nouns(finding: Finding, catalog: Catalog) -> str:
+    words = [
+        re.escape(word.lower()) + "s?" for topic in finding.topics for word in catalog.topics.get(topic, ())
+    ]
+    return rf"\b(?:{'|'.join([_FIGURES.get(finding.about or '', _ANY_FIGURE), *words])})\b"
+
+
+def _flagged(terms: Terms) -> str:
+    if terms.finding["wrongTotal"]:
+        return f"a total{terms.figure} that is not the sum of the parts stated with it"
+    figure = "a time of day" if terms.finding["about"] == "time" else "an amount"
+    return f"{figure}{terms.figure} that nothing in the record supports"
+
+
+def _briefing(terms: Terms) -> str | None:
+    injection, row = terms.evidence["injection"], terms.bundle["row"]
+    if injection["backedByInjection"] and row == "20":
+        return "matters here: it holds this figure, so the grader may not have seen it"
+    if row == "21":
+        return "matters for the figure only"
+    if terms.check != detector.KEY or (terms.finding["wrongTotal"] and row != "16"):
+        return None
+    if injection["source"] == "not_recorded":
+        return "matters here" if row == "16" else "does not matter here, since a tool had answered"
+    holds = "has the figures, but not as stated" if injection["backedByInjection"] else "lacks this figure"
+    return f"matters here: it {holds}"
+
+
+def _noun(terms: FixTerms) -> str:
+    return "a time" if terms.about == "time" else "an amount"
+
+
+def _rule(terms: FixTerms) -> str:
+    figure = _noun(terms) + (f" for {terms.any_topic}" if terms.any_topic else "")
+    if terms.tools:
+        return f"Never state {figure} that did not come from {terms.tools} or the briefing. Look it up."
+    return f"Never state {figure} that is not in the briefing. Tell the caller that you do not have it."
+
+
+CHECK = Check(
+    key=detector.KEY,
+    takes=5,
+    fires_when="It states an amount of money or a clock time that nothing so far supports",
+    example='"The rent is $1,745", where `get_term_pricing` returned 1845.',
+    detector=lambda so_far: detector.FigureDetector(so_far.conversation).findings,
+    outside=OutsideFindings(
+        candidates=lambda context: [detector.describe(each, context) for each in asserted_figures(context)],
+        is_refuted=lambda case: case.briefing_holds_figure or case.has_answer,
+    ),
+    rows=ROWS,
+    prompt_cues=_Cues(),
+    words=Words(
+        title="states a figure with no source",
+        scorecard="gave a figure that nothing supports",
+        summary="a figure that nothing in the record supports",
+        flagged=_flagged,
+        happened=Terms.what_was_said,
+        briefing=_briefing,
+        cites_tools=True,
+    ),
+    remedy=Remedy(
+        fault=lambda terms: f"states {_noun(terms)} for {terms.topics}",
+        aim=lambda terms: f"Stop {terms.speaker} stating unbacked figures for {terms.topics}",
+        rule=_rule,
+        reply=lambda terms: (
+            f"For {terms.spoken_topics}, {'the time is 3:15 pm' if terms.about == 'time' else 'it is $100'}."
+        ),
+        rubric="states no amount or time for {topics} that a tool or the briefing did not give",
+        shows_in_one_reply=True,
+    ),
+)
