@@ -38,6 +38,11 @@ class RateLimited(Unavailable):
         super().__init__(f"GitHub's rate limit asks for a wait of {seconds:.0f} s")
         self.seconds = seconds
 
+    def wait_or_raise(self) -> None:
+        if self.seconds > LONGEST_WAIT:
+            raise self
+        time.sleep(self.seconds)
+
 
 class Refused(GitHubError):
     def __init__(self, call: str, status: int, reason: str) -> None:
@@ -177,9 +182,7 @@ class GitHub:
             try:
                 return self._send_once(method, url, **options)
             except RateLimited as limit:
-                if limit.seconds > LONGEST_WAIT:
-                    raise
-                time.sleep(limit.seconds)
+                limit.wait_or_raise()
             except Unavailable:
                 time.sleep(pause)
         return self._send_once(method, url, **options)

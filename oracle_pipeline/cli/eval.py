@@ -23,15 +23,13 @@ Paths = Annotated[
 
 def command(paths: Paths = None, home: Home = None, config: Config = None) -> None:
     """Run the evals of fixes against the working tree. Exits 1 if any fails."""
-    from oracle_pipeline.adapters.catalog_source import read_source, read_tree
     from oracle_pipeline.workflows.fixes.evals.running import Tree
 
     settings = load_settings(home, config)
     catalog_path = settings.config or Path(DEFAULT_CONFIG)
-    folder = catalog_path.parent
-    tree = Tree(read_tree(catalog_path), lambda path: read_source(folder / path))
+    tree = Tree.on_disk(catalog_path)
     named = list(dict.fromkeys(file for path in paths or () for file in _named_evals(path)))
-    eval_dir = folder / tree.catalog.fixes.eval_dir
+    eval_dir = catalog_path.parent / tree.catalog.fixes.eval_dir
     files = named or _evals_in(eval_dir)
     passed = refused = 0
     for file in files:

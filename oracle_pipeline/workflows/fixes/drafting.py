@@ -2,20 +2,17 @@
 
 import json
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from oracle_pipeline.adapters.catalog_source import read_source, read_tree
 from oracle_pipeline.catalog.model import SourceFile
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.ledger.decisions import Decision
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-    drafted_fixes,
-    rounds_of,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix, drafted_fixes, rounds_of
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.naming import eval_path
 from oracle_pipeline.workflows.fixes.draft import Base, CannotDraft, Draft, FileChange
@@ -23,7 +20,7 @@ from oracle_pipeline.workflows.fixes.drafters.builtin import Edit, edits_of_targ
 from oracle_pipeline.workflows.fixes.drafters.command import brief_for, refuse_secrets, run_drafter
 from oracle_pipeline.workflows.fixes.drafters.competing_fixes import competing_edits
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import still_parses
-from oracle_pipeline.workflows.fixes.drafters.worktree import Worktree, throwaway_worktree
+from oracle_pipeline.workflows.fixes.drafters.worktree import Worktree
 from oracle_pipeline.workflows.fixes.evals import promptfoo
 from oracle_pipeline.workflows.fixes.evals.building import case_for, standby_case
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase, dump_case, export_path, parse_case
@@ -38,17 +35,13 @@ MOST_EDITS_TRIED = 20
 
 
 def make_draft(
-    store: Store,
-    environment: Mapping[str, str],
-    base: Base,
-    fix: Fix,
-    turns: Sequence[Decision],
-    branch_exists: bool,
+    store: Store, env: Mapping[str, str], base: Base, fix: Fix, turns: list[Decision], branch_exists: bool
 ) -> Draft:
     problem = Problem([turn.bundle for turn in turns], base.catalog)
     earlier = next((r for r in rounds_of(store.ledger, fix.cause_sig) if r.round == fix.round - 1), None)
-    with throwaway_worktree(base.repo, base.commit) as worktree:
-        drafting = _Drafting(store, environment, problem, worktree, base, fix)
+    with TemporaryDirectory(prefix="oracle-fix-", ignore_cleanup_errors=True) as folder:
+        worktree = Worktree(Path(folder).resolve(), base.repo, base.commit)
+        drafting = _Drafting(store, env, problem, worktree, base, fix)
         change, proof = drafting.run(regressed=bool(earlier and earlier.merged_at))
         files = drafting.files()
     change = replace(change, branch_existed=branch_exists)
@@ -69,15 +62,9 @@ def make_draft(
 
 class _Drafting:
     def __init__(
-        self,
-        store: Store,
-        environment: Mapping[str, str],
-        problem: Problem,
-        worktree: Worktree,
-        base: Base,
-        fix: Fix,
+        self, store: Store, env: Mapping[str, str], problem: Problem, worktree: Worktree, base: Base, fix: Fix
     ) -> None:
-        self._store, self._environment, self._problem, self._worktree = store, environment, problem, worktree
+        self._store, self._env, self._problem, self._worktree = store, env, problem, worktree
         self._settings, self._folder = base.catalog.fixes, base.pinned.folder
         self._base = Tree(base.catalog, lambda path: base.repo.read(base.commit, self._from_top(path)))
         self._eval = worktree.real_path(eval_path(fix.claim_key, base.catalog, self._folder))
@@ -150,10 +137,10 @@ class _Drafting:
 
     def _by_command(self, case: EvalCase, target: str) -> Change:
         brief = brief_for(self._problem, target, self._eval)
-        run_drafter(self._settings, self._environment, self._worktree, brief)
+        run_drafter(self._settings, self._env, self._worktree, brief)
         files = {file.path: file for file in self.files()}
         before = [self._source.data] if self._source else []
-        refuse_secrets(self._settings, self._environment, before, [file.data for file in files.values()])
+        refuse_secrets(self._settings, self._env, before, [file.data for file in files.values()])
         if target not in files or not self.eval_files <= files.keys():
             raise CannotDraft(
                 f"the drafter {'removed the eval' if target in files else 'left the target as it was'}"
@@ -176,18 +163,14 @@ class _Drafting:
         """A model that is down costs the fix its samples, and nothing else."""
         try:
             old, new = (
-                sample(proof.case, tree.catalog, self._settings, self._environment)
-                for tree in (self._base, branch)
+                sample(proof.case, tree.catalog, self._settings, self._env) for tree in (self._base, branch)
             )
         except OracleError as error:
             return replace(proof, sampling_failure=str(error))
         return replace(proof, samples=(str(old), str(new))) if old and new else proof
 
     def _branch(self) -> Tree:
-        folder = self._worktree.path / self._folder
-        return Tree(
-            read_tree(folder / (self._base.catalog.file or "")), lambda path: read_source(folder / path)
-        )
+        return Tree.on_disk(self._worktree.path / self._folder / (self._base.catalog.file or ""))
 
     def _from_top(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self._folder, path))

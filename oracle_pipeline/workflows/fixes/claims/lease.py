@@ -11,12 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from oracle_pipeline.storage.ledger.database import Ledger, LedgerError
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-    leased_fixes,
-    take_lease,
-    update_if_held,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix, leased_fixes, take_lease, update_if_held
 
 LEASE = timedelta(seconds=45)
 RENEWALS_PER_LEASE = 4

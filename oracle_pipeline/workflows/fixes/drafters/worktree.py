@@ -5,9 +5,6 @@ with whatever runs in it.
 """
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,12 +14,6 @@ from oracle_pipeline.workflows.fixes.draft import CannotDraft, FileChange
 FILE_MODES = ("100644", "100755")
 # With no filter or line-end conversion, a file here has exactly the bytes of its blob.
 _AS_STORED = "* -text -filter -ident -working-tree-encoding\n"
-
-
-@contextmanager
-def throwaway_worktree(source: Repository, commit: str) -> Iterator["Worktree"]:
-    with tempfile.TemporaryDirectory(prefix="oracle-fix-", ignore_cleanup_errors=True) as folder:
-        yield Worktree(Path(folder).resolve(), source, commit)
 
 
 class Worktree:

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
+from oracle_pipeline.adapters.catalog_source import read_source, read_tree
 from oracle_pipeline.analysis.prompts.instructions import instructions_in
 from oracle_pipeline.analysis.prompts.prose import prose_of
 from oracle_pipeline.analysis.tools.required_tools import tools_for
@@ -21,6 +23,10 @@ from oracle_pipeline.workflows.fixes.problem import topic_words
 class Tree:
     catalog: Catalog
     read: Read
+
+    @classmethod
+    def on_disk(cls, catalog_path: Path) -> "Tree":
+        return cls(read_tree(catalog_path), lambda path: read_source(catalog_path.parent / path))
 
 
 @dataclass(frozen=True, slots=True)

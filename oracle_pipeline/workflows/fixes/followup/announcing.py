@@ -9,11 +9,7 @@ from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.ledger.causes import causes_diagnosed_late, tally_causes
 from oracle_pipeline.storage.ledger.claims import mark_waiting
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-    find_fixes,
-    update_fix,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes, update_fix
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.delivery.courier import Courier, Message
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of, stem_of

@@ -8,10 +8,7 @@ from datetime import timedelta
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.storage.ledger.causes import tally_causes, tally_row
 from oracle_pipeline.storage.ledger.decisions import latest_decision_id
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-    find_fixes,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.requests import Claims

@@ -17,11 +17,7 @@ from oracle_pipeline.storage.ledger.causes import (
     turns_after_merge,
 )
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-    merged_fixes,
-    update_fix,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix, merged_fixes, update_fix
 from oracle_pipeline.storage.schemas import TURN_GRADES
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.symptoms import ALREADY_FORBIDDEN, recurs, symptom_of

@@ -7,12 +7,7 @@ from datetime import datetime, timedelta
 from oracle_pipeline.adapters.github import RateLimited, Unavailable
 from oracle_pipeline.model.errors import describe
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-    followed_fixes,
-    rate_limited,
-    update_if_same_state,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix, followed_fixes, rate_limited, update_if_same_state
 from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts
 
 # A declined pull request can be reopened, and a deleted branch may have been merged but not yet pushed.

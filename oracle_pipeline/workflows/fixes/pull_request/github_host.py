@@ -8,7 +8,6 @@ from typing import Any
 
 from oracle_pipeline.adapters.git import Repository
 from oracle_pipeline.adapters.github import (
-    LONGEST_WAIT,
     PAUSES,
     GitHub,
     GitHubError,
@@ -18,10 +17,7 @@ from oracle_pipeline.adapters.github import (
     Unavailable,
 )
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.ledger.fixes import (
-    RELEASED,
-    Fix,
-)
+from oracle_pipeline.storage.ledger.fixes import RELEASED, Fix
 from oracle_pipeline.workflows.fixes.draft import AUTHOR, Base, CannotDraft, Draft
 from oracle_pipeline.workflows.fixes.pull_request.holding import LABEL, Hold, fix_columns, hold
 
@@ -117,9 +113,7 @@ def _open_pull(github: GitHub, branch: str, base: str, draft: Draft) -> PullRequ
         try:
             return github.create_pull(draft.title, draft.body, branch, base, as_draft)
         except RateLimited as limit:
-            if limit.seconds > LONGEST_WAIT:
-                raise
-            time.sleep(limit.seconds)
+            limit.wait_or_raise()
         except Refused as refusal:
             if "draft pull requests" in refusal.reason:
                 as_draft = False

@@ -7,9 +7,7 @@ from typing import Any, Protocol
 
 from oracle_pipeline.adapters.catalog_source import Pinned
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.workflows.fixes.draft import Base, Draft
 from oracle_pipeline.workflows.fixes.pull_request.github_host import GitHubHost

@@ -6,9 +6,7 @@ from typing import Any
 
 from oracle_pipeline.adapters.git import NO_HOOKS, Repository
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.storage.ledger.fixes import (
-    Fix,
-)
+from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.workflows.fixes.claims.naming import stem_of
 from oracle_pipeline.workflows.fixes.draft import AUTHOR, Base, Draft
