@@ -17,14 +17,15 @@ from oracle_pipeline.storage.tables import Tables, open_parquet, without_repeats
 def snapshot(
     tables: Tables, schema: TableSchema, folder: Path, since: date = date.min, until: date = date.max
 ) -> list[str]:
-    """Puts one file a day below `folder`, in Hive-style folders, and returns their paths."""
+    """Puts one file a day below `folder`, in Hive-style folders, each with every declared column."""
     paths = []
     for day, keys in _files_by_day(tables.files(schema)):
         if (day is None) != (schema.day is None) or (day and not since <= day <= until):
             continue
         path = folder / tables.folder(schema, day) / "snapshot.parquet"
         path.parent.mkdir(parents=True)
-        if len(keys) > 1 or not _pin(tables.objects, keys[0], path):
+        if len(keys) > 1 or not _pin(tables.objects, schema, keys[0], path):
+            path.unlink(missing_ok=True)  # it may be a link, through which the stored file would change
             # Halfway through a compaction, a row is in both the old file and the new one.
             pq.write_table(without_repeats(schema, tables.read(schema, day)), path)
         paths.append(str(path))
@@ -40,8 +41,8 @@ def _files_by_day(keys: list[str]) -> Iterable[tuple[date | None, list[str]]]:
         yield day, list(group)
 
 
-def _pin(objects: Objects, key: str, path: Path) -> bool:
-    """False if the file has just gone. A link costs nothing, and writers replace files, never edit them."""
+def _pin(objects: Objects, schema: TableSchema, key: str, path: Path) -> bool:
+    """False if the file has just gone, or lacks a column. A link is safe: writers never edit a file."""
     try:
         os.link(objects.address(key), path)
     except OSError:
@@ -50,5 +51,5 @@ def _pin(objects: Objects, key: str, path: Path) -> bool:
             return False
         path.write_bytes(data)
     with pa.memory_map(str(path)) as mapped:
-        open_parquet(mapped.read_buffer(), objects.address(key))  # refuses a damaged or a newer file
-    return True
+        stored = open_parquet(schema, mapped.read_buffer(), objects.address(key)).schema_arrow
+    return bool(stored.names == schema.arrow.names)

@@ -86,18 +86,23 @@ class Tables:
         data = self.objects.get(key)
         if data is None:
             return None
-        table = open_parquet(data, self.objects.address(key)).read()
+        stored = open_parquet(schema, data, self.objects.address(key)).read()
+        # A column that was declared after the file was written is filled with nulls.
+        table = pa.concat_tables([schema.arrow.empty_table(), stored], promote_options="default")
         if conversations is None:
             return table
         return table.filter(_among(table, "conversationId", conversations))
 
 
-def open_parquet(data: bytes, address: str) -> pq.ParquetFile:
+def open_parquet(schema: TableSchema, data: bytes, address: str) -> pq.ParquetFile:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
     except (pa.ArrowException, OSError):
         raise OracleError(f"{address}: not a readable Parquet file") from None
-    if int((file.schema_arrow.metadata or {}).get(FORMAT_KEY, FORMAT_VERSION)) > FORMAT_VERSION:
+    stored = file.schema_arrow
+    version = int((stored.metadata or {}).get(FORMAT_KEY, FORMAT_VERSION))
+    # A column that is not declared here would be lost when the day is next written.
+    if version > FORMAT_VERSION or not set(stored.names).issubset(schema.arrow.names):
         raise OracleError(f"{address}: written by a newer release; upgrade the Oracle")
     return file
 
@@ -113,9 +118,15 @@ def _among(table: pa.Table, column: str, values: Collection[str]) -> pa.ChunkedA
 
 
 def as_table(schema: TableSchema, rows: Rows) -> pa.Table:
+    """Every row must name every column and no other, or a slip would be stored as nulls."""
     if isinstance(rows, pa.Table):
         return rows.cast(schema.arrow)
-    return pa.Table.from_pylist(list(rows), schema.arrow)
+    listed, declared = list(rows), set(schema.arrow.names)
+    for row in listed:
+        if row.keys() != declared:
+            unknown, missing = sorted(row.keys() - declared), sorted(declared - row.keys())
+            raise ValueError(f"a row of {schema.name} has unknown columns {unknown} and lacks {missing}")
+    return pa.Table.from_pylist(listed, schema.arrow)
 
 
 def _encode(schema: TableSchema, rows: Rows) -> bytes:

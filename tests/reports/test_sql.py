@@ -26,7 +26,8 @@ DAY = date(2026, 9, 7)
 
 
 def graded(*grades):
-    return [{"conversationId": "c", "turnKey": f"c#t{at}", "grade": one} for at, one in enumerate(grades, 1)]
+    blank = dict.fromkeys(TURN_GRADES.arrow.names) | {"conversationId": "c"}
+    return [blank | {"turnKey": f"c#t{at}", "grade": one} for at, one in enumerate(grades, 1)]
 
 
 @pytest.fixture
@@ -145,7 +146,9 @@ def test_output_cannot_drive_a_terminal(tables, form):
 
 def test_rows_count_once_halfway_through_a_compaction(tables):
     for ids in (["a"], ["b"], ["a", "b"]):
-        tables.append(GRADE_ROWS, DAY, [{"rowId": one} for one in ids])
+        tables.append(
+            GRADE_ROWS, DAY, [dict.fromkeys(GRADE_ROWS.arrow.names) | {"rowId": one} for one in ids]
+        )
     assert rows("SELECT count(*) AS n FROM grade_rows") == [{"n": 2}]
 
 

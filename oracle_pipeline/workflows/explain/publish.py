@@ -28,13 +28,17 @@ def publish_turns(store: Store) -> None:
 
 
 def _publish_day(store: Store, day: date, changed: dict[str, StartedTurn]) -> None:
-    history = [_decision_row(one, changed[one.turn_id]) for one in decisions_of_turns(store.ledger, changed)]
+    history, current = [], []
+    for one in decisions_of_turns(store.ledger, changed):
+        turn = changed[one.turn_id]
+        row = _decision_row(one, turn)
+        history.append(row | {"digest": one.digest, "current": one.current, "bundle": one.bundle_json})
+        if one.current:
+            current.append(row | {"text": turn.text})
     store.tables.replace_some(OUTCOMES, day, "turnId", changed, map(_outcome_row, changed.values()))
     if history:
         store.tables.replace_some(DECISION_HISTORY, day, "turnId", changed, history)
-        store.tables.replace_some(
-            DECISIONS, day, "turnId", changed, [row for row in history if row["current"]]
-        )
+        store.tables.replace_some(DECISIONS, day, "turnId", changed, current)
 
 
 def _turn_row(turn: StartedTurn) -> dict[str, Any]:
@@ -61,7 +65,7 @@ def _outcome_row(turn: StartedTurn) -> dict[str, Any]:
 
 
 def _decision_row(decision: Decision, turn: StartedTurn) -> dict[str, Any]:
-    """Holds the columns of both `decisions` and `decision_history`; each table takes its own."""
+    """The columns that `decisions` and `decision_history` share."""
     bundle = decision.bundle
     speaker = bundle["evidence"]["speaker"]
     return _turn_row(turn) | {
@@ -77,8 +81,4 @@ def _decision_row(decision: Decision, turn: StartedTurn) -> dict[str, Any]:
         "undetermined": bundle["undetermined"],
         "causeSig": decision.cause_sig,
         "catalogAsOf": bundle["catalogAsOf"],
-        "text": turn.text,
-        "digest": decision.digest,
-        "current": decision.current,
-        "bundle": decision.bundle_json,
     }
