@@ -1,10 +1,7 @@
 """Grade rows from an outside grader: as JSON, or as the cells of a table, where all is text."""
 
-import ast
 import re
 from typing import Any, get_args
-
-import orjson
 
 from oracle_pipeline.formats.anchors import anchor_of
 from oracle_pipeline.formats.defaults import Defaults
@@ -14,6 +11,7 @@ from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_field
 from oracle_pipeline.model.conversation import turn_key
 from oracle_pipeline.model.grade_row import BEST_GRADE, WORST_GRADE, GradeRow, Level, RowFinding, RowKind
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
+from oracle_pipeline.text.literals import data_in
 
 FIELD_NAMES = (
     *("conversationId", "turnKey", "turn", "kind", "gradedAt", "propertyId", "rubricVersion", "grade"),
@@ -21,7 +19,6 @@ FIELD_NAMES = (
 )
 MAX_FINDINGS = 1_000
 _LONGEST_REMARK = 2_000  # characters kept of a subject or a reason
-_LONGEST_LITERAL = 100_000
 _NUMBERED_KEY = re.compile(r"(.*)#t([0-9]{1,9})")
 _WHOLE_NUMBER = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?")
 _KEY_LIST = re.compile(r"[A-Za-z][\w.:-]*(?:\s*[,;|]\s*[\w.:-]+)*")
@@ -157,11 +154,7 @@ def _cell(value: Any, field: str) -> Any:
     """A list or an object in a table's cell is JSON or, where pandas wrote it, a Python literal."""
     if not isinstance(value, str):
         return value
-    try:
-        return orjson.loads(value.strip() or "null")
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        return orjson.loads(orjson.dumps(ast.literal_eval(value.strip()[:_LONGEST_LITERAL])))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        raise Invalid(f"{field} is text that is not valid JSON") from None
+    data = None if value.strip() in ("", "None") else data_in(value)
+    if isinstance(data, str) and data == value:
+        raise Invalid(f"{field} is text that is not valid JSON")
+    return data

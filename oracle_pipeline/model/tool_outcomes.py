@@ -3,9 +3,8 @@
 import re
 from typing import Any, Literal
 
-import orjson
-
 from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import ACTS, past_forms
 
@@ -78,6 +77,8 @@ _NOTHING_DONE = re.compile(
     r"|insufficient|not (?:eligible|allowed))\b",
     re.I,
 )
+# For a dict that is no literal: one that was cut short, or holds an exception or a datetime.
+_FAILED_FIELD = re.compile(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False")
 _DENIES = re.compile(r'\{\s*"(\w+)":\s*false')
 _TAG = re.compile(r"<[^<>]*>")
 _FLAGS = ("error", "fail", "false", "status", "code", "exception")
@@ -123,16 +124,12 @@ def _failure_in(result: str) -> str | None:
 
 
 def _failure_in_object(text: str) -> str | None:
-    try:
-        fields = orjson.loads(text)
-    except orjson.JSONDecodeError:
-        # Python's own rendering of a dict, which many agent frameworks log.
-        failed = re.search(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False", text[:400])
-        return text if failed else None
-    for key, value in fields.items():
-        if _marks_failure(key.lower().replace("_", ""), value, fields):
-            return text
-    return None
+    fields = data_in(text)
+    if isinstance(fields, dict):
+        failed = any(_marks_failure(key.lower().replace("_", ""), fields[key], fields) for key in fields)
+    else:
+        failed = _FAILED_FIELD.search(text[:400]) is not None
+    return text if failed else None
 
 
 def _marks_failure(key: str, value: Any, fields: dict[str, Any]) -> bool:

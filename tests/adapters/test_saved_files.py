@@ -149,6 +149,19 @@ def test_a_large_array_streams_and_keeps_its_places(indent):
     assert read(text[:-9].encode())[-1].incomplete
 
 
+def test_a_large_array_is_mended_as_a_small_file_is():
+    odd = call(
+        messages=[{"role": "agent", "text": "a\0\ud83d\xe9"}], briefing={"a": float("nan"), "b": 10**30}
+    )
+    records = read(json.dumps([odd, *many_calls(300), odd]).encode())
+    assert records[0] == records[-1] == read_one(odd)
+
+
+def test_a_stray_byte_after_a_byte_order_mark_costs_one_line():
+    first, refusal, last = read(b"\xef\xbb\xbf" + jsonl(call("a")) + b"\xff{}\n" + jsonl(call("b")))
+    assert (first.id, refusal.place, last.id) == ("a", "line 2", "b")
+
+
 @pytest.mark.parametrize("save", [lambda records: jsonl(*records) + b"{", lambda r: json.dumps(r).encode()])
 def test_batches_give_what_the_whole_file_gives(tmp_path, save):
     path = tmp_path / "calls.json"

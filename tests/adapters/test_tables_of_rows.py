@@ -40,6 +40,7 @@ SAVED = {
     "plain": table().encode(),
     "tabs in UTF-16": table("\t").encode("utf-16"),
     "semicolons and decimal commas": table(";").replace(";6;", ";6,0;").replace("300.0", "300,0").encode(),
+    "a comma in a column's name": table(";").replace("detail", "Why, in short").encode(),
     "title rows": ("Grades, September\r\n\r\nsep=;\r\n" + table(";") + ";;;\r\n").encode("utf-8-sig"),
     "other header case": table(header=[f" {name.upper()} " for name in COLUMNS]).encode(),
     "a Windows code page": table().encode("cp1252"),

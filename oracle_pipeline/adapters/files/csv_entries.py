@@ -73,7 +73,10 @@ class _Lines(Iterator[str]):
 
 
 def _find_header(head: list[str]) -> tuple[int, str, list[str]]:
-    """The header is the first line that names a grade row's columns, under whichever delimiter does so."""
+    """The header is the first line that names a grade row's columns, under whichever delimiter does so.
+
+    `csv.Sniffer` would not do: decimal commas, or a comma in a column's name, mislead it.
+    """
     if not "".join(head).strip():
         raise Unreadable("the file is empty", incomplete=True)
     for index, line in enumerate(head):

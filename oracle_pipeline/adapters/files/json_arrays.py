@@ -2,6 +2,7 @@
 
 The array is cut at a likely gap between two records. The guess is safe because it is checked:
 what comes before the cut, closed with a bracket, is valid JSON only if the gap is a top-level one.
+ijson would not do: it refuses NaN and very long numbers, and garbles half a surrogate pair.
 """
 
 import re

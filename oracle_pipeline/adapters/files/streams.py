@@ -31,9 +31,7 @@ def unpacked(source: IO[bytes]) -> Stream:
 
 def as_utf8(stream: Stream) -> Stream:
     encoding = json.detect_encoding(stream.peek(4)[:4])
-    if encoding == "utf-8-sig":
-        stream.read(len(codecs.BOM_UTF8))
-    return stream if encoding.startswith("utf-8") else _stream(_transcoded(stream, encoding))
+    return stream if encoding == "utf-8" else _stream(_transcoded(stream, encoding))
 
 
 def _gunzipped(packed: Stream) -> Iterator[bytes]:
@@ -54,8 +52,9 @@ def _gunzipped(packed: Stream) -> Iterator[bytes]:
 
 def _transcoded(stream: Stream, encoding: str) -> Iterator[bytes]:
     try:
-        for text in codecs.iterdecode(iter(lambda: stream.read(MEGABYTE), b""), encoding):
-            yield text.encode()
+        # A stray byte is passed on, so that it costs only the line that holds it.
+        for text in codecs.iterdecode(iter(lambda: stream.read(MEGABYTE), b""), encoding, "surrogateescape"):
+            yield text.encode(errors="surrogateescape")
     except UnicodeError as error:
         cut = "truncated" in str(error) or "end of data" in str(error)
         raise Unreadable("is not valid UTF-8 or UTF-16 text", incomplete=cut) from None

@@ -7,9 +7,8 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
-import orjson
-
 from oracle_pipeline.analysis.figures.field_roles import Role, role_of
+from oracle_pipeline.text.literals import data_in
 
 DEEPEST = 40
 LARGEST = 1e13
@@ -19,24 +18,14 @@ _CHOICES = ("results", "options", "units", "listings", "plans", "variants", "off
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMERAL = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,18})?")
 _CSV_HEADING = re.compile(r"[A-Za-z_]\w*(?:,[A-Za-z_][\w ]*)+\r?\n")
-_PYTHON_SPELLINGS = (("'", '"'), (": True", ": true"), (": False", ": false"), (": None", ": null"))
 
 
 def parsed(text: str) -> Any:
     """JSON, Python's rendering of the same, or CSV; anything else stays text."""
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        pass
-    with suppress(orjson.JSONDecodeError, csv.Error):
-        if text.startswith(("{'", "[{'")):
-            respelled = text
-            for python, json in _PYTHON_SPELLINGS:
-                respelled = respelled.replace(python, json)
-            return orjson.loads(respelled)
-        if _CSV_HEADING.match(text):
+    if _CSV_HEADING.match(text):
+        with suppress(csv.Error):
             return list(csv.DictReader(text.splitlines(), restkey="rest"))
-    return text
+    return data_in(text)
 
 
 class Group(NamedTuple):
