@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # pip compiles the libraries, but not a package installed in place.
 COMPILE := $(BIN)/python -m compileall -q oracle_pipeline assets sensors
+QUICK_TESTS := $(addprefix tests/,checks diagnosis formats privacy storage test_architecture.py)
 
-.PHONY: install demo test test-packaging lint bench docs lock
+.PHONY: install demo test test-quick test-packaging lint bench docs lock
 
 install: .venv/.runtime
 
@@ -12,6 +13,9 @@ demo: .venv/.runtime
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not packaging"
+
+test-quick: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not public_data" $(QUICK_TESTS)
 
 test-packaging: .venv/.dev
 	$(BIN)/pytest -q -m packaging tests/packaging

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from oracle_pipeline.settings import without_services
+from tests.support.project import PUBLIC_DATA
 
 OFFLINE = {
     "AWS_ACCESS_KEY_ID": "testing",
@@ -26,6 +27,12 @@ def pytest_configure():
     }
     os.environ.clear()
     os.environ.update(kept | OFFLINE)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("public_data") and not PUBLIC_DATA.is_dir():
+        stop = pytest.fail if os.environ.get("ORACLE_TEST_REQUIRE_DATA") == "1" else pytest.skip
+        stop("the public data sets are absent: set ORACLE_TEST_DATA")
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ import yaml
 from dagster._config import validate_config
 from dagster._config.field import resolve_to_config_type
 from dagster._core.instance.config import dagster_instance_config
+from dagster_k8s import K8sRunLauncher
 
 from tests.support.fake_slack import FakeSlack
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -35,9 +36,8 @@ def test_each_instance_is_valid_and_keeps_the_default_instances_limits(launcher)
 
 
 def test_the_kubernetes_launcher_accepts_its_config():
-    launcher = pytest.importorskip("dagster_k8s", reason="dagster-k8s is only in the Kubernetes image")
     config = read(DEPLOY / "kubernetes" / "dagster.yaml")["run_launcher"]["config"]
-    schema = resolve_to_config_type(launcher.K8sRunLauncher.config_type())
+    schema = resolve_to_config_type(K8sRunLauncher.config_type())
     assert not validate_config(schema, config).errors
 
 

@@ -12,9 +12,7 @@ ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "tests" / "example"
 PUBLIC_DATA = Path(os.environ.get("ORACLE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
-needs_public_data = pytest.mark.skipif(
-    not PUBLIC_DATA.is_dir(), reason="the public data sets are absent: set ORACLE_TEST_DATA"
-)
+needs_public_data = pytest.mark.public_data
 
 
 def git(repo, *args, when=None):
