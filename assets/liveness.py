@@ -5,7 +5,7 @@ import dagster as dg
 from oracle_pipeline.orchestration.checks import Materialized
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.workflows.health import liveness as checks
-from oracle_pipeline.workflows.health.reading import Reading
+from oracle_pipeline.workflows.health.checkup import Reading
 
 ITEMS_SHOWN = 20
 
@@ -26,7 +26,8 @@ _CHECKS = {
     ],
 )
 def liveness(oracle: dg.ResourceParam[Runtime]) -> Materialized:
-    return dg.MaterializeResult(check_results=[_result(check.__name__, check(oracle)) for check in _CHECKS])
+    results = [_result(check.__name__, check(oracle.ledger, oracle.clock.now())) for check in _CHECKS]
+    return dg.MaterializeResult(check_results=results)
 
 
 liveness_job = dg.define_asset_job("liveness_job", [liveness], description="Takes the liveness readings.")

@@ -28,7 +28,10 @@ def nightly_summary(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[
     """One row per line of the nightly post. An open day is not posted; a backfill only corrects a post."""
     days = [date.fromisoformat(key) for key in context.partition_keys]
     backfill = len(days) > 1 or "dagster/backfill" in context.run.tags
-    runs = [run_nightly(oracle, day, backfill=backfill) for day in days]
+    runs = [
+        run_nightly(oracle.store, oracle.clock, oracle.catalog, oracle.courier, day, backfill=backfill)
+        for day in days
+    ]
     receipts = [run.receipt for run in runs if run.receipt]
     refusals = [receipt.detail or "refused" for receipt in receipts if receipt.state == "failed"]
     return dg.MaterializeResult(

@@ -74,7 +74,8 @@ def main(count: int = 10_000_000) -> None:
 
         def nightly() -> None:
             with Runtime(settings) as runtime:
-                assert sum(run_nightly(runtime, DAY).table["turns"].to_pylist()) == count // DAYS
+                nightly = run_nightly(runtime.store, runtime.clock, runtime.catalog, runtime.courier, DAY)
+                assert sum(nightly.table["turns"].to_pylist()) == count // DAYS
 
         files = f"{folder}/tables/turn_grades/*/*.parquet"
         ours = median_seconds(nightly)

@@ -21,10 +21,14 @@ def command(
     from oracle_pipeline.workflows.reports.cause_listing import as_record, detail, overview, ranked_causes
 
     with open_runtime(home, config) as runtime:
-        ranked = ranked_causes(runtime, cause)
+        ledger, clock = runtime.ledger, runtime.clock
+        ranked = ranked_causes(ledger, cause)
         if as_json:
             for one in ranked:
-                print(json.dumps(as_record(runtime, one, in_detail=cause is not None)))
-            return
-        for line in overview(runtime, ranked) if cause is None else detail(runtime, ranked[0]):
-            print(printable(line))
+                print(json.dumps(as_record(ledger, clock, one, in_detail=cause is not None)))
+        elif not ranked:
+            print("No turn has been explained yet. Run `oracle ingest PATH`, then `oracle explain`.")
+        elif cause is None:
+            print(*map(printable, overview(runtime.store, clock, runtime.catalog, ranked)), sep="\n")
+        else:
+            print(*map(printable, detail(ledger, clock, runtime.catalog, ranked[0])), sep="\n")

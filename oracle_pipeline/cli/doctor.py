@@ -12,15 +12,36 @@ def command(home: Home = None, config: Config = None) -> None:
 
     Exits 1 if a check fails, or if no nightly has been posted in the last 30 hours.
     """
-    from oracle_pipeline.workflows.health.checkup import check_everything, is_alarming
+    from oracle_pipeline.orchestration.instance import daemon_runs
+    from oracle_pipeline.workflows.delivery.pacing import Pacer
+    from oracle_pipeline.workflows.health import liveness, setup, slack
+    from oracle_pipeline.workflows.health.checkup import Checks, run_checks
 
     alarming = []
     with open_runtime(home, config) as runtime:
-        for name, reading in check_everything(runtime):
+        settings, clock = runtime.settings, runtime.clock
+        # Each check opens what it uses, so that a part that cannot be opened fails that check alone.
+        checks: Checks = {
+            "catalog": (lambda: setup.catalog_reads(runtime.pinned, settings.github_token), ()),
+            "store": (lambda: setup.store_works(runtime.store.objects), ()),
+            "ledger": (lambda: setup.ledger_works(runtime.ledger), ()),
+            "daemon": (lambda: daemon_runs(settings), ()),
+            "slack token": (lambda: slack.token_works(settings, Pacer(runtime.ledger, clock)), ("ledger",)),
+            "channels": (
+                lambda: slack.channels_work(settings, Pacer(runtime.ledger, clock), runtime.catalog),
+                ("catalog", "ledger", "slack token"),
+            ),
+            "messages": (lambda: liveness.messages_delivered(runtime.ledger, clock.now()), ("ledger",)),
+            "turns": (lambda: liveness.turns_finished(runtime.ledger, clock.now()), ("ledger",)),
+            "nightly": (lambda: liveness.nightly_posted(runtime.ledger, clock.now()), ("ledger",)),
+            "explanations": (lambda: liveness.turn_explained(runtime.ledger, clock.now()), ("ledger",)),
+        }
+        for name, reading in run_checks(checks):
             print(f"{reading.level:<9}{name:<14}{reading.summary}", flush=True)
             for item in reading.items:
                 print(f"{'':<11}{item}")
-            if is_alarming(name, reading):
+            # A nightly that has never been posted must not pass for a healthy one.
+            if reading.level == "fail" or (name == "nightly" and reading.level != "ok"):
                 alarming.append(name)
     if alarming:
         print(f"Needs attention: {', '.join(alarming)}")

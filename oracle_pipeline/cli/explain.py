@@ -42,7 +42,7 @@ def _show_left_over(runtime: "Runtime") -> None:
     from oracle_pipeline.storage.ledger.turns import count_too_old, count_untried
     from oracle_pipeline.workflows.health.liveness import messages_delivered
 
-    if (delivery := messages_delivered(runtime)).level != "ok" and delivery.items:
+    if (delivery := messages_delivered(runtime.ledger, runtime.clock.now())).level != "ok" and delivery.items:
         print(f"Messages: {delivery.summary}. See: oracle doctor")
     if early := count_untried(runtime.ledger):
         print(f"Waiting a few minutes for a conversation or its grade rows: {counted(early, 'turn')}.")

@@ -51,12 +51,14 @@ def command(
         if cause or not conversation or not turn:
             raise OracleError(f"mark {action} is for one turn: give --conversation ID and --turn N")
         with open_runtime(home, config) as runtime:
-            decision = mark_turn(runtime, conversation, turn, action is Action.RIGHT, should_be)
+            decision = mark_turn(
+                runtime.store, runtime.clock.now(), conversation, turn, action is Action.RIGHT, should_be
+            )
         print(printable(f"Marked {action}: {decision.turn_key} as {decision.bucket} (row {decision.row})."))
         return
     kind, done = _ON_A_CAUSE[action]
     if not cause or conversation or turn:
         raise OracleError(f"mark {action} is for a whole cause: give its signature, from `oracle causes`")
     with open_runtime(home, config) as runtime:
-        signature = mark_cause(runtime, cause, kind)
+        signature = mark_cause(runtime.store, runtime.claims, runtime.clock.now(), cause, kind)
     print(f"Cause {signature} {done}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oracle_pipeline.cli.options import Config, Home, note, open_runner, open_runtime
+from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
 
 if TYPE_CHECKING:
@@ -27,20 +28,14 @@ def command(
     from oracle_pipeline.workflows.reports.schedule import last_closed_day
 
     with open_runtime(home, config) as runtime:
-        chosen = (
-            last_closed_day(runtime.clock.calendar, runtime.clock.now())
-            if day is None
-            else parse_day("--day", day)
-        )
-        _require_partition(runtime, chosen)
+        clock = runtime.clock
+        chosen = last_closed_day(clock.calendar, clock.now()) if day is None else parse_day("--day", day)
+        _require_partition(clock, chosen)
         with open_runner(home, config) as runner:
             metadata = runner.nightly(chosen).asset_materializations_for_node("nightly_summary")[0].metadata
         print(dedent(str(metadata["text"].value)), flush=True)
         if day is None and not metadata["turns"].value:
-            note(
-                f"No turn was measured on {chosen}. For the day that is still "
-                f"open: --day {runtime.clock.today()}"
-            )
+            note(f"No turn was measured on {chosen}. For the day that is still open: --day {clock.today()}")
         _finish_post(runtime, chosen)
 
 
@@ -51,13 +46,11 @@ def parse_day(option: str, text: str) -> date:
         raise OracleError(f"{option}: {text!r} is not a date, such as 2026-01-31") from None
 
 
-def _require_partition(runtime: "Runtime", day: date) -> None:
-    if day > runtime.clock.today():
-        raise OracleError(f"--day: {day} has not begun; the day that is open now is {runtime.clock.today()}")
-    if day < runtime.clock.calendar.first_day:
-        raise OracleError(
-            f"--day: {day} is before ORACLE_FIRST_DAY, which is {runtime.clock.calendar.first_day}"
-        )
+def _require_partition(clock: Clock, day: date) -> None:
+    if day > clock.today():
+        raise OracleError(f"--day: {day} has not begun; the day that is open now is {clock.today()}")
+    if day < clock.calendar.first_day:
+        raise OracleError(f"--day: {day} is before ORACLE_FIRST_DAY, which is {clock.calendar.first_day}")
 
 
 def _finish_post(runtime: "Runtime", day: date) -> None:

@@ -25,5 +25,5 @@ def command(
     with open_runtime(home, config) as runtime:
         path = out or runtime.settings.home / "report.html"
         note("Writing the report...")
-        write_report(runtime, path, first_day)
+        write_report(runtime.store, runtime.clock, runtime.pinned.catalog, path, first_day)
     print(path)

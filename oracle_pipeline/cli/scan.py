@@ -56,7 +56,7 @@ def command(
         _print(f"{whole.summary.text()}\n".encode())
     _note_unused_rows(scanner, whole.had_rows)
     if report:
-        from oracle_pipeline.workflows.reports.scanned import write_scan_report
+        from oracle_pipeline.workflows.reports.scan_report import write_scan_report
 
         write_scan_report(whole.calls, catalog, report)
         note(f"Wrote {report}")

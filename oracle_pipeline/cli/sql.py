@@ -18,11 +18,11 @@ def command(
 ) -> None:
     """Query the analyst tables. Nothing can be changed."""
     from oracle_pipeline.storage.query import run_query
-    from oracle_pipeline.workflows.reports import rows
+    from oracle_pipeline.workflows.reports.query_output import write_csv, write_json, write_table
 
     if as_json and as_csv:
         raise OracleError("sql: choose --json or --csv, not both")
-    write = rows.write_json if as_json else rows.write_csv if as_csv else rows.write_table
+    write = write_json if as_json else write_csv if as_csv else write_table
     with open_runtime(home, config) as runtime, run_query(runtime.store.tables, query) as result:
         write(result, sys.stdout)
     if not runtime.settings.store and not runtime.settings.home.exists():

@@ -69,7 +69,7 @@ class Story:
             nightly = runner.nightly(self._date(DAYS)).asset_materializations_for_node("nightly_summary")
         with Runtime(self._settings) as runtime:
             runtime.courier.flush(patient=True)
-            write_report(runtime, self._workspace.report)
+            write_report(runtime.store, runtime.clock, runtime.pinned.catalog, self._workspace.report)
             in_the_end = next(cause for cause in list_causes(runtime.ledger) if cause.sig == proposed.sig)
             live = sum(not site.test for site in runtime.catalog.properties.values())
         fix = FollowedFix(proposed, changes, merge_commit, in_the_end)

@@ -9,6 +9,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.objects import LocalObjects
+from oracle_pipeline.workflows.health.checkup import Reading
 
 WORKSPACE = Path(__file__).with_name("workspace.yaml")
 _DEFAULTS = Path(__file__).with_name("dagster.yaml")
@@ -43,6 +44,20 @@ def open_instance(settings: Settings) -> dg.DagsterInstance:
     # Dagster creates its tables on first use, which two processes cannot do at once.
     with Runtime(settings) as runtime, runtime.ledger.lock("dagster"):
         return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=_NO_CAPTURE))
+
+
+def daemon_runs(settings: Settings) -> Reading:
+    """Only a warning: a team may run `oracle explain` and `oracle nightly` from cron instead."""
+    with open_instance(settings) as instance:
+        statuses = list(instance.get_daemon_statuses().values())
+    if not any(status.last_heartbeat for status in statuses):
+        return Reading("unknown", "no heartbeat on record; `oracle ui` starts it")
+    silent = sorted(status.daemon_type for status in statuses if status.required and not status.healthy)
+    if silent:
+        return Reading(
+            "warn", f"not running or unhealthy: {', '.join(silent).lower()}; `oracle ui` starts it"
+        )
+    return Reading("ok", "running")
 
 
 def _on_postgres(settings: Settings) -> bool:

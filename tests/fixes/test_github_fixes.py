@@ -110,10 +110,10 @@ def test_an_answer_of_an_unknown_shape_fails_that_fix_alone_and_heals(fleet, git
 
 def test_a_cause_muted_before_its_draft_does_not_say_that_one_is_opening(fleet, github):
     fleet.hear("6b")
-    mark_cause(fleet.runtime, SIG, "mute")
+    mark_cause(fleet.runtime.store, fleet.runtime.claims, fleet.runtime.clock.now(), SIG, "mute")
     fleet.work()
     assert (fleet.fix_lines(), github.pulls) == (["Fix: no PR while this cause is muted."], [])
-    mark_cause(fleet.runtime, SIG, "unmute")
+    mark_cause(fleet.runtime.store, fleet.runtime.claims, fleet.runtime.clock.now(), SIG, "unmute")
     fleet.work()
     assert github.pulls[0]["html_url"] in fleet.fix_lines()[0]
 

@@ -13,12 +13,19 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.fixes import find_fixes, update_fix
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
 from oracle_pipeline.workflows.reports.marking import mark_cause, mark_turn
-from oracle_pipeline.workflows.reports.nightly import run_nightly
 from oracle_pipeline.writing.morning import CauseNews, Morning, morning_message
 from oracle_pipeline.writing.nightly import PropertyDay, Tally
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.support.project import ROOT, example_repo
-from tests.support.store import ELM, explain_waiting, flagged_call, runtime_at, store, unbriefed_call
+from tests.support.store import (
+    ELM,
+    explain_waiting,
+    flagged_call,
+    nightly_of,
+    runtime_at,
+    store,
+    unbriefed_call,
+)
 
 HANDOFF = "0ebc2172a746d692"
 TITLE = "Triage makes a promise it does not keep, then hands off"
@@ -49,7 +56,7 @@ def run(*args):
 
 
 def morning(runtime):
-    return run_nightly(runtime, runtime.clock.today() - timedelta(1)).morning.splitlines()
+    return nightly_of(runtime, runtime.clock.today() - timedelta(1)).morning.splitlines()
 
 
 def test_the_morning_message_is_about_that_day(runtime):
@@ -79,7 +86,7 @@ def test_a_verdict_is_told_on_its_day_only(runtime, verdict, low_after):
     )
     told = f"{verdict.title()}: {TITLE}; 5 of 50 turns (10.0%) before the merge, {low_after} of 40 turns"
     assert morning(runtime)[-1].startswith(told)
-    assert verdict.title() not in run_nightly(runtime, runtime.clock.today() - timedelta(2)).morning
+    assert verdict.title() not in nightly_of(runtime, runtime.clock.today() - timedelta(2)).morning
 
 
 def test_the_message_stays_short_however_much_happened():
@@ -101,8 +108,8 @@ def test_the_same_on_postgres(tmp_path, postgres_url):  # noqa: F811
     with runtime_at(example_repo(tmp_path / "fleet"), database_url=postgres_url) as runtime:
         store(runtime, flagged_call("a"))
         explain_waiting(runtime)
-        mark_turn(runtime, "a", "2", True)
-        mark_cause(runtime, HANDOFF, "mute")
+        mark_turn(runtime.store, runtime.clock.now(), "a", "2", True)
+        mark_cause(runtime.store, runtime.claims, runtime.clock.now(), HANDOFF, "mute")
         assert morning(runtime) == ["Muted: 1 turn of 1 cause."]
 
 

@@ -6,9 +6,19 @@ import pytest
 from oracle_pipeline.storage.ledger.signals import last_signal
 from oracle_pipeline.storage.report_schemas import NIGHTLY
 from oracle_pipeline.storage.schemas import GRADE_ROWS
-from oracle_pipeline.workflows.reports.nightly import run_nightly
 from tests.support.project import EXAMPLE
-from tests.support.store import CAM, DAY, ELM, NOON, TST, checks_row, flagged_call, runtime_at, store
+from tests.support.store import (
+    CAM,
+    DAY,
+    ELM,
+    NOON,
+    TST,
+    checks_row,
+    flagged_call,
+    nightly_of,
+    runtime_at,
+    store,
+)
 
 SECOND = timedelta(seconds=1)
 
@@ -28,7 +38,7 @@ def runtime(folder):
 
 
 def cam_line(runtime, day=DAY):
-    return run_nightly(runtime, day).lines[0]
+    return nightly_of(runtime, day).lines[0]
 
 
 def outbox(runtime):
@@ -36,7 +46,7 @@ def outbox(runtime):
 
 
 def test_with_no_turns_each_live_property_still_has_a_line(runtime):
-    assert run_nightly(runtime, DAY).lines == [
+    assert nightly_of(runtime, DAY).lines == [
         "oracle nightly · CAM · no turns measured in the last 24h · 7d avg — · unmeasured: 0",
         "oracle nightly · ELM · no turns measured in the last 24h · 7d avg — · unmeasured: 0",
         "Calls with no grade rows are not counted; 0 stored conversations have none.",
@@ -94,14 +104,14 @@ def test_tests_are_in_no_line(runtime):
         flagged_call("b") | {"test": True},
         checks_row("b", 1, 2),
     )
-    lines = run_nightly(runtime, DAY).lines
+    lines = nightly_of(runtime, DAY).lines
     assert len(lines) == 3
     assert all("no turns measured" in line for line in lines[:2])
 
 
 def test_turns_of_no_known_property_make_the_last_line(runtime):
     store(runtime, checks_row("a", 1, 9, property_id=None), checks_row("b", 1, 6, property_id="elsewhere"))
-    nightly = run_nightly(runtime, DAY)
+    nightly = nightly_of(runtime, DAY)
     assert nightly.lines[2:-1] == ["unassigned: 2 turns"]
     assert "Turns of no known property: avg 7.5 · below 8: 1" in nightly.morning
 
@@ -115,7 +125,7 @@ def test_unmeasured_is_counted_from_the_conversation_or_else_from_rows(runtime):
     store(
         runtime, flagged_call("stored"), *rows("stored", CAM), *rows("absent", ELM), flagged_call("ungraded")
     )
-    cam, elm, footer = run_nightly(runtime, DAY).lines
+    cam, elm, footer = nightly_of(runtime, DAY).lines
     assert cam.endswith("unmeasured: 3")
     assert elm.endswith("unmeasured: 1 (rows only)")
     assert footer.endswith("1 stored conversation has none.")
@@ -125,17 +135,17 @@ def test_with_no_catalog_each_property_seen_has_a_line(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with runtime_at(tmp_path) as runtime:
         store(runtime, checks_row("a", 1, 9, property_id="shop"), checks_row("b", 1, 9, property_id=None))
-        shop, unassigned, _ = run_nightly(runtime, DAY).lines
+        shop, unassigned, _ = nightly_of(runtime, DAY).lines
     assert shop.startswith("oracle nightly · shop · avg 9.0")
     assert unassigned == "unassigned: 1 turns"
 
 
 def test_a_rerun_edits_the_post_and_replaces_the_table(runtime):
     store(runtime, checks_row("a", 1, 9))
-    run_nightly(runtime, DAY)
+    nightly_of(runtime, DAY)
     first = outbox(runtime)
     store(runtime, checks_row("b", 1, 5))
-    assert run_nightly(runtime, DAY).receipt.state == "posted"
+    assert nightly_of(runtime, DAY).receipt.state == "posted"
     assert len(first) == 3
     assert outbox(runtime).keys() == first.keys()
     assert "avg 7.0 over 2 turns" in "".join(outbox(runtime).values())
@@ -147,20 +157,20 @@ def test_an_open_day_is_built_but_posted_only_once_closed(folder, runtime):
     with runtime_at(folder, NOON) as early:
         store(early, checks_row("a", 1, 9))
         assert "avg 9.0" in cam_line(early)
-        assert set(early.tables.read(NIGHTLY)["closed"].to_pylist()) == {False}
+        assert set(early.store.tables.read(NIGHTLY)["closed"].to_pylist()) == {False}
         assert not outbox(early)
         assert last_signal(early.ledger, "nightly_posted") is None
-    run_nightly(runtime, DAY)
+    nightly_of(runtime, DAY)
     assert len(outbox(runtime)) == 3
     assert last_signal(runtime.ledger, "nightly_posted") is not None
 
 
 def test_a_backfill_corrects_a_post_but_makes_none(runtime):
-    assert run_nightly(runtime, DAY, backfill=True).receipt is None
+    assert nightly_of(runtime, DAY, backfill=True).receipt is None
     assert not outbox(runtime)
-    run_nightly(runtime, DAY)
+    nightly_of(runtime, DAY)
     store(runtime, checks_row("a", 1, 9))
-    run_nightly(runtime, DAY, backfill=True)
+    nightly_of(runtime, DAY, backfill=True)
     assert "avg 9.0" in "".join(outbox(runtime).values())
 
 
@@ -169,6 +179,6 @@ def test_a_closed_day_is_compacted(folder, runtime):
         for turn in (1, 2, 3):
             store(early, checks_row("a", turn, 9))
     assert len(runtime.store.tables.files(GRADE_ROWS, DAY)) == 3
-    run_nightly(runtime, DAY)
+    nightly_of(runtime, DAY)
     assert len(runtime.store.tables.files(GRADE_ROWS, DAY)) == 1
     assert len(runtime.store.tables.read(GRADE_ROWS, DAY)) == 3

@@ -9,11 +9,10 @@ import pytest
 from oracle_pipeline.definitions import defs
 from oracle_pipeline.storage.ledger.signals import last_signal
 from oracle_pipeline.storage.report_schemas import NIGHTLY
-from oracle_pipeline.workflows.reports.nightly import run_nightly
 from oracle_pipeline.workflows.reports.nightly_post import SUPERSEDED
 from tests.support.fake_slack import POST, TOKEN, FakeSlack
 from tests.support.project import example_repo, oracle
-from tests.support.store import DAY, NEXT_MORNING, flagged_call, runtime_at, store
+from tests.support.store import DAY, NEXT_MORNING, flagged_call, nightly_of, runtime_at, store
 
 CHANNEL = "C0NIGHTLY"
 
@@ -40,7 +39,7 @@ def post_to(slack, folder):
         ticks = iter(range(10**6))
         start = NEXT_MORNING + timedelta(hours=len(slack.calls))
         runtime.clock.now = lambda: start + timedelta(seconds=next(ticks) / 4)
-        run_nightly(runtime, DAY)
+        nightly_of(runtime, DAY)
         runtime.courier.flush(patient=True)
         return last_signal(runtime.ledger, "nightly_posted")
 
@@ -134,5 +133,5 @@ def test_the_sensor_makes_up_missed_days_but_no_history(fleet):
     later = datetime(2026, 9, 10, 15, tzinfo=UTC)
     assert requested(later) == []
     with runtime_at(fleet) as runtime:
-        run_nightly(runtime, DAY)
+        nightly_of(runtime, DAY)
     assert requested(later) == ["2026-09-08", "2026-09-09"]

@@ -12,11 +12,10 @@ from oracle_pipeline.catalog.model import Property
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.decisions import current_decisions
 from oracle_pipeline.storage.ledger.fixes import find_fixes, update_fix
+from oracle_pipeline.workflows.reports.call_outline import Step
 from oracle_pipeline.workflows.reports.marking import mark_turn
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
 from oracle_pipeline.workflows.reports.page_file import write_page
-from oracle_pipeline.workflows.reports.report import write_report
-from oracle_pipeline.workflows.reports.skeleton import Step
 from oracle_pipeline.writing.nightly import Tally
 from tests.support.browser import chromium
 from tests.support.project import EXAMPLE, example_repo, oracle
@@ -27,6 +26,7 @@ from tests.support.store import (
     TST,
     explain_waiting,
     flagged_call,
+    report_to,
     runtime_at,
     store,
     unbriefed_call,
@@ -68,8 +68,8 @@ def runtime(tmp_path_factory):
         calls = flagged_call("early", NOON - timedelta(1)), flagged_call("a"), flagged_call("b", NOON, ELM)
         store(runtime, *calls, unbriefed_call("c"), flagged_call("trial", NOON, TST))
         explain_waiting(runtime)
-        mark_turn(runtime, "a", "2", True)
-        mark_turn(runtime, "b", "2", False, "missing tool")
+        mark_turn(runtime.store, runtime.clock.now(), "a", "2", True)
+        mark_turn(runtime.store, runtime.clock.now(), "b", "2", False, "missing tool")
         merged = {"state": "merged", "proposed_at": NOON, "closed_at": NOON}
         update_fix(runtime.ledger, find_fixes(runtime.ledger)[0], url="https://git.example/pull/7", **merged)
         yield runtime
@@ -77,7 +77,7 @@ def runtime(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def report(runtime):
-    write_report(runtime, path := runtime.settings.home / "report.html")
+    report_to(runtime, path := runtime.settings.home / "report.html")
     return path
 
 
@@ -174,13 +174,13 @@ def test_charts_follow_the_window_and_the_colour_scheme(visit, report):
 
 
 def test_since_leaves_out_earlier_days(visit, runtime, tmp_path):
-    write_report(runtime, tmp_path / "recent.html", since=DAY)
+    report_to(runtime, tmp_path / "recent.html", since=DAY)
     assert listed_calls(visit(tmp_path / "recent.html")) == ["a", "b", "c"]
 
 
 def test_a_place_that_cannot_be_written_is_named(runtime, tmp_path):
     with pytest.raises(OracleError, match="the report cannot be written: Is a directory"):
-        write_report(runtime, tmp_path)
+        report_to(runtime, tmp_path)
 
 
 def test_an_empty_store(visit, tmp_path):

@@ -9,10 +9,17 @@ import pytest
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.reports.cause_listing import overview, ranked_causes
 from oracle_pipeline.workflows.reports.marking import mark_cause
-from oracle_pipeline.workflows.reports.nightly import run_nightly
-from oracle_pipeline.workflows.reports.report import write_report
 from tests.support.project import example_repo
-from tests.support.store import DAY, NOON, explain_waiting, flagged_call, runtime_at, store
+from tests.support.store import (
+    DAY,
+    NOON,
+    explain_waiting,
+    flagged_call,
+    nightly_of,
+    report_to,
+    runtime_at,
+    store,
+)
 
 HANDOFF = "Triage makes a promise it does not keep, then hands off"
 CLAIM = "Triage claims an action that no tool confirmed"
@@ -26,8 +33,9 @@ def claiming_call(conversation, at):
 
 
 def named_first(runtime):
-    texts = run_nightly(runtime, DAY).morning, "\n".join(overview(runtime, ranked_causes(runtime)))
-    write_report(runtime, path := runtime.settings.home / "report.html")
+    listing = overview(runtime.store, runtime.clock, runtime.catalog, ranked_causes(runtime.ledger))
+    texts = nightly_of(runtime, DAY).morning, "\n".join(listing)
+    report_to(runtime, path := runtime.settings.home / "report.html")
     causes = json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', path.read_text())[1])["causes"]
     in_report = [cause["title"] for cause in causes if cause["reviewFirst"]]
     return [*(re.findall(r"Review first: (.*?);", text) for text in texts), in_report]
@@ -48,5 +56,11 @@ def test_all_three_name_the_same_fix(tmp_path, days_before, first, second):
         assert named_first(runtime) == [[first]] * 3
 
         larger, smaller = list_causes(runtime.ledger)
-        mark_cause(runtime, (larger if first == HANDOFF else smaller).sig, "mute")
+        mark_cause(
+            runtime.store,
+            runtime.claims,
+            runtime.clock.now(),
+            (larger if first == HANDOFF else smaller).sig,
+            "mute",
+        )
         assert named_first(runtime) == [[second]] * 3

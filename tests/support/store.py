@@ -12,6 +12,8 @@ from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisi
 from oracle_pipeline.workflows.ingest.grade import grade_new
 from oracle_pipeline.workflows.ingest.intake import Ingested, Intake
 from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
+from oracle_pipeline.workflows.reports.nightly import run_nightly
+from oracle_pipeline.workflows.reports.report import write_report
 from tests.support.project import EXAMPLE
 
 CAM, ELM, TST = "1700000000001", "1700000000002", "1700000000099"
@@ -78,3 +80,11 @@ def explain_waiting(runtime):
     assert not keep_decisions(runtime.ledger, runtime.clock, keys).failed
     assert not runtime.replier.post_explanations(keys).failed
     publish_turns(runtime.store)
+
+
+def nightly_of(runtime, day, backfill=False):
+    return run_nightly(runtime.store, runtime.clock, runtime.catalog, runtime.courier, day, backfill=backfill)
+
+
+def report_to(runtime, path, since=date.min):
+    write_report(runtime.store, runtime.clock, runtime.pinned.catalog, path, since)

@@ -54,13 +54,13 @@ def test_a_watched_prefix_that_is_down_is_noted_and_holds_up_no_turn(fleet, monk
 
 def test_doctor_lists_a_turn_that_is_overdue_or_failing_and_one_given_up_stays_so(fleet, monkeypatch):
     fleet.ingest(flagged_call())
-    assert turns_finished(fleet.runtime).level == "ok"
+    assert turns_finished(fleet.runtime.ledger, fleet.runtime.clock.now()).level == "ok"
     fleet.wait(minutes=20)
-    assert turns_finished(fleet.runtime).summary == "1 overdue"
+    assert turns_finished(fleet.runtime.ledger, fleet.runtime.clock.now()).summary == "1 overdue"
 
     monkeypatch.setattr(replies, "explain", lambda *_: 1 / 0)
     fleet.explain()
-    reading = turns_finished(fleet.runtime)
+    reading = turns_finished(fleet.runtime.ledger, fleet.runtime.clock.now())
     assert reading.summary == "1 to be tried again"
     assert "failed:explanation: ZeroDivisionError" in reading.items[0]
 
@@ -69,7 +69,7 @@ def test_doctor_lists_a_turn_that_is_overdue_or_failing_and_one_given_up_stays_s
         fleet.explain()
     fleet.runtime.fix_follower.follow()
     mark_replies_stale(fleet.runtime.ledger, SIG)
-    assert turns_finished(fleet.runtime).summary == "1 failed"
+    assert turns_finished(fleet.runtime.ledger, fleet.runtime.clock.now()).summary == "1 failed"
     assert not anything_to_update(fleet.runtime.ledger)
 
 

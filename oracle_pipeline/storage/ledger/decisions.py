@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -107,16 +107,25 @@ def decisions_of_turns(ledger: Ledger, ids: Collection[str]) -> list[Decision]:
     return [one for chunk in chunks(ids) for one in all_decisions(ledger, decisions.c.turn_id.in_(chunk))]
 
 
-def latest_decision_id(ledger: Ledger) -> int | None:
+def decisions_of_conversation(ledger: Ledger, conversation_id: str) -> list[Decision]:
+    return current_decisions(ledger, decisions.c.conversation_id == conversation_id)
+
+
+def decisions_in_bucket(ledger: Ledger, bucket: str) -> list[Decision]:
+    return current_decisions(ledger, decisions.c.bucket == bucket)
+
+
+def decisions_by_id(ledger: Ledger, ids: Collection[int]) -> list[Decision]:
     with ledger.read() as connection:
-        latest: int | None = connection.scalar(sa.select(sa.func.max(decisions.c.id)))
-    return latest
+        return [one for chunk in chunks(ids) for one in _select(connection, decisions.c.id.in_(chunk))]
+
+
+def latest_decision_id(ledger: Ledger) -> int | None:
+    return ledger.scalar(sa.select(sa.func.max(decisions.c.id)))
 
 
 def _select(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Decision]:
-    found: Sequence[sa.Row[Any]] = connection.execute(
-        decisions.select().where(*conditions).order_by(decisions.c.id)
-    ).all()
+    found = connection.execute(decisions.select().where(*conditions).order_by(decisions.c.id))
     return [Decision(**row._asdict()) for row in found]
 
 

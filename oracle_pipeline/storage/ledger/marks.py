@@ -42,24 +42,20 @@ class Mark:
 
 
 def record_mark(ledger: Ledger, mark: Mark) -> None:
-    with ledger.begin() as connection:
-        connection.execute(marks.insert().values(asdict(mark)))
+    ledger.write(marks.insert().values(asdict(mark)))
 
 
-def find_marks(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Mark]:
-    """Oldest first."""
-    columns = [column for column in marks.c if column is not marks.c.id]
-    with ledger.read() as connection:
-        found = connection.execute(sa.select(*columns).where(*conditions).order_by(marks.c.id))
-        return [Mark(**row._asdict()) for row in found]
+def find_marks(ledger: Ledger, *kinds: MarkKind) -> list[Mark]:
+    """Of these kinds, or of all. Oldest first."""
+    query = sa.select(*(column for column in marks.c if column is not marks.c.id)).order_by(marks.c.id)
+    return [Mark(**row) for row in ledger.rows(query.where(marks.c.kind.in_(kinds)) if kinds else query)]
 
 
 def muted_causes(ledger: Ledger) -> frozenset[str]:
-    latest = {mark.cause_sig: mark.kind for mark in find_marks(ledger, marks.c.kind.in_(("mute", "unmute")))}
+    latest = {mark.cause_sig: mark.kind for mark in find_marks(ledger, "mute", "unmute")}
     return frozenset(cause_sig for cause_sig, kind in latest.items() if kind == "mute")
 
 
-def verdicts(ledger: Ledger) -> list[Mark]:
-    """The latest `right` or `wrong` on each decision."""
-    found = find_marks(ledger, marks.c.kind.in_(("right", "wrong")))
-    return list({(mark.turn_id, mark.digest): mark for mark in found}.values())
+def verdicts(ledger: Ledger) -> dict[tuple[str | None, str | None], Mark]:
+    """The latest `right` or `wrong` on each decision, by its turn and digest."""
+    return {(mark.turn_id, mark.digest): mark for mark in find_marks(ledger, "right", "wrong")}

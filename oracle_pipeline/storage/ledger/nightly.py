@@ -16,11 +16,9 @@ nightly_posts = sa.Table(
 
 
 def record_nightly(ledger: Ledger, day: date, now: datetime) -> None:
-    with ledger.begin() as connection:
-        connection.execute(ledger.insert(nightly_posts).values(day=day, sent_at=now).on_conflict_do_nothing())
+    ledger.write(ledger.insert(nightly_posts).values(day=day, sent_at=now).on_conflict_do_nothing())
 
 
 def sent_nightlies(ledger: Ledger) -> dict[date, datetime]:
     """When each day was first sent."""
-    with ledger.read() as connection:
-        return {row.day: row.sent_at for row in connection.execute(nightly_posts.select())}
+    return {row["day"]: row["sent_at"] for row in ledger.rows(nightly_posts.select())}

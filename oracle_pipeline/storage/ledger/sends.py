@@ -99,6 +99,12 @@ def due_sends(ledger: Ledger, by: datetime | None, limit: int | None = None) -> 
     return find_sends(ledger, sends.c.due_at <= by if by else sends.c.due_at.is_not(None), limit=limit)
 
 
+def held_up_sends(ledger: Ledger, queued_before: datetime) -> list[Send]:
+    """Unfinished, and either met with a fault or waiting since before that time."""
+    late = (sends.c.state == "pending") & (sends.c.created_at < queued_before)
+    return find_sends(ledger, sends.c.due_at.is_not(None), sends.c.detail.is_not(None) | late)
+
+
 def record_send(ledger: Ledger, wanted: Send) -> None:
     """Adds a message, or gives a known one its new text and, unless it may be out, its new address."""
     known = get_send(ledger, wanted.key)

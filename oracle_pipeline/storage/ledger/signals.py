@@ -25,10 +25,15 @@ def signal_upsert(ledger: Ledger, name: str, at: datetime) -> sa.Insert:
 
 
 def record_signal(ledger: Ledger, name: str, at: datetime) -> None:
-    with ledger.begin() as connection:
-        connection.execute(signal_upsert(ledger, name, at))
+    ledger.write(signal_upsert(ledger, name, at))
 
 
 def last_signal(ledger: Ledger, name: str) -> datetime | None:
-    with ledger.read() as connection:
-        return connection.scalar(sa.select(signals.c.at).where(signals.c.name == name))
+    return ledger.scalar(sa.select(signals.c.at).where(signals.c.name == name))
+
+
+def prove_writable(ledger: Ledger) -> str:
+    """Changes nothing, but needs the right to write. Returns the kind of database."""
+    with ledger.begin() as connection:
+        connection.execute(signals.delete().where(sa.false()))
+        return connection.dialect.name

@@ -115,6 +115,14 @@ def due_turns(
     return find_turns(ledger, WAITING, due if patient else due | (turns.c.attempts > 0), limit=limit)
 
 
+def held_up_turns(ledger: Ledger, due_before: datetime) -> dict[str, list[StartedTurn]]:
+    return {
+        "failed": find_turns(ledger, turns.c.state == "failed"),
+        "to be tried again": find_turns(ledger, WAITING, turns.c.outcome.is_not(None)),
+        "overdue": find_turns(ledger, WAITING, turns.c.outcome.is_(None), turns.c.due_at < due_before),
+    }
+
+
 def unpublished_turns(ledger: Ledger, limit: int) -> list[StartedTurn]:
     return find_turns(ledger, turns.c.unpublished > 0, limit=limit)
 

@@ -3,20 +3,19 @@
 from oracle_pipeline.adapters.slack import Slack
 from oracle_pipeline.adapters.slack_faults import Refused, SlackFault, Throttled
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.runtime import Runtime
+from oracle_pipeline.settings import Settings
 from oracle_pipeline.workflows.delivery.pacing import Pacer
 from oracle_pipeline.workflows.delivery.threads import shared_channels
-from oracle_pipeline.workflows.health.reading import Reading
+from oracle_pipeline.workflows.health.checkup import Reading
 
 HISTORY_SCOPES = ("channels:history", "groups:history")
 
 
-def token_works(runtime: Runtime) -> Reading:
-    slack = _client(runtime)
-    if slack is None:
-        return Reading("ok", f"SLACK_BOT_TOKEN is not set: messages go to {runtime.settings.home / 'outbox'}")
+def token_works(settings: Settings, pacer: Pacer) -> Reading:
+    if not settings.slack_token:
+        return Reading("ok", f"SLACK_BOT_TOKEN is not set: messages go to {settings.home / 'outbox'}")
     try:
-        scopes = slack.scopes()
+        scopes = Slack(settings.slack_token, settings.slack_url, pacer).scopes()
     except SlackFault as fault:
         return Reading(
             "unknown" if isinstance(fault, Throttled) or fault.no_such_method else "fail", str(fault)
@@ -33,13 +32,12 @@ def token_works(runtime: Runtime) -> Reading:
     return Reading("ok", "accepted, with the scopes to post and to read back")
 
 
-def channels_work(runtime: Runtime) -> Reading:
-    slack = _client(runtime)
-    if slack is None:
+def channels_work(settings: Settings, pacer: Pacer, catalog: Catalog) -> Reading:
+    if not settings.slack_token:
         return Reading("ok", "not used without a token")
-    channels = _channels(runtime.catalog)
-    refusals, unchecked = _probe(slack, channels)
-    notes = (*refusals, *unchecked, *_without_channel(runtime.catalog))
+    channels = _channels(catalog)
+    refusals, unchecked = _probe(Slack(settings.slack_token, settings.slack_url, pacer), channels)
+    notes = (*refusals, *unchecked, *_without_channel(catalog))
     if refusals:
         return Reading("fail", f"{len(refusals)} of {len(channels)} cannot be read", notes)
     if unchecked:
@@ -59,11 +57,6 @@ def _probe(slack: Slack, channels: dict[str, str]) -> tuple[list[str], list[str]
         except SlackFault as fault:
             return refusals, [f"{len(channels) - done} not checked, from {channel} on: {fault}"]
     return refusals, []
-
-
-def _client(runtime: Runtime) -> Slack | None:
-    token = runtime.settings.slack_token
-    return Slack(token, runtime.settings.slack_url, Pacer(runtime.ledger, runtime.clock)) if token else None
 
 
 def _channels(catalog: Catalog) -> dict[str, str]:

@@ -5,20 +5,22 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.explained import explained_turns, explanations
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
-from oracle_pipeline.workflows.reports.columns import aligned
-from oracle_pipeline.workflows.reports.explained import explained_turns, explanations
 from oracle_pipeline.workflows.reports.ranking import (
     RankedCause,
     awaits_review,
     cause_named,
     fix_note,
     rank,
+    review_first_now,
     what_would_settle,
 )
-from oracle_pipeline.workflows.reports.review_first import review_first_now
+from oracle_pipeline.workflows.reports.text_table import aligned
 from oracle_pipeline.writing.cause_title import cause_title, fix_place
 from oracle_pipeline.writing.plain import counted
 
@@ -28,46 +30,43 @@ MOST_TICKERS = 6
 _BARS = "▁▂▃▄▅▆▇█"
 
 
-def ranked_causes(runtime: Runtime, name: str | None = None) -> list[RankedCause]:
+def ranked_causes(ledger: Ledger, name: str | None = None) -> list[RankedCause]:
     """All of them, or the one named."""
-    causes = list_causes(runtime.ledger)
+    causes = list_causes(ledger)
     if name is None:
-        return rank(runtime.ledger, causes, explained_turns(runtime.ledger))
+        return rank(ledger, causes, explained_turns(ledger))
     cause = cause_named(causes, name)
-    return rank(runtime.ledger, [cause], explained_turns(runtime.ledger, decisions.c.cause_sig == cause.sig))
+    return rank(ledger, [cause], explained_turns(ledger, [cause.sig]))
 
 
-def overview(runtime: Runtime, ranked: Sequence[RankedCause]) -> Iterator[str]:
-    if not ranked:
-        yield "No turn has been explained yet. Run `oracle ingest PATH`, then `oracle explain`."
-        return
+def overview(store: Store, clock: Clock, catalog: Catalog, ranked: Sequence[RankedCause]) -> Iterator[str]:
     turns = sum(len(one.turns) for one in ranked)
     yield f"{counted(len(ranked), 'cause')} behind {counted(turns, 'low turn')}, most turns first."
     for place, one in enumerate(ranked, start=1):
-        heading, *facts = _summary(runtime, one)
+        heading, *facts = _summary(clock, catalog, one)
         yield from ("", f"{place:>2}. {heading}", *(f"    {fact}" for fact in facts))
-    if needs := what_would_settle(runtime.ledger):
+    if needs := what_would_settle(store.ledger):
         yield from ("", "Could not determine:")
         yield from (f"    {need} would settle {counted(count, 'turn')}" for need, count in needs)
-    first = review_first_now(runtime, [one.cause for one in ranked])
+    first = review_first_now(store, clock, [one.cause for one in ranked])
     for one in (one for one in ranked if one.cause is first):
         yield from ("", f"Review first: {cause_title(one.example)}; {one.cause.url or one.cause.branch}")
     yield from ("", f"For a cause's turns and explanation: oracle causes {ranked[0].cause.sig}")
 
 
-def detail(runtime: Runtime, ranked: RankedCause) -> Iterator[str]:
-    cause, day_of = ranked.cause, runtime.clock.calendar.day_of
-    yield from _summary(runtime, ranked)
+def detail(ledger: Ledger, clock: Clock, catalog: Catalog, ranked: RankedCause) -> Iterator[str]:
+    cause, day_of = ranked.cause, clock.calendar.day_of
+    yield from _summary(clock, catalog, ranked)
     merged = f", fix merged {day_of(cause.merged_at)}" if cause.merged_at else ""
     yield f"first seen {day_of(cause.first_seen)}, last seen {day_of(cause.last_seen)}{merged}"
     if cause.fix_detail:
         yield cause.fix_detail
-    if text := _explanation(runtime, ranked):
+    if text := _explanation(ledger, ranked):
         yield from ("", "Its newest turn:", *(f"    {line}" for line in text.splitlines()))
     rows = [
         [
             str(day_of(turn.started_at)),
-            _ticker(runtime, turn.property_id),
+            _ticker(catalog, turn.property_id),
             turn.conversation_id,
             str(turn.turn or turn.turn_key),
             str(turn.grade or ""),
@@ -81,7 +80,7 @@ def detail(runtime: Runtime, ranked: RankedCause) -> Iterator[str]:
         yield f"and {len(ranked.turns) - MOST_TURNS} more: add --json for all of them"
 
 
-def as_record(runtime: Runtime, ranked: RankedCause, *, in_detail: bool) -> dict[str, Any]:
+def as_record(ledger: Ledger, clock: Clock, ranked: RankedCause, *, in_detail: bool) -> dict[str, Any]:
     cause = ranked.cause
     record = {
         "causeSig": cause.sig,
@@ -90,7 +89,7 @@ def as_record(runtime: Runtime, ranked: RankedCause, *, in_detail: bool) -> dict
         "status": cause.status,
         "turns": len(ranked.turns),
         "pointsLost": ranked.points_lost,
-        "turnsByDay": _daily(runtime, ranked, 2 * TREND_DAYS),
+        "turnsByDay": _daily(clock, ranked),
         "properties": list(cause.properties),
         "fixLayer": cause.fix_layer,
         "fixTarget": cause.fix_target,
@@ -104,49 +103,46 @@ def as_record(runtime: Runtime, ranked: RankedCause, *, in_detail: bool) -> dict
         {"conversationId": turn.conversation_id, "turnKey": turn.turn_key, "grade": turn.grade}
         for turn in ranked.turns
     ]
-    return record | {"text": _explanation(runtime, ranked), "lowTurns": turns}
+    return record | {"text": _explanation(ledger, ranked), "lowTurns": turns}
 
 
-def _summary(runtime: Runtime, ranked: RankedCause) -> list[str]:
+def _summary(clock: Clock, catalog: Catalog, ranked: RankedCause) -> list[str]:
     cause = ranked.cause
-    tickers = sorted({_ticker(runtime, turn.property_id) for turn in ranked.turns})
+    tickers = sorted({_ticker(catalog, turn.property_id) for turn in ranked.turns})
     where = ", ".join(tickers) if len(tickers) <= MOST_TICKERS else f"{len(tickers)} properties"
     size = f"{counted(len(ranked.turns), 'turn')}, {counted(ranked.points_lost, 'point')} lost"
-    fix = [fix_note(cause, runtime.clock.now()), cause.url or cause.branch]
+    fix = [fix_note(cause, clock.now()), cause.url or cause.branch]
     facts: list[list[str | None]] = [
         [cause_title(ranked.example), cause.sig],
-        [size, _trend(runtime, ranked), where],
+        [size, _trend(clock, ranked), where],
         [" or ".join(ranked.buckets), fix_place(ranked.example)],
         [cause.status, *(fix if cause.fix_state else ["no pull request"])],
     ]
     return [" · ".join(filter(None, line)) for line in facts]
 
 
-def _trend(runtime: Runtime, ranked: RankedCause) -> str:
-    daily = _daily(runtime, ranked, 2 * TREND_DAYS)
+def _trend(clock: Clock, ranked: RankedCause) -> str:
+    daily = _daily(clock, ranked)
     if not any(daily):
-        return f"last seen {runtime.clock.calendar.day_of(ranked.cause.last_seen)}"
+        return f"last seen {clock.calendar.day_of(ranked.cause.last_seen)}"
     before, recent = daily[:TREND_DAYS], daily[TREND_DAYS:]
     bars = "".join(_BARS[-(-count * (len(_BARS) - 1) // (max(recent) or 1))] for count in recent)
     return f"{bars} {sum(recent)} in {TREND_DAYS} days, {sum(before)} in the {TREND_DAYS} before"
 
 
-def _daily(runtime: Runtime, ranked: RankedCause, days: int) -> list[int]:
-    """Turns by the day they were spoken, ending with today."""
-    spoken, today = (
-        Counter(runtime.clock.calendar.day_of(turn.started_at) for turn in ranked.turns),
-        runtime.clock.today(),
-    )
-    return [spoken[today - timedelta(back)] for back in reversed(range(days))]
+def _daily(clock: Clock, ranked: RankedCause) -> list[int]:
+    """Turns by the day they were spoken, over two trends' days, ending with today."""
+    spoken, today = Counter(clock.calendar.day_of(turn.started_at) for turn in ranked.turns), clock.today()
+    return [spoken[today - timedelta(back)] for back in reversed(range(2 * TREND_DAYS))]
 
 
-def _explanation(runtime: Runtime, ranked: RankedCause) -> str | None:
+def _explanation(ledger: Ledger, ranked: RankedCause) -> str | None:
     newest = ranked.turns[0].decision_id
-    return explanations(runtime.ledger, decisions.c.id == newest).get(newest)
+    return explanations(ledger, [newest]).get(newest)
 
 
-def _ticker(runtime: Runtime, property_id: str | None) -> str:
-    listed = runtime.catalog.properties
+def _ticker(catalog: Catalog, property_id: str | None) -> str:
+    listed = catalog.properties
     if property_id in listed:
         return listed[str(property_id)].ticker
     return property_id if property_id and not listed else "unassigned"

@@ -1,33 +1,32 @@
-"""What a person says of a decision or a cause."""
+"""Records a person's marks, a verdict on a turn or a wish about a cause, and writes the `marks` table."""
 
+from datetime import datetime
 from typing import Literal, get_args
 
 from oracle_pipeline.model.bundle import Bucket
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.decisions import Decision, current_decisions, decisions
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.decisions import Decision, decisions_of_conversation
 from oracle_pipeline.storage.ledger.marks import Mark, find_marks, record_mark
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.storage.report_schemas import MARKS
+from oracle_pipeline.storage.store import Store
+from oracle_pipeline.workflows.fixes.claims.requests import Claims
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes, publish_causes
 from oracle_pipeline.workflows.reports.ranking import cause_named
 from oracle_pipeline.writing.plain import one_line
 
 
 def mark_turn(
-    runtime: Runtime,
-    conversation: str,
-    turn: str,
-    right: bool,
-    should_be: str | None = None,
+    store: Store, now: datetime, conversation: str, turn: str, right: bool, should_be: str | None = None
 ) -> Decision:
     """Returns the decision that was judged."""
     bucket = None if should_be is None else _bucket_named(should_be)
-    decision = _decision_of(runtime, public_id(conversation), public_turn_key(turn))
+    decision = _decision_of(store.ledger, public_id(conversation), public_turn_key(turn))
     mark = Mark(
         "right" if right else "wrong",
-        runtime.clock.now(),
+        now,
         decision.cause_sig,
         decision.conversation_id,
         decision.turn_id,
@@ -36,25 +35,27 @@ def mark_turn(
         decision.bucket,
         bucket,
     )
-    record_mark(runtime.ledger, mark)
-    publish_marks(runtime)
+    record_mark(store.ledger, mark)
+    _publish_marks(store)
     return decision
 
 
-def mark_cause(runtime: Runtime, name: str, kind: Literal["mute", "unmute", "ask_again"]) -> str:
+def mark_cause(
+    store: Store, claims: Claims, now: datetime, name: str, kind: Literal["mute", "unmute", "ask_again"]
+) -> str:
     """Returns the cause's whole signature."""
-    cause_sig = cause_named(list_causes(runtime.ledger), name).sig
+    cause_sig = cause_named(list_causes(store.ledger), name).sig
     if kind == "ask_again":
-        runtime.claims.ask_again(cause_sig)
-    record_mark(runtime.ledger, Mark(kind, runtime.clock.now(), cause_sig))
-    mark_replies_stale(runtime.ledger, cause_sig)
-    publish_marks(runtime)
-    publish_causes(runtime.store)
+        claims.ask_again(cause_sig)
+    record_mark(store.ledger, Mark(kind, now, cause_sig))
+    mark_replies_stale(store.ledger, cause_sig)
+    _publish_marks(store)
+    publish_causes(store)
     return cause_sig
 
 
-def publish_marks(runtime: Runtime) -> None:
-    with runtime.ledger.lock("marks"):
+def _publish_marks(store: Store) -> None:
+    with store.ledger.lock("marks"):
         rows = [
             {
                 "position": position,
@@ -68,9 +69,9 @@ def publish_marks(runtime: Runtime) -> None:
                 "bucket": mark.bucket,
                 "shouldBe": mark.should_be,
             }
-            for position, mark in enumerate(find_marks(runtime.ledger), start=1)
+            for position, mark in enumerate(find_marks(store.ledger), start=1)
         ]
-        runtime.store.tables.replace(MARKS, None, rows)
+        store.tables.replace(MARKS, None, rows)
 
 
 def _bucket_named(name: str) -> str:
@@ -81,8 +82,8 @@ def _bucket_named(name: str) -> str:
     return bucket
 
 
-def _decision_of(runtime: Runtime, conversation_id: str, turn: str) -> Decision:
-    explained = current_decisions(runtime.ledger, decisions.c.conversation_id == conversation_id)
+def _decision_of(ledger: Ledger, conversation_id: str, turn: str) -> Decision:
+    explained = decisions_of_conversation(ledger, conversation_id)
     for decision in explained:
         number = decision.bundle["turn"]
         if turn in (decision.turn_key, str(number), f"{conversation_id}#t{number}"):

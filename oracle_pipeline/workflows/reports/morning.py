@@ -3,42 +3,48 @@
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.model.days import Clock
+from oracle_pipeline.storage.ledger.explained import explained_turns
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import Cause, list_causes
-from oracle_pipeline.workflows.reports.explained import explained_turns
-from oracle_pipeline.workflows.reports.ranking import RankedCause, awaits_review, fix_note, rank
-from oracle_pipeline.workflows.reports.review_first import causes_of_day, review_first
+from oracle_pipeline.workflows.reports.ranking import (
+    RankedCause,
+    awaits_review,
+    fix_note,
+    rank,
+    rank_for_day,
+    review_first,
+)
 from oracle_pipeline.writing.cause_title import cause_title
 from oracle_pipeline.writing.morning import CauseNews, Morning
 from oracle_pipeline.writing.nightly import PropertyDay
 
 
-def gather_morning(runtime: Runtime, day: date, properties: Sequence[PropertyDay]) -> Morning:
-    causes, now = list_causes(runtime.ledger), runtime.clock.now()
-    ranked = causes_of_day(runtime, causes, day)
-    changed = [cause for cause in causes if _changed_on(runtime, day, cause)]
+def gather_morning(store: Store, clock: Clock, day: date, properties: Sequence[PropertyDay]) -> Morning:
+    causes, now = list_causes(store.ledger), clock.now()
+    ranked = rank_for_day(store, clock.calendar, causes, day)
+    changed = [cause for cause in causes if _changed_on(clock, day, cause)]
     first = review_first(causes, ranked)
+
+    def news_of(chosen: Sequence[Cause]) -> list[CauseNews]:
+        turns = explained_turns(store.ledger, [cause.sig for cause in chosen])
+        return [_news(one, now) for one in rank(store.ledger, chosen, turns)]
+
     return Morning(
         properties,
         [_news(one, now) for one in ranked],
-        regressed=_news_of(runtime, [cause for cause in changed if cause.status == "regressed"]),
-        verified=_news_of(runtime, [cause for cause in changed if cause.status == "verified"]),
-        review_first=next(iter(_news_of(runtime, [first] if first else [])), None),
+        regressed=news_of([cause for cause in changed if cause.status == "regressed"]),
+        verified=news_of([cause for cause in changed if cause.status == "verified"]),
+        review_first=next(iter(news_of([first] if first else [])), None),
     )
 
 
-def _changed_on(runtime: Runtime, day: date, cause: Cause) -> bool:
+def _changed_on(clock: Clock, day: date, cause: Cause) -> bool:
     """The latest post also carries what has changed since its day ended."""
     if cause.status_since is None:
         return False
-    changed = runtime.clock.calendar.day_of(cause.status_since)
-    return changed == day or changed == runtime.clock.today() == day + timedelta(days=1)
-
-
-def _news_of(runtime: Runtime, causes: Sequence[Cause]) -> list[CauseNews]:
-    turns = explained_turns(runtime.ledger, decisions.c.cause_sig.in_([cause.sig for cause in causes]))
-    return [_news(one, runtime.clock.now()) for one in rank(runtime.ledger, causes, turns)]
+    changed = clock.calendar.day_of(cause.status_since)
+    return changed == day or changed == clock.today() == day + timedelta(days=1)
 
 
 def _news(ranked: RankedCause, now: datetime) -> CauseNews:

@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import count, takewhile, zip_longest
 
-from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.ledger.nightly import record_nightly
+from oracle_pipeline.model.days import Calendar
+from oracle_pipeline.storage.ledger.signals import NIGHTLY_POSTED
 from oracle_pipeline.workflows.delivery.courier import Courier, Message, Receipt
 from oracle_pipeline.writing.nightly import banner, into_messages
 
 SUPERSEDED = "(No longer needed: the lines now fit in the messages above.)"
 
 
-def post_nightly(runtime: Runtime, day: date, lines: list[str], morning: str) -> Receipt:
+def post_nightly(
+    courier: Courier, channel: str | None, calendar: Calendar, day: date, lines: list[str], morning: str
+) -> None:
     """Each message has a lasting key, so a rerun edits it."""
-    courier, channel, root = runtime.courier, runtime.catalog.nightly_channel, _key(day)
-    courier.send(Message(root, banner(day, runtime.clock.calendar), channel))
+    root = _key(day)
+    courier.send(Message(root, banner(day, calendar), channel))
     parts = zip_longest(into_messages(lines), list(_sent_parts(courier, day)))
     for number, (text, _) in enumerate(parts, start=1):
         courier.send(Message(_key(day, f"lines-{number}"), text or SUPERSEDED, channel, parent_key=root))
     # On the last message, so that the signal waits for all of them.
-    courier.send(Message(_key(day, "morning"), morning, channel, parent_key=root, signal="nightly_posted"))
-    record_nightly(runtime.ledger, day, runtime.clock.now())
-    return post_receipt(courier, day)
+    courier.send(Message(_key(day, "morning"), morning, channel, parent_key=root, signal=NIGHTLY_POSTED))
 
 
 def post_receipt(courier: Courier, day: date) -> Receipt:

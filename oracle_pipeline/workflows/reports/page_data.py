@@ -10,7 +10,7 @@ from oracle_pipeline.catalog.model import Property
 from oracle_pipeline.diagnosis.table import ROWS
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.grade_row import BEST_GRADE, LOW_GRADE
-from oracle_pipeline.workflows.reports.skeleton import Step
+from oracle_pipeline.workflows.reports.call_outline import Step
 from oracle_pipeline.writing.cause_title import cause_title, fix_place
 from oracle_pipeline.writing.nightly import BASELINE_DAYS, Tally
 

@@ -1,17 +1,20 @@
-"""Causes, ranked over some set of their turns."""
+"""Ranks causes, and says how their fixes stand, for the morning message, the report and `oracle causes`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from oracle_pipeline.model.bundle import UNDETERMINED, Bundle
+from oracle_pipeline.model.days import Calendar, Clock
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.decisions import all_decisions, current_decisions, decisions
+from oracle_pipeline.storage.ledger.decisions import decisions_by_id, decisions_in_bucket
+from oracle_pipeline.storage.ledger.explained import ExplainedTurn, explained_turns
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import Cause
-from oracle_pipeline.workflows.reports.explained import Explained
+from oracle_pipeline.workflows.reports.schedule import last_closed_day
+from oracle_pipeline.workflows.reports.tallies import read_measured
 from oracle_pipeline.writing.plain import counted, one_line
 
 SHORTEST_PREFIX = 4
@@ -27,7 +30,7 @@ _FIX_NOTES = {
 @dataclass(frozen=True)
 class RankedCause:
     cause: Cause
-    turns: Sequence[Explained]  # newest first
+    turns: Sequence[ExplainedTurn]  # newest first
     example: Bundle  # the newest turn's
 
     @property
@@ -40,23 +43,39 @@ class RankedCause:
         return [bucket for bucket, _ in Counter(turn.bucket for turn in self.turns).most_common()]
 
 
-def rank(ledger: Ledger, causes: Iterable[Cause], turns: Iterable[Explained]) -> list[RankedCause]:
+def rank(ledger: Ledger, causes: Iterable[Cause], turns: Iterable[ExplainedTurn]) -> list[RankedCause]:
     """By turns affected, then by points lost. A cause with none of these turns is left out."""
     by_cause = defaultdict(list)
     for turn in turns:
         by_cause[turn.cause_sig].append(turn)
-    examples = {
-        decision.cause_sig: decision.bundle
-        for ids in chunks([own[0].decision_id for own in by_cause.values()])
-        for decision in all_decisions(ledger, decisions.c.id.in_(ids))
-    }
+    newest = decisions_by_id(ledger, [own[0].decision_id for own in by_cause.values()])
+    examples = {decision.cause_sig: decision.bundle for decision in newest}
     ranked = [RankedCause(one, by_cause[one.sig], examples[one.sig]) for one in causes if one.sig in examples]
     return sorted(ranked, key=lambda one: (-len(one.turns), -one.points_lost, one.cause.sig))
 
 
+def rank_for_day(store: Store, calendar: Calendar, causes: Iterable[Cause], day: date) -> list[RankedCause]:
+    """Over the same turns as the nightly lines count: those first graded that day."""
+    # None was decided before it was graded. A day's slack allows for a grader whose clock is ahead.
+    recent = explained_turns(store.ledger, decided_since=calendar.start(day - timedelta(days=1)))
+    measured = read_measured(store.tables, recent, day, day)
+    return rank(store.ledger, causes, filter(measured.day_of, recent))
+
+
+def review_first(causes: Sequence[Cause], of_the_day: Sequence[RankedCause]) -> Cause | None:
+    """Which waiting fix to read first: the day's causes come first, then the others by all their turns."""
+    in_order = (*(one.cause for one in of_the_day), *causes)
+    return next((cause for cause in in_order if awaits_review(cause) and cause.status != "muted"), None)
+
+
+def review_first_now(store: Store, clock: Clock, causes: Sequence[Cause]) -> Cause | None:
+    """The one that the message about the last closed day names."""
+    day = last_closed_day(clock.calendar, clock.now())
+    return review_first(causes, rank_for_day(store, clock.calendar, causes, day))
+
+
 def what_would_settle(ledger: Ledger) -> list[tuple[str, int]]:
-    undetermined = current_decisions(ledger, decisions.c.bucket == UNDETERMINED)
-    needs = (decision.bundle["evidence"]["settledBy"] for decision in undetermined)
+    needs = (one.bundle["evidence"]["settledBy"] for one in decisions_in_bucket(ledger, UNDETERMINED))
     return Counter(need for need in needs if need).most_common()
 
 

@@ -1,50 +1,54 @@
-"""The report on what is stored."""
+"""Fills the HTML report from the store: the days' tallies, each low turn, and how each cause stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from oracle_pipeline.model.days import Calendar
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.days import Calendar, Clock
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
-from oracle_pipeline.storage.ledger.decisions import all_decisions, decisions
+from oracle_pipeline.storage.ledger.decisions import decisions_by_id
+from oracle_pipeline.storage.ledger.explained import explained_turns, explanations
 from oracle_pipeline.storage.ledger.marks import verdicts
+from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.ingest.graded_conversations import is_test_property
-from oracle_pipeline.workflows.reports.explained import Explained, explained_turns, explanations
+from oracle_pipeline.workflows.reports.call_outline import Step, call_outline
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData, day_number
 from oracle_pipeline.workflows.reports.page_file import write_page
-from oracle_pipeline.workflows.reports.properties import live_properties
-from oracle_pipeline.workflows.reports.ranking import awaits_review, fix_note
-from oracle_pipeline.workflows.reports.review_first import review_first_now
-from oracle_pipeline.workflows.reports.skeleton import Step, skeleton
-from oracle_pipeline.workflows.reports.tallies import Measured, read_measured, read_tallies
+from oracle_pipeline.workflows.reports.ranking import awaits_review, fix_note, review_first_now
+from oracle_pipeline.workflows.reports.tallies import (
+    MeasuredTurns,
+    live_properties,
+    read_measured,
+    read_tallies,
+)
 
 NOT_WRITTEN = "Its explanation has not been written yet."
 
 
-def write_report(runtime: Runtime, path: Path, since: date = date.min) -> None:
-    catalog = runtime.catalog
-    tallies = read_tallies(runtime.store.tables, since)
-    properties = live_properties(catalog, (property_id for _, property_id in tallies))
-    page = PageData(
-        f"Written {runtime.clock.now():%Y-%m-%d %H:%M} UTC", list(properties.values()), runtime.clock.today()
-    )
+def write_report(
+    store: Store, clock: Clock, declared: Catalog | None, path: Path, since: date = date.min
+) -> None:
+    catalog, now = declared or Catalog(), clock.now()
+    tallies = read_tallies(store.tables, since)
+    properties = list(live_properties(catalog, tallies).values())
+    page = PageData(f"Written {now:%Y-%m-%d %H:%M} UTC", properties, clock.today())
     page.add_tallies(item for item in tallies.items() if not is_test_property(item[0][1], catalog))
-    page.add_turns(_low_turns(runtime, since))
-    causes = list_causes(runtime.ledger)
-    first = review_first_now(runtime, causes)
+    page.add_turns(_low_turns(store, clock.calendar, declared, since))
+    causes = list_causes(store.ledger)
+    first = review_first_now(store, clock, causes)
     for cause in causes:
         page.describe_cause(
             cause.sig,
             status=cause.status,
-            note=fix_note(cause, runtime.clock.now()) or "no pull request",
+            note=fix_note(cause, now) or "no pull request",
             url=cause.url,
             branch=cause.branch if awaits_review(cause) else None,
             reviewFirst=cause is first,
-            mergedAt=_place_on_chart(runtime.clock.calendar, cause.merged_at) if cause.merged_at else None,
+            mergedAt=_place_on_chart(clock.calendar, cause.merged_at) if cause.merged_at else None,
         )
     write_page(page, path)
 
@@ -54,48 +58,37 @@ def _place_on_chart(calendar: Calendar, moment: datetime) -> float:
     return (day_number(day) or 0) + (moment - calendar.start(day)) / timedelta(hours=calendar.hours(day))
 
 
-def _low_turns(runtime: Runtime, since: date) -> Iterator[LowTurn]:
+def _low_turns(store: Store, calendar: Calendar, declared: Catalog | None, since: date) -> Iterator[LowTurn]:
     """A batch at a time, so that few bundles and conversations are in memory at once."""
-    ledger = runtime.ledger
-    turns = [one for one in explained_turns(ledger) if not is_test_property(one.property_id, runtime.catalog)]
-    measured = read_measured(runtime.store.tables, {turn.conversation_id for turn in turns})
-    days = {turn.decision_id: _day(runtime, measured, turn) for turn in turns}
-    marks = {(mark.turn_id, mark.digest): mark for mark in verdicts(ledger)}
-    for batch in chunks([turn for turn in turns if days[turn.decision_id] >= since]):
-        in_batch = decisions.c.id.in_([turn.decision_id for turn in batch])
-        texts, skeletons = explanations(ledger, in_batch), _skeletons(runtime, measured, batch)
-        by_id = {decision.id: decision for decision in all_decisions(ledger, in_batch)}
-        for decision in (by_id[turn.decision_id] for turn in batch if turn.decision_id in by_id):
+    ledger, catalog = store.ledger, declared or Catalog()
+    turns = [turn for turn in explained_turns(ledger) if not is_test_property(turn.property_id, catalog)]
+    measured, marks = read_measured(store.tables, turns), verdicts(ledger)
+    # The day that the nightly counts it on, or for an unmeasured turn the day it was spoken.
+    days = {turn.decision_id: measured.day_of(turn) or calendar.day_of(turn.started_at) for turn in turns}
+    for ids in chunks([id_ for id_, day in days.items() if day >= since]):
+        by_id, texts = {one.id: one for one in decisions_by_id(ledger, ids)}, explanations(ledger, ids)
+        entries = entries_by_id(ledger, {decision.conversation_id for decision in by_id.values()})
+        outlines = {id_: _outline(store, declared, entry, measured) for id_, entry in entries.items()}
+        for decision in (by_id[id_] for id_ in ids if id_ in by_id):
             mark = marks.get((decision.turn_id, decision.digest))
             yield LowTurn(
                 decision.bundle,
                 texts.get(decision.id, NOT_WRITTEN),
                 days[decision.id],
                 decision.property_id,
-                skeletons.get(decision.conversation_id, ()),
+                outlines.get(decision.conversation_id, ()),
                 right=mark.kind == "right" if mark else None,
                 should_be=mark.should_be if mark else None,
             )
 
 
-def _day(runtime: Runtime, measured: Measured, turn: Explained) -> date:
-    """The day that the nightly counts it on, or for an unmeasured turn the day it was spoken."""
-    graded = measured.day_of(turn.conversation_id, turn.turn_key, turn.turn)
-    return graded or runtime.clock.calendar.day_of(turn.started_at)
-
-
-def _skeletons(
-    runtime: Runtime, measured: Measured, turns: Sequence[Explained]
-) -> dict[str, tuple[Step, ...]]:
-    entries = entries_by_id(runtime.ledger, {turn.conversation_id for turn in turns})
-    return {id_: _skeleton(runtime, entry, measured) for id_, entry in entries.items()}
-
-
-def _skeleton(runtime: Runtime, entry: IndexEntry, measured: Measured) -> tuple[Step, ...]:
+def _outline(
+    store: Store, declared: Catalog | None, entry: IndexEntry, measured: MeasuredTurns
+) -> tuple[Step, ...]:
     try:
-        conversation = runtime.store.conversations.load(entry)
+        conversation = store.conversations.load(entry)
     except OracleError:
         # One damaged conversation must not cost the whole report. The page says that it could not be read.
         return ()
     grades = measured.grades[entry.conversation_id]
-    return skeleton(conversation, runtime.pinned.catalog, grades) if conversation else ()
+    return call_outline(conversation, declared, grades) if conversation else ()

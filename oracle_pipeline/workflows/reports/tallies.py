@@ -7,8 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from oracle_pipeline.catalog.model import Catalog, Property
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.storage.engine import open_engine
+from oracle_pipeline.storage.ledger.explained import ExplainedTurn
 from oracle_pipeline.storage.schemas import COVERAGE, TURN_GRADES, TableSchema
 from oracle_pipeline.storage.snapshot import snapshot
 from oracle_pipeline.storage.tables import Tables
@@ -26,8 +28,8 @@ _OF_CONVERSATIONS = (
 )
 
 
-class Measured:
-    """The measured turns of some conversations."""
+class MeasuredTurns:
+    """The grades of some conversations' turns, and the days on which they count."""
 
     def __init__(self, rows: Iterable[tuple[str, str, int | None, int, date]]) -> None:
         self.grades: dict[str, dict[int | None, int]] = defaultdict(dict)  # by conversation, then number
@@ -36,9 +38,10 @@ class Measured:
             self.grades[conversation_id][number] = grade
             self._days[conversation_id, turn_key] = self._days[conversation_id, number or turn_key] = day
 
-    def day_of(self, conversation_id: str, turn_key: str, number: int | None) -> date | None:
+    def day_of(self, turn: ExplainedTurn) -> date | None:
         """A turn can have two keys, so its number is tried too."""
-        return self._days.get((conversation_id, turn_key)) or self._days.get((conversation_id, number or 0))
+        by_key = self._days.get((turn.conversation_id, turn.turn_key))
+        return by_key or self._days.get((turn.conversation_id, turn.turn or 0))
 
 
 def read_tallies(
@@ -54,13 +57,21 @@ def read_tallies(
     return dict(tallies)
 
 
+def live_properties(catalog: Catalog, tallies: Tallies) -> dict[str, Property]:
+    """By id, in the catalog's order. Where it lists none, each id that was seen is its own ticker."""
+    if not catalog.properties:
+        return {id_: Property(id_, id_) for id_ in sorted({id_ for _, id_ in tallies if id_})}
+    return {id_: listed for id_, listed in catalog.properties.items() if not listed.test}
+
+
 def read_measured(
-    tables: Tables, conversation_ids: Collection[str], since: date = date.min, until: date = date.max
-) -> Measured:
-    if not conversation_ids:
-        return Measured([])
-    wanted = pa.table({"id": list(conversation_ids)})
-    return Measured(_select(tables, TURN_GRADES, _OF_CONVERSATIONS, since, until, wanted=wanted))
+    tables: Tables, turns: Collection[ExplainedTurn], since: date = date.min, until: date = date.max
+) -> MeasuredTurns:
+    """Of the conversations that these turns are in."""
+    if not turns:
+        return MeasuredTurns([])
+    wanted = pa.table({"id": list({turn.conversation_id for turn in turns})})
+    return MeasuredTurns(_select(tables, TURN_GRADES, _OF_CONVERSATIONS, since, until, wanted=wanted))
 
 
 def _select(

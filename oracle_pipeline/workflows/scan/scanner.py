@@ -14,7 +14,7 @@ from oracle_pipeline.workflows.scan.summary import Summary
 from oracle_pipeline.writing.plain import printable
 
 if TYPE_CHECKING:
-    from oracle_pipeline.workflows.reports.scanned import ScannedCall
+    from oracle_pipeline.workflows.reports.scan_report import ScannedCall
 
 
 @dataclass(slots=True)
@@ -67,7 +67,7 @@ class Scanner:
             elif "text" in line:
                 output.printed += f"{printable(scanned.conversation_id)}\n{line['text']}\n\n".encode()
         if self.for_report:
-            from oracle_pipeline.workflows.reports.scanned import scanned_call
+            from oracle_pipeline.workflows.reports.scan_report import scanned_call
 
             output.calls.append(
                 scanned_call(conversation, self.defaults.catalog, scanned.lines, scanned.bundles)

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.workflows.reports.columns import aligned
+from oracle_pipeline.workflows.reports.text_table import aligned
 from oracle_pipeline.writing.plain import counted, printable
 
 # What makes a spreadsheet run a cell. The full-width signs do so in some locales.

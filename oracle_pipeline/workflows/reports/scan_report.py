@@ -12,9 +12,9 @@ from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.settings import Settings
+from oracle_pipeline.workflows.reports.call_outline import Step, call_outline
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
 from oracle_pipeline.workflows.reports.page_file import write_page
-from oracle_pipeline.workflows.reports.skeleton import Step, skeleton
 from oracle_pipeline.writing.nightly import Tally
 from oracle_pipeline.writing.plain import counted
 
@@ -41,12 +41,12 @@ def scanned_call(
     grades = [line["grade"] for line in measured]
     texts = {line["turnKey"]: line.get("text", "") for line in lines}
     by_number = {line["turn"]: line["grade"] for line in measured}
-    stated = next((bundle["propertyId"] for bundle in bundles), None)
+    bundled = next((bundle["propertyId"] for bundle in bundles), None)
     return ScannedCall(
-        (conversation and conversation.property_id) or stated,
+        (conversation and conversation.property_id) or bundled,
         conversation.started_at if conversation else None,
         Tally(len(grades), sum(grades), sum(grade < LOW_GRADE for grade in grades), len(lines) - len(grades)),
-        skeleton(conversation, catalog, by_number) if conversation and bundles else (),
+        call_outline(conversation, catalog, by_number) if conversation and bundles else (),
         tuple((bundle, texts[bundle["turnKey"]]) for bundle in bundles),
     )
 

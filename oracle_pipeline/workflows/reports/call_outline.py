@@ -19,7 +19,7 @@ class Step(NamedTuple):
     grade: int | None = None
 
 
-def skeleton(
+def call_outline(
     conversation: Conversation, declared: Catalog | None, grades: Mapping[int | None, int]
 ) -> tuple[Step, ...]:
     """`grades` are by turn number."""

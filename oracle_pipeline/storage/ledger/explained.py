@@ -1,5 +1,6 @@
 """The explained turns, read from the ledger without their bundles, which are large."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from oracle_pipeline.storage.ledger.decisions import decisions
 from oracle_pipeline.storage.ledger.turns import turns
 
 
-class Explained(NamedTuple):
+class ExplainedTurn(NamedTuple):
     decision_id: int
     cause_sig: str
     conversation_id: str
@@ -41,18 +42,22 @@ _COLUMNS = (
 _JOINED = decisions.join(turns, turns.c.turn_id == decisions.c.turn_id)
 
 
-def explained_turns(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Explained]:
-    """Newest conversation first. Conditions are over the `decisions` table."""
-    query = sa.select(*_COLUMNS).select_from(_JOINED).where(decisions.c.current, *conditions)
+def explained_turns(
+    ledger: Ledger, causes: Collection[str] | None = None, decided_since: datetime | None = None
+) -> list[ExplainedTurn]:
+    """Newest conversation first."""
+    query = sa.select(*_COLUMNS).select_from(_JOINED).where(decisions.c.current)
+    if causes is not None:
+        query = query.where(decisions.c.cause_sig.in_(causes))
+    if decided_since is not None:
+        query = query.where(decisions.c.decided_at >= decided_since)
     with ledger.read() as connection:
         found = connection.execute(query.order_by(decisions.c.started_at.desc(), decisions.c.id))
-        return [Explained(*row) for row in found]
+        return [ExplainedTurn(*row) for row in found]
 
 
-def explanations(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[int, str]:
+def explanations(ledger: Ledger, decision_ids: Collection[int]) -> dict[int, str]:
     """Each turn's text as last written, by the id of its decision."""
-    query = (
-        sa.select(decisions.c.id, turns.c.text).select_from(_JOINED).where(decisions.c.current, *conditions)
-    )
-    with ledger.read() as connection:
-        return {id_: text for id_, text in connection.execute(query) if text}
+    query = sa.select(decisions.c.id, turns.c.text).select_from(_JOINED)
+    found = ledger.rows(query.where(decisions.c.current, decisions.c.id.in_(decision_ids)))
+    return {row["id"]: row["text"] for row in found if row["text"]}
