@@ -1,8 +1,9 @@
 """What every ledger table shares."""
 
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime
-from typing import TypeVar
+from datetime import UTC, date, datetime
+from types import NoneType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import sqlalchemy as sa
 
@@ -29,3 +30,28 @@ class UtcDateTime(sa.TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+_COLUMN_TYPES: dict[type, Any] = {
+    int: sa.Integer,
+    bool: sa.Boolean,
+    date: sa.Date,
+    datetime: UtcDateTime,
+    list: sa.JSON,
+}
+
+
+def table_of(record: type, name: str, key: str, indexed: Collection[str], **defaults: Any) -> sa.Table:
+    """A column for each field of a dataclass: nullable if the field is, and text unless typed otherwise."""
+    table = sa.Table(name, metadata)
+    for field, hint in get_type_hints(record).items():
+        nullable = NoneType in get_args(hint)
+        plain = get_args(hint)[0] if nullable else hint
+        kind = _COLUMN_TYPES.get(get_origin(plain) or plain, sa.Text)
+        options: dict[str, Any] = {
+            "primary_key": field == key,
+            "index": field in indexed,
+            "default": defaults.get(field),
+        }
+        table.append_column(sa.Column(field, kind, nullable=nullable, **options))
+    return table

@@ -7,27 +7,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from oracle_pipeline.storage.ledger.base import UtcDateTime, chunks, metadata
+from oracle_pipeline.storage.ledger.base import chunks, metadata, table_of
 from oracle_pipeline.storage.ledger.database import Ledger
 
 Outline = list[tuple[str | None, str | None]]  # each turn's own id and speaker
-
-conversations = sa.Table(
-    "oracle_conversations",
-    metadata,
-    sa.Column("conversation_id", sa.Text, primary_key=True),
-    sa.Column("stored_day", sa.Date, nullable=False, index=True),
-    sa.Column("started_at", UtcDateTime, nullable=False),
-    sa.Column("property_id", sa.Text),
-    sa.Column("test", sa.Boolean, nullable=False),
-    sa.Column("channel", sa.Text),
-    sa.Column("root_ts", sa.Text),
-    sa.Column("digest", sa.Text, nullable=False),
-    sa.Column("outline", sa.JSON, nullable=False),
-    # Set while it waits to be graded: the time that its first rows are to carry.
-    sa.Column("grade_as_of", UtcDateTime, index=True),
-    sa.Column("forgotten", sa.Boolean, nullable=False),
-)
 
 row_days = sa.Table(
     "oracle_row_days",
@@ -50,8 +33,11 @@ class IndexEntry:
     root_ts: str | None
     digest: str
     outline: Outline
-    grade_as_of: datetime | None
+    grade_as_of: datetime | None  # set while it waits to be graded: the time that its first rows are to carry
     forgotten: bool
+
+
+conversations = table_of(IndexEntry, "oracle_conversations", "conversation_id", ("stored_day", "grade_as_of"))
 
 
 def entries_by_id(ledger: Ledger, ids: Collection[str]) -> dict[str, IndexEntry]:

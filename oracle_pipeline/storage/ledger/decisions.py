@@ -75,8 +75,8 @@ def record_decision(ledger: Ledger, turn_id: str, now: datetime) -> Decision:
             .values(digest=digest, decided_at=now, **_columns(turn))
             .on_conflict_do_nothing()
         )
-        standing = _select(connection, this_turn, decisions.c.current)
-        if not standing or standing[0].bundle["undetermined"] or turn.asked_again:
+        current = _select(connection, this_turn, decisions.c.current)
+        if not current or current[0].bundle["undetermined"] or turn.asked_again:
             connection.execute(
                 decisions.update().where(this_turn).values(current=decisions.c.digest == digest)
             )

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
+from oracle_pipeline.storage.ledger.base import UtcDateTime, table_of
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.signals import signal_upsert
 
@@ -20,35 +20,6 @@ SendState = Literal[
     "failed",  # refused until a person acts
 ]
 UNSENT: tuple[SendState, ...] = ("spare", "pending", "failed")
-
-sends = sa.Table(
-    "oracle_sends",
-    metadata,
-    sa.Column("key", sa.Text, primary_key=True),
-    sa.Column("via", sa.Text, nullable=False),
-    sa.Column("state", sa.Text, nullable=False, index=True),
-    sa.Column("text", sa.Text, nullable=False),
-    sa.Column("address", sa.Text, nullable=False),
-    sa.Column("created_at", UtcDateTime, nullable=False),
-    sa.Column("channel", sa.Text),
-    sa.Column("thread_ts", sa.Text),
-    sa.Column("parent_key", sa.Text, index=True),
-    sa.Column("fallback_key", sa.Text),
-    sa.Column("channel_use", sa.Text),
-    sa.Column("signal", sa.Text),
-    sa.Column("due_at", UtcDateTime, index=True),
-    sa.Column("faults", sa.Integer, nullable=False),
-    sa.Column("moves", sa.Integer, nullable=False),
-    sa.Column("detail", sa.Text),
-    sa.Column("sent_text", sa.Text),
-    sa.Column("ts", sa.Text),
-    sa.Column("posted_at", UtcDateTime),
-    sa.Column("after_ts", sa.Text),
-    sa.Column("thread_gone", sa.Boolean, nullable=False),
-    sa.Column("next_page", sa.Text),
-    sa.Column("missed_at", UtcDateTime),
-    sa.Index("ix_oracle_sends_place", "channel", "thread_ts", "ts"),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +49,9 @@ class Send:
     next_page: str | None = None
     missed_at: datetime | None = None  # when the first complete read ended without it
 
+
+sends = table_of(Send, "oracle_sends", key="key", indexed=("state", "parent_key", "due_at"))
+sa.Index("ix_oracle_sends_place", sends.c.channel, sends.c.thread_ts, sends.c.ts)
 
 _BY_KEY = sends.select().where(sends.c.key == sa.bindparam("wanted"))
 

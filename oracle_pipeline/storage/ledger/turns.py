@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from oracle_pipeline.storage.ledger.base import UtcDateTime, chunks, metadata
+from oracle_pipeline.storage.ledger.base import chunks, metadata, table_of
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import sends
 
@@ -15,42 +15,6 @@ from oracle_pipeline.storage.ledger.sends import sends
 TurnState = Literal["waiting", "sending", "done", "refused", "failed"]
 UNDELIVERED = "failed:post"  # the outcome while Slack refuses the reply
 TOO_OLD = "refused:backfill_floor"
-
-turns = sa.Table(
-    "oracle_turns",
-    metadata,
-    sa.Column("turn_id", sa.Text, primary_key=True),
-    sa.Column("partition_key", sa.Text, nullable=False, index=True),
-    sa.Column("conversation_id", sa.Text, nullable=False, index=True),
-    sa.Column("turn_key", sa.Text, nullable=False),
-    sa.Column("turn", sa.Integer),
-    sa.Column("property_id", sa.Text),
-    sa.Column("channel", sa.Text),
-    sa.Column("root_ts", sa.Text),
-    sa.Column("source", sa.Text, nullable=False),
-    sa.Column("started_at", UtcDateTime, nullable=False),
-    sa.Column("queued_at", UtcDateTime, nullable=False),
-    sa.Column("day", sa.Date, nullable=False, index=True),
-    sa.Column("started_grade", sa.Integer),
-    sa.Column("grade", sa.Integer),
-    sa.Column("inputs", sa.Text, nullable=False),
-    sa.Column("attempted_inputs", sa.Text),
-    sa.Column("state", sa.Text, nullable=False, index=True),
-    sa.Column("attempts", sa.Integer, nullable=False, default=0),
-    sa.Column("due_at", UtcDateTime, index=True),
-    sa.Column("asked_again", sa.Boolean, nullable=False, default=False),
-    sa.Column("bundle_json", sa.Text),
-    sa.Column("text", sa.Text),
-    sa.Column("guard_failures", sa.Text),
-    sa.Column("outcome", sa.Text),
-    sa.Column("detail", sa.Text),
-    sa.Column("finished_at", UtcDateTime),
-    sa.Column("reply_stale", sa.Integer, nullable=False, default=0, index=True),
-    sa.Column("unpublished", sa.Integer, nullable=False, default=1, index=True),
-)
-
-WAITING = turns.c.state == "waiting"
-REFUSED_AS_OLD = (turns.c.state == "refused") & (turns.c.outcome == TOO_OLD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +48,14 @@ class StartedTurn:
     # The next two count changes, so that one made while the last is being handled is not lost.
     reply_stale: int
     unpublished: int
+
+
+_INDEXED = ("partition_key", "conversation_id", "day", "state", "due_at", "reply_stale", "unpublished")
+_DEFAULTS = {"attempts": 0, "asked_again": False, "reply_stale": 0, "unpublished": 1}
+turns = table_of(StartedTurn, "oracle_turns", key="turn_id", indexed=_INDEXED, **_DEFAULTS)
+
+WAITING = turns.c.state == "waiting"
+REFUSED_AS_OLD = (turns.c.state == "refused") & (turns.c.outcome == TOO_OLD)
 
 
 def find_turns(

@@ -29,32 +29,32 @@ class Route(Protocol):
         """Called under the message's lock. Records what came of the step; None means that it went well."""
 
 
+@dataclass(frozen=True)
 class OutboxRoute:
-    def __init__(self, ledger: Ledger, clock: Clock, outbox: Outbox) -> None:
-        self._ledger = ledger
-        self._now = clock.now
-        self._outbox = outbox
+    ledger: Ledger
+    clock: Clock
+    outbox: Outbox
 
     def step(self, send: Send, patient: bool) -> Pause | None:
         try:
-            name = self._outbox.write(send.key, send.text, send.channel, send.thread_ts)
+            name = self.outbox.write(send.key, send.text, send.channel, send.thread_ts)
         except OSError as error:
             return _postpone(
-                self._ledger, send, self._now(), f"the outbox cannot be written: {error.strerror}"
+                self.ledger, send, self.clock.now(), f"the outbox cannot be written: {error.strerror}"
             )
-        mark_posted(self._ledger, send, self._now(), ts=name, sent_text=send.text)
+        mark_posted(self.ledger, send, self.clock.now(), ts=name, sent_text=send.text)
         return None
 
 
+@dataclass(frozen=True)
 class NoTokenRoute:
     """For a Slack message met by a process with no token. Writing it to the outbox would lose it."""
 
-    def __init__(self, ledger: Ledger, clock: Clock) -> None:
-        self._ledger = ledger
-        self._now = clock.now
+    ledger: Ledger
+    clock: Clock
 
     def step(self, send: Send, patient: bool) -> Pause | None:
-        return _postpone(self._ledger, send, self._now(), "it is meant for Slack: set SLACK_BOT_TOKEN")
+        return _postpone(self.ledger, send, self.clock.now(), "it is meant for Slack: set SLACK_BOT_TOKEN")
 
 
 def _postpone(ledger: Ledger, send: Send, now: datetime, detail: str) -> Pause:

@@ -1,7 +1,6 @@
 """Starts one named turn: a person's flagged call, or a grader's push."""
 
 import json
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from oracle_pipeline.catalog.model import Catalog
@@ -12,12 +11,8 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.payload import Payload, check_payload, turn_id
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.storage.store import Store
-from oracle_pipeline.workflows.explain.start import Start, start_one
-from oracle_pipeline.workflows.ingest.graded_conversations import (
-    GradedConversation,
-    GradedTurn,
-    load_one_graded,
-)
+from oracle_pipeline.workflows.explain.start import BY_PERSON, Start, start_one
+from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
 
 
 class UnknownTurn(OracleError):
@@ -28,7 +23,7 @@ class UnknownTurn(OracleError):
 
 def find_turn(store: Store, conversation_id: str, name: str) -> tuple[GradedConversation, GradedTurn]:
     """`name` is a turn's number or key."""
-    graded = load_one_graded(store, public_id(conversation_id))
+    [graded] = load_graded(store, [public_id(conversation_id)]).values()
     if graded.entry is None and not graded.rows:
         message = (
             f"conversation {graded.conversation_id} is not stored and has no grade rows; ingest it first"
@@ -36,7 +31,7 @@ def find_turn(store: Store, conversation_id: str, name: str) -> tuple[GradedConv
         raise UnknownTurn("refused:unknown_conversation", message)
     turn = graded.turn(public_turn_key(name))
     if turn is None:
-        size = f"; it has {len(graded.entry.outline)} turns" if graded.entry else ""
+        size = f"; it has {len(graded.outline)} turns" if graded.entry else ""
         message = f"conversation {graded.conversation_id} has no turn {public_turn_key(name)}{size}"
         raise UnknownTurn("refused:unknown_turn", message)
     return graded, turn
@@ -50,8 +45,8 @@ def flag_turn(
         graded, turn = find_turn(store, conversation_id, name)
     except UnknownTurn as unknown:
         return turn_id(public_id(conversation_id), public_turn_key(name)), unknown.outcome
-    start = Start.from_store(graded, turn, "manual", clock.now())
-    return start_one(store.ledger, clock, catalog, replace(start, by_person=True), again)
+    start = Start.from_store(graded, turn, BY_PERSON, clock.now())
+    return start_one(store.ledger, clock, catalog, start, again)
 
 
 def push_turn(store: Store, clock: Clock, catalog: Catalog, payload_json: str) -> tuple[str, str]:
@@ -62,7 +57,7 @@ def push_turn(store: Store, clock: Clock, catalog: Catalog, payload_json: str) -
         return "", "refused:not_json"
     if reason := check_payload(payload):
         return "", f"refused:{reason}"
-    graded = load_one_graded(store, public_id(payload["conversationId"]))
+    [graded] = load_graded(store, [public_id(payload["conversationId"])]).values()
     key = public_turn_key(payload["turnKey"])
     turn = graded.turn(key) or GradedTurn(key, payload.get("turnOrdinal"))
     pushed_anchor = Anchor(payload.get("channel"), payload.get("rootTs"))
@@ -95,7 +90,7 @@ def payload_of(graded: GradedConversation, turn: GradedTurn) -> Payload:
         "gradedAt": _stamp(checks.graded_at if checks else None),
         "rubricVersion": checks.rubric_version if checks else None,
         "postedAt": None,
-        "source": "manual",
+        "source": BY_PERSON,
     }
 
 

@@ -11,7 +11,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.decisions import current_decision
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turn_updates import Fields, mark_replies_fresh, record_answer, record_edit
-from oracle_pipeline.storage.ledger.turns import UNDELIVERED, StartedTurn, TurnState, outdated_replies
+from oracle_pipeline.storage.ledger.turns import UNDELIVERED, StartedTurn, outdated_replies
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.delivery.courier import Courier, Receipt
 from oracle_pipeline.workflows.delivery.replies import send_reply
@@ -23,13 +23,6 @@ from oracle_pipeline.writing.fix_status import FixStatus
 from oracle_pipeline.writing.scorecard import ScoreLine
 
 MUTED = "refused:muted"
-
-_STATE_BY_RECEIPT: dict[str, TurnState] = {
-    "posted": "done",
-    "pending": "sending",
-    "unconfirmed": "sending",
-    "failed": "failed",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,16 +100,17 @@ class Replier:
 def _ending(turn: StartedTurn, receipt: Receipt | None, fix: FixStatus) -> Fields:
     if receipt is None:
         return {"state": "done", "outcome": MUTED, "detail": None}
-    state = _STATE_BY_RECEIPT[receipt.state]
-    outcome = UNDELIVERED if state == "failed" else None
-    if state == "done":
-        first = turn.outcome if turn.state == "done" else None
-        outcome = first or ("posted_linked_existing" if fix.for_earlier_turn else "posted")
-    return {"state": state, "outcome": outcome, "detail": receipt.detail}
+    if receipt.state == "failed":
+        return {"state": "failed", "outcome": UNDELIVERED, "detail": receipt.detail}
+    if receipt.state != "posted":
+        return {"state": "sending", "outcome": None, "detail": receipt.detail}
+    first = turn.outcome if turn.state == "done" else None
+    outcome = first or ("posted_linked_existing" if fix.for_earlier_turn else "posted")
+    return {"state": "done", "outcome": outcome, "detail": receipt.detail}
 
 
 def _scorecard(graded: GradedConversation) -> list[ScoreLine]:
-    stored = range(1, len(graded.entry.outline) + 1) if graded.entry else ()
+    stored = range(1, len(graded.outline) + 1)
     lines: dict[int | str, ScoreLine] = {number: ScoreLine(number, None, ()) for number in stored}
     for turn in graded.turns:
         lines[turn.number or turn.key] = ScoreLine(turn.number, turn.grade, _reasons(turn))

@@ -31,6 +31,7 @@ from oracle_pipeline.workflows.ingest.graded_conversations import (
 BACKFILL_FLOOR = timedelta(hours=72)
 # How long a turn waits for a conversation, or rows, that should be on their way.
 GRACE = timedelta(minutes=3)
+BY_PERSON = "manual"  # as a source; the others are "sensor" and "push"
 
 _READABLE_KEY = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9_.:#-]{0,150}")
 
@@ -46,7 +47,6 @@ class Start:
     anchor: Anchor
     started_at: datetime
     grade: int | None
-    by_person: bool = False
 
     @classmethod
     def from_store(cls, graded: GradedConversation, turn: GradedTurn, source: str, now: datetime) -> "Start":
@@ -93,19 +93,19 @@ def start_one(
             return new["turn_id"], new["outcome"] or "started"
         if known.state == "refused" and (refusal := _refusal(start, catalog, now)):
             return known.turn_id, refusal
-        if known.state == "refused" or (start.by_person and (again or known.state == "failed")):
+        if known.state == "refused" or (start.source == BY_PERSON and (again or known.state == "failed")):
             update_turn(ledger, known.turn_id, asked_again=again, source=start.source, **_due(now))
             return known.turn_id, "started"
         if start.anchor.root_ts and not known.root_ts:
             update_turn(ledger, known.turn_id, channel=start.anchor.channel, root_ts=start.anchor.root_ts)
-        if start.by_person and known.state == "waiting":
+        if start.source == BY_PERSON and known.state == "waiting":
             update_if_waiting(ledger, {known.turn_id: {"due_at": now}})
         return known.turn_id, "already_started"
 
 
 def start_old_turns(ledger: Ledger, now: datetime) -> int:
     """A person asks for all the turns that were refused for their age."""
-    return update_too_old(ledger, source="manual", **_due(now))
+    return update_too_old(ledger, source=BY_PERSON, **_due(now))
 
 
 def _by_turn(graded: GradedConversation, started: list[StartedTurn]) -> dict[str, StartedTurn]:
@@ -140,7 +140,7 @@ def _catch_up(known: StartedTurn, start: Start, catalog: Catalog, now: datetime)
         facts |= {"channel": known.channel, "root_ts": known.root_ts}
     if known.state == "refused":
         return facts
-    if known.bundle_json is None and known.source != "manual":
+    if known.bundle_json is None and known.source != BY_PERSON:
         # Not yet explained, so what has just arrived may still show it to be a test, or too old.
         return facts | _admission(start, catalog, now)
     return facts | _due(now)
@@ -164,7 +164,7 @@ def _admission(start: Start, catalog: Catalog, now: datetime) -> Fields:
     if refusal := _refusal(start, catalog, now):
         return _due(None) | {"state": "refused", "outcome": refusal, "finished_at": now}
     complete = start.graded.entry is not None and start.turn.grade is not None
-    return _due(now if complete or start.by_person else now + GRACE)
+    return _due(now if complete or start.source == BY_PERSON else now + GRACE)
 
 
 def _refusal(start: Start, catalog: Catalog, now: datetime) -> str | None:
@@ -172,7 +172,7 @@ def _refusal(start: Start, catalog: Catalog, now: datetime) -> str | None:
         return "refused:test_property"
     if start.graded.is_test(catalog):
         return "refused:test_conversation"
-    if not start.by_person and start.started_at < now - BACKFILL_FLOOR:
+    if start.source != BY_PERSON and start.started_at < now - BACKFILL_FLOOR:
         return TOO_OLD
     return None
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from oracle_pipeline.adapters.catalog_source import Pinned
-from oracle_pipeline.catalog.model import History
 from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.bundle import Bundle
@@ -72,7 +71,7 @@ def _bundle_of(
 ) -> Bundle:
     turn = graded.turn(key)
     rows = turn.rows if turn else ()
-    history = pinned.history(graded.started_at) if graded.started_at else History()
+    history = pinned.history(graded.started_at)
     if transcript:
         return bundle_from(transcript, rows, key, history, started_grade)
     return build_bundle(None, rows, graded.conversation_id, key, pinned.catalog, history, started_grade)

@@ -43,8 +43,7 @@ def grade_new(
 def _grade_batch(
     store: Store, clock: Clock, declared: Catalog | None, entries: list[IndexEntry], graded: Graded
 ) -> None:
-    ids = [entry.conversation_id for entry in entries]
-    earlier = store.grade_rows.of_conversations(ids)
+    earlier = store.grade_rows.of_conversations([entry.conversation_id for entry in entries])
     rows: list[GradeRow] = []
     outlines, refusals = {}, []
     for entry in entries:

@@ -10,7 +10,7 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import TurnRows, grade_of, latest_rows
 from oracle_pipeline.model.conversation import Anchor, turn_key
 from oracle_pipeline.model.grade_row import GradeRow
-from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
+from oracle_pipeline.storage.ledger.conversations import IndexEntry, Outline, entries_by_id
 from oracle_pipeline.storage.store import Store
 
 
@@ -58,9 +58,12 @@ class GradedConversation:
             return found
         return GradedTurn(turn_key(self.conversation_id, number), number) if number else None
 
+    @property
+    def outline(self) -> Outline:
+        return self.entry.outline if self.entry else []
+
     def speaker(self, turn: GradedTurn) -> str | None:
-        outline = self.entry.outline if self.entry else []
-        return outline[turn.number - 1][1] if turn.number and turn.number <= len(outline) else None
+        return self.outline[turn.number - 1][1] if turn.number and turn.number <= len(self.outline) else None
 
     @cached_property
     def property_id(self) -> str | None:
@@ -85,17 +88,16 @@ class GradedConversation:
         if self.entry is None:
             return sum(turn.grade is None for turn in self.turns)
         measured = {turn.number for turn in self.turns if turn.grade is not None}
-        return sum(number not in measured for number in range(1, len(self.entry.outline) + 1))
+        return sum(number not in measured for number in range(1, len(self.outline) + 1))
 
     def is_test(self, catalog: Catalog) -> bool:
         return bool(self.entry and self.entry.test) or is_test_property(self.property_id, catalog)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        outline = self.entry.outline if self.entry else []
         return {
             name: number
-            for number, (own_id, _) in enumerate(outline, start=1)
+            for number, (own_id, _) in enumerate(self.outline, start=1)
             for name in (own_id, turn_key(self.conversation_id, number))
             if name
         }
@@ -114,10 +116,6 @@ def load_graded(store: Store, ids: Collection[str]) -> dict[str, GradedConversat
     entries = entries_by_id(store.ledger, ids)
     rows = store.grade_rows.of_conversations(ids)
     return {one: GradedConversation(one, entries.get(one), rows.get(one, ())) for one in ids}
-
-
-def load_one_graded(store: Store, conversation_id: str) -> GradedConversation:
-    return load_graded(store, [conversation_id])[conversation_id]
 
 
 def _lasting_key(rows: Sequence[GradeRow]) -> str:

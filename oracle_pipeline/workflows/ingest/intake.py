@@ -35,24 +35,16 @@ class Ingested:
     refusals: list[Refusal] = field(default_factory=list)
 
 
+@dataclass
 class Intake:
-    def __init__(
-        self,
-        store: Store,
-        clock: Clock,
-        declared: Catalog | None,
-        progress: Callable[[str], None],
-        tally: Ingested,
-        date_by_start: bool = False,
-    ) -> None:
-        self._store = store
-        self._clock = clock
-        self._declared = declared
-        self._progress = progress
-        self._tally = tally
-        self._date_by_start = date_by_start
-        self._conversations: dict[str, Conversation] = {}
-        self._rows: list[GradeRow] = []
+    store: Store
+    clock: Clock
+    declared: Catalog | None
+    progress: Callable[[str], None]
+    tally: Ingested
+    date_by_start: bool = False
+    _conversations: dict[str, Conversation] = field(default_factory=dict, repr=False)
+    _rows: list[GradeRow] = field(default_factory=list, repr=False)
 
     def take(self, records: Iterable[Record]) -> None:
         """Writes them in batches. They are only safe once this has returned."""
@@ -63,49 +55,49 @@ class Intake:
                     self._flush_conversations()
                 self._conversations[record.id] = record
             elif isinstance(record, GradeRow):
-                self._rows.append(scrub_row(record, self._declared))
+                self._rows.append(scrub_row(record, self.declared))
                 if len(self._rows) >= ROWS_PER_BATCH:
                     self._flush_rows()
             else:
                 refusals.append(record)
         self._flush_conversations()
         self._flush_rows()
-        keep_refusals(self._store, self._clock, refusals)
-        self._tally.refusals += refusals
+        keep_refusals(self.store, self.clock, refusals)
+        self.tally.refusals += refusals
 
     def _flush_rows(self) -> None:
-        added = self._store.grade_rows.add(self._rows, self._clock.today())
-        self._tally.rows += len(added)
-        self._tally.row_days |= {self._clock.calendar.day_of(row["gradedAt"]) for row in added}
+        added = self.store.grade_rows.add(self._rows, self.clock.today())
+        self.tally.rows += len(added)
+        self.tally.row_days |= {self.clock.calendar.day_of(row["gradedAt"]) for row in added}
         self._rows = []
 
     def _flush_conversations(self) -> None:
         if not self._conversations:
             return
-        ledger = self._store.ledger
+        ledger = self.store.ledger
         with ledger.lock("conversations"):
             known = entries_by_id(ledger, self._conversations)
             written = [self._write(one, known.get(one.id)) for one in self._conversations.values()]
             put_entries(ledger, filter(None, written))
         self._conversations = {}
-        self._progress(f"conversations read: {self._tally.conversations + self._tally.unchanged:,}")
+        self.progress(f"conversations read: {self.tally.conversations + self.tally.unchanged:,}")
 
     def _write(self, conversation: Conversation, known: IndexEntry | None) -> IndexEntry | None:
         if known and known.forgotten:
-            self._tally.forgotten += 1
+            self.tally.forgotten += 1
             return None
-        now = self._clock.now()
+        now = self.clock.now()
         before = self._readable(known)
         started_at = conversation.started_at or (known.started_at if known else now)
         conversation = _merged(replace(conversation, started_at=started_at), before)
         data = encode(conversation)
         digest = hashlib.sha256(data).hexdigest()[:32]
         if before and known and digest == known.digest:
-            self._tally.unchanged += 1
+            self.tally.unchanged += 1
             return None
-        day = known.stored_day if known else self._clock.today()
-        self._store.conversations.put(conversation.id, day, data)
-        self._tally.conversations += 1
+        day = known.stored_day if known else self.clock.today()
+        self.store.conversations.put(conversation.id, day, data)
+        self.tally.conversations += 1
         return IndexEntry(
             conversation_id=conversation.id,
             stored_day=day,
@@ -116,13 +108,13 @@ class Intake:
             root_ts=conversation.anchor.root_ts,
             digest=digest,
             outline=[(speech.id, None) for speech in turn_speeches(conversation)],
-            grade_as_of=started_at if self._date_by_start else now,
+            grade_as_of=started_at if self.date_by_start else now,
             forgotten=False,
         )
 
     def _readable(self, known: IndexEntry | None) -> Conversation | None:
         try:
-            return self._store.conversations.load(known) if known else None
+            return self.store.conversations.load(known) if known else None
         except DamagedConversation:
             return None
 
