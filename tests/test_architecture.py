@@ -45,6 +45,16 @@ def test_the_purity_check_can_fail(source):
     assert list(impurities(source))
 
 
+def reads_the_environment(source):
+    names = {getattr(node, key, None) for node in ast.walk(ast.parse(source)) for key in ("attr", "name")}
+    return bool(names & {"environ", "environb", "getenv", "putenv", "expandvars"})
+
+
+def test_only_the_settings_touch_the_environment():
+    files = [path for folder in (PACKAGE, ROOT / "assets", ROOT / "sensors") for path in folder.rglob("*.py")]
+    assert [path for path in files if reads_the_environment(path.read_text())] == [PACKAGE / "settings.py"]
+
+
 def test_the_command_line_starts_without_heavy_libraries():
     probe = "import sys; from oracle_pipeline.cli.app import build_app; build_app(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
