@@ -21,7 +21,7 @@ def command(home: Home = None, config: IgnoredConfig = None) -> None:
     It works in ./.oracle-demo, or in demo/ under the home if one is set, and starts afresh each time.
     """
     from oracle_pipeline.demo.story import Story
-    from oracle_pipeline.demo.summary import tell
+    from oracle_pipeline.demo.summary import summarize
     from oracle_pipeline.demo.workspace import Workspace
 
     environment = Settings.from_env().environment
@@ -31,7 +31,7 @@ def command(home: Home = None, config: IgnoredConfig = None) -> None:
     ignored = sorted(environment.keys() - kept)
     settings = export({"ORACLE_HOME": str(workspace.home), "ORACLE_CONFIG": str(workspace.config)}, ignored)
     outcome = Story(workspace, settings, note).play()
-    print(tell(outcome, workspace, _program(ignored)))
+    print(summarize(outcome, workspace, _program(ignored)))
 
 
 def _program(ignored: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """`oracle mark`"""
 
-from enum import StrEnum
 from typing import Annotated, Literal
 
 import typer
@@ -9,19 +8,12 @@ from oracle_pipeline.cli.options import Config, Home, open_runtime
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.writing.plain import printable
 
-
-class Action(StrEnum):
-    RIGHT = "right"
-    WRONG = "wrong"
-    MUTE = "mute"
-    UNMUTE = "unmute"
-    AGAIN = "again"
-
+Action = Literal["right", "wrong", "mute", "unmute", "again"]
 
 _ON_A_CAUSE: dict[Action, tuple[Literal["mute", "unmute", "ask_again"], str]] = {
-    Action.MUTE: ("mute", "is muted: its turns are still counted, but get no reply"),
-    Action.UNMUTE: ("unmute", "is not muted: its new turns get replies"),
-    Action.AGAIN: ("ask_again", "will get a new fix, from the sensor or the next `oracle explain`"),
+    "mute": ("mute", "is muted: its turns are still counted, but get no reply"),
+    "unmute": ("unmute", "is not muted: its new turns get replies"),
+    "again": ("ask_again", "will get a new fix, from the sensor or the next `oracle explain`"),
 }
 
 
@@ -45,15 +37,14 @@ def command(
     """
     from oracle_pipeline.workflows.reports.marking import mark_cause, mark_turn
 
-    if should_be is not None and action is not Action.WRONG:
+    if should_be is not None and action != "wrong":
         raise OracleError("--should-be goes only with `mark wrong`")
-    if action is Action.RIGHT or action is Action.WRONG:
+    if action in ("right", "wrong"):
         if cause or not conversation or not turn:
             raise OracleError(f"mark {action} is for one turn: give --conversation ID and --turn N")
         with open_runtime(home, config) as runtime:
-            decision = mark_turn(
-                runtime.store, runtime.clock.now(), conversation, turn, action is Action.RIGHT, should_be
-            )
+            now = runtime.clock.now()
+            decision = mark_turn(runtime.store, now, conversation, turn, action == "right", should_be)
         print(printable(f"Marked {action}: {decision.turn_key} as {decision.bucket} (row {decision.row})."))
         return
     kind, done = _ON_A_CAUSE[action]

@@ -47,7 +47,8 @@ def command(
 
     if report and any(os.path.realpath(report) == os.path.realpath(path) for path in paths):
         raise OracleError(f"{report}: the report would overwrite an input")
-    catalog = read_working_tree(load_settings(home, config))
+    settings = load_settings(home, config)
+    catalog = read_working_tree(settings)
     defaults = Defaults(read_tools(tools) if tools else None, property_id, catalog)
     inputs = Inputs(paths, defaults)
     scanner = Scanner(defaults, inputs.rows(), as_json, for_report=report is not None)
@@ -58,7 +59,7 @@ def command(
     if report:
         from oracle_pipeline.workflows.reports.scan_report import write_scan_report
 
-        write_scan_report(whole.calls, catalog, report)
+        write_scan_report(whole.calls, catalog, settings.calendar, report)
         note(f"Wrote {report}")
     raise typer.Exit(REFUSED_INPUT if whole.refusals else 0)
 

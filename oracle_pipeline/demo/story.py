@@ -1,4 +1,4 @@
-"""Lives through the fleet's eight days with the real jobs, and keeps what they produced."""
+"""Runs the real jobs over the fleet's eight days, merges one fix on the way, and keeps what they produced."""
 
 import json
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from textwrap import dedent
 from oracle_pipeline.demo.traffic import DAYS, calls_of_day
 from oracle_pipeline.demo.workspace import Workspace
 from oracle_pipeline.local_runs import LocalRunner
+from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.runtime import Runtime, utc_now
 from oracle_pipeline.settings import Settings
@@ -23,26 +24,19 @@ _REVIEW_TIME = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Explained:
-    turn: StartedTurn
-    bucket: str
-    cause_sig: str
-
-
-@dataclass(frozen=True)
-class FollowedFix:
-    proposed: Cause
+class MergedFix:
+    cause: Cause  # as it stood when the fix was proposed
     changes: list[str]
-    merge_commit: str
-    in_the_end: Cause
+    commit: str
 
 
 @dataclass(frozen=True)
 class Outcome:
     calls: int
     properties: int
-    explained: list[Explained]
-    fix: FollowedFix
+    explained: list[tuple[StartedTurn, Bundle]]
+    fix: MergedFix
+    cause_in_the_end: Cause
     day: date
     nightly: str
 
@@ -55,13 +49,13 @@ class Story:
         self._day_zero = settings.calendar.day_of(utc_now()) - timedelta(days=DAYS + 1)
         self._behind = timedelta()  # how far the pipeline's clock is behind the real one
         self._calls = 0
-        self._explained: list[Explained] = []
+        self._explained: list[tuple[StartedTurn, Bundle]] = []
 
     def play(self) -> Outcome:
         self._workspace.create(self._start_of(0))
         with LocalRunner(self._settings, now=self._now) as runner:
             self._take_calls(runner, _BEFORE_THE_MERGE)
-            proposed, changes, merge_commit = self._review_and_merge()
+            fix = self._review_and_merge()
             for days in _AFTER_THE_MERGE:
                 self._take_calls(runner, days)
             self._behind = timedelta()
@@ -70,11 +64,10 @@ class Story:
         with Runtime(self._settings) as runtime:
             runtime.courier.flush(patient=True)
             write_report(runtime.store, runtime.clock, runtime.pinned.catalog, self._workspace.report)
-            in_the_end = next(cause for cause in list_causes(runtime.ledger) if cause.sig == proposed.sig)
+            in_the_end = next(cause for cause in list_causes(runtime.ledger) if cause.sig == fix.cause.sig)
             live = sum(not site.test for site in runtime.catalog.properties.values())
-        fix = FollowedFix(proposed, changes, merge_commit, in_the_end)
         text = dedent(str(nightly[0].metadata["text"].value))
-        return Outcome(self._calls, live, self._explained, fix, self._date(DAYS), text)
+        return Outcome(self._calls, live, self._explained, fix, in_the_end, self._date(DAYS), text)
 
     def _take_calls(self, runner: LocalRunner, days: range) -> None:
         self._progress(f"Days {days[0]} to {days[-1]}: grading calls, explaining low turns, drafting fixes")
@@ -87,16 +80,15 @@ class Story:
         for turn in runner.catch_up().turns:
             if turn.bundle_json is None or turn.text is None:
                 raise OracleError(f"demo: {turn.partition_key} ended as {turn.outcome}: {turn.detail}")
-            bundle = json.loads(turn.bundle_json)
-            self._explained.append(Explained(turn, bundle["bucket"], bundle["causeSig"]))
+            self._explained.append((turn, json.loads(turn.bundle_json)))
 
-    def _review_and_merge(self) -> tuple[Cause, list[str], str]:
+    def _review_and_merge(self) -> MergedFix:
         with Runtime(self._settings) as runtime:
             cause = next((one for one in list_causes(runtime.ledger) if one.fix_layer == "prompt"), None)
         if cause is None or cause.branch is None or cause.fix_target is None:
             raise OracleError(f"demo: no fix to a prompt was proposed ({cause and cause.fix_detail})")
         changes = self._workspace.changes_on(cause.branch, cause.fix_target)
-        return cause, changes, self._workspace.merge(cause.branch, self._now() + _REVIEW_TIME)
+        return MergedFix(cause, changes, self._workspace.merge(cause.branch, self._now() + _REVIEW_TIME))
 
     def _now(self) -> datetime:
         return utc_now() - self._behind

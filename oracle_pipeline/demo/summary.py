@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import indent
 
-from oracle_pipeline.demo.story import Explained, Outcome
+from oracle_pipeline.demo.story import Outcome
 from oracle_pipeline.demo.traffic import DAYS
 from oracle_pipeline.demo.workspace import Workspace
 from oracle_pipeline.writing.plain import counted
@@ -13,7 +13,7 @@ from oracle_pipeline.writing.plain import counted
 _ORDER = ("prompt gap", "missing tool", "tool result ignored", "policy", "grader gap", "could not determine")
 
 
-def tell(outcome: Outcome, workspace: Workspace, program: Sequence[str]) -> str:
+def summarize(outcome: Outcome, workspace: Workspace, program: Sequence[str]) -> str:
     """`program` is how the user's shell reaches this command, with none of their own services set."""
     opening = (
         f"An invented leasing fleet of {outcome.properties} properties and a test one took"
@@ -22,7 +22,7 @@ def tell(outcome: Outcome, workspace: Workspace, program: Sequence[str]) -> str:
         f" Nothing was sent: its messages are in {_short(workspace.home / 'outbox')}"
     )
     sections = {
-        "One explanation of each kind": "\n".join(_examples(outcome.explained)).rstrip(),
+        "One explanation of each kind": "\n".join(_examples(outcome)).rstrip(),
         "One cause, from its low turns to a proven fix": "\n".join(_fix_steps(outcome)),
         f"The nightly lines for {outcome.day}": outcome.nightly.strip(),
         "What to try next": "\n".join(_next_steps(outcome, workspace, program)),
@@ -30,26 +30,26 @@ def tell(outcome: Outcome, workspace: Workspace, program: Sequence[str]) -> str:
     return "\n\n".join([opening, *(f"== {title} ==\n\n{text}" for title, text in sections.items())])
 
 
-def _examples(explained: list[Explained]) -> Iterator[str]:
+def _examples(outcome: Outcome) -> Iterator[str]:
     for bucket in _ORDER:
-        if alike := [one.turn for one in explained if one.bucket == bucket]:
+        if alike := [turn for turn, bundle in outcome.explained if bundle["bucket"] == bucket]:
             first = min(alike, key=lambda turn: (turn.outcome != "posted", turn.started_at))
             yield f"{first.conversation_id} ({counted(len(alike), 'turn')} of this kind in all)"
             yield indent(first.text or "", "  ") + "\n"
 
 
 def _fix_steps(outcome: Outcome) -> Iterator[str]:
-    fix = outcome.fix
-    turns = sorted(one.turn.turn_key for one in outcome.explained if one.cause_sig == fix.proposed.sig)
-    yield f"1. {counted(len(turns), 'low turn')} ({', '.join(turns)}) had one cause, a {fix.proposed.bucket}."
-    yield f"2. The Oracle made one branch, with an eval, and held it: {fix.proposed.branch}"
+    fix, in_the_end = outcome.fix, outcome.cause_in_the_end
+    turns = sorted(turn.turn_key for turn, bundle in outcome.explained if bundle["causeSig"] == fix.cause.sig)
+    yield f"1. {counted(len(turns), 'low turn')} ({', '.join(turns)}) had one cause, a {fix.cause.bucket}."
+    yield f"2. The Oracle made one branch, with an eval, and held it: {fix.cause.branch}"
     yield from (f"     {line}" for line in fix.changes)
-    yield f"3. The demo, playing the reviewer, merged it as {fix.merge_commit}. The Oracle never merges."
-    yield f"4. After the later calls the cause is {fix.in_the_end.status}: {fix.in_the_end.rates}."
+    yield f"3. The demo, playing the reviewer, merged it as {fix.commit}. The Oracle never merges."
+    yield f"4. After the later calls the cause is {in_the_end.status}: {in_the_end.rates}."
 
 
 def _next_steps(outcome: Outcome, workspace: Workspace, program: Sequence[str]) -> Iterator[str]:
-    turn = next(one.turn for one in outcome.explained if one.bucket == "tool result ignored")
+    turn = next(turn for turn, bundle in outcome.explained if bundle["bucket"] == "tool result ignored")
     place = ["--home", _short(workspace.home), "--config", _short(workspace.config)]
     commands = {
         "Rank the causes": ["causes", *place],

@@ -11,7 +11,7 @@ from oracle_pipeline.definitions import defs
 from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
-from oracle_pipeline.storage.ledger.signals import record_signal
+from oracle_pipeline.storage.ledger.signals import signal_upsert
 from oracle_pipeline.workflows.delivery.courier import Message
 from tests.support.fake_slack import HISTORY, POST, REPLIES, FakeSlack
 from tests.support.post_room import CHANNEL
@@ -41,7 +41,7 @@ def doctor():
 
 def signal(name, **ago):
     with Runtime(Settings.from_env()) as runtime:
-        record_signal(runtime.ledger, name, datetime.now(UTC) - timedelta(**ago))
+        runtime.ledger.write(signal_upsert(runtime.ledger, name, datetime.now(UTC) - timedelta(**ago)))
 
 
 def test_what_has_never_happened_is_unknown_and_then_ages_are_judged(repo):
@@ -119,7 +119,8 @@ def test_a_token_that_lacks_a_scope_or_is_wrong_fails_without_being_shown(slack)
 
 
 def test_dagster_shows_the_same_readings_as_checks(room):
-    record_signal(room.runtime.ledger, "nightly_posted", room.time - timedelta(hours=31))
+    ledger = room.runtime.ledger
+    ledger.write(signal_upsert(ledger, "nightly_posted", room.time - timedelta(hours=31)))
     room.slack.fail_next(POST, "hang_up_after")
     room.reply()
     result = defs.resolve_job_def("liveness_job").execute_in_process(resources={"oracle": room.runtime})

@@ -10,9 +10,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from oracle_pipeline.model.grade_row import BEST_GRADE
-from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.decisions import Decision, all_decisions, current_decisions, decisions
+from oracle_pipeline.storage.ledger.decisions import Decision, current_decisions, decisions, decisions_by_id
 from oracle_pipeline.storage.ledger.fixes import Fix
 
 
@@ -90,11 +89,7 @@ def _tallies(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[str, T
     )
     with ledger.read() as connection:
         causes = [list(parts) for _, parts in groupby(connection.execute(query), lambda part: part.cause_sig)]
-    examples = {
-        decision.cause_sig: decision
-        for chunk in chunks([_example_id(parts) for parts in causes])
-        for decision in all_decisions(ledger, column.id.in_(chunk))
-    }
+    examples = {one.cause_sig: one for one in decisions_by_id(ledger, list(map(_example_id, causes)))}
     return {parts[0].cause_sig: _tally(parts, examples[parts[0].cause_sig]) for parts in causes}
 
 

@@ -98,13 +98,8 @@ def current_decisions(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> li
         return _select(connection, decisions.c.current, *conditions)
 
 
-def all_decisions(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Decision]:
-    with ledger.read() as connection:
-        return _select(connection, *conditions)
-
-
 def decisions_of_turns(ledger: Ledger, ids: Collection[str]) -> list[Decision]:
-    return [one for chunk in chunks(ids) for one in all_decisions(ledger, decisions.c.turn_id.in_(chunk))]
+    return _among(ledger, decisions.c.turn_id, ids)
 
 
 def decisions_of_conversation(ledger: Ledger, conversation_id: str) -> list[Decision]:
@@ -116,12 +111,17 @@ def decisions_in_bucket(ledger: Ledger, bucket: str) -> list[Decision]:
 
 
 def decisions_by_id(ledger: Ledger, ids: Collection[int]) -> list[Decision]:
-    with ledger.read() as connection:
-        return [one for chunk in chunks(ids) for one in _select(connection, decisions.c.id.in_(chunk))]
+    return _among(ledger, decisions.c.id, ids)
 
 
 def latest_decision_id(ledger: Ledger) -> int | None:
     return ledger.scalar(sa.select(sa.func.max(decisions.c.id)))
+
+
+def _among(ledger: Ledger, column: sa.ColumnElement[Any], values: Collection[Any]) -> list[Decision]:
+    """Current or not."""
+    with ledger.read() as connection:
+        return [one for chunk in chunks(values) for one in _select(connection, column.in_(chunk))]
 
 
 def _select(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Decision]:

@@ -28,17 +28,6 @@ class ExplainedTurn(NamedTuple):
         return BEST_GRADE - (self.grade or BEST_GRADE)
 
 
-_COLUMNS = (
-    decisions.c.id,
-    decisions.c.cause_sig,
-    decisions.c.conversation_id,
-    decisions.c.turn_key,
-    turns.c.turn,
-    decisions.c.property_id,
-    decisions.c.started_at,
-    decisions.c.grade,
-    decisions.c.bucket,
-)
 _JOINED = decisions.join(turns, turns.c.turn_id == decisions.c.turn_id)
 
 
@@ -46,14 +35,15 @@ def explained_turns(
     ledger: Ledger, causes: Collection[str] | None = None, decided_since: datetime | None = None
 ) -> list[ExplainedTurn]:
     """Newest conversation first."""
-    query = sa.select(*_COLUMNS).select_from(_JOINED).where(decisions.c.current)
+    named = decisions.c["cause_sig", "conversation_id", "turn_key", "property_id", "started_at", "grade"]
+    query = sa.select(decisions.c.id.label("decision_id"), *named, decisions.c.bucket, turns.c.turn)
+    query = query.select_from(_JOINED).where(decisions.c.current)
     if causes is not None:
         query = query.where(decisions.c.cause_sig.in_(causes))
     if decided_since is not None:
         query = query.where(decisions.c.decided_at >= decided_since)
-    with ledger.read() as connection:
-        found = connection.execute(query.order_by(decisions.c.started_at.desc(), decisions.c.id))
-        return [ExplainedTurn(*row) for row in found]
+    found = ledger.rows(query.order_by(decisions.c.started_at.desc(), decisions.c.id))
+    return [ExplainedTurn(**row) for row in found]
 
 
 def explanations(ledger: Ledger, decision_ids: Collection[int]) -> dict[int, str]:

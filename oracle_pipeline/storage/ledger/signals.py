@@ -24,10 +24,6 @@ def signal_upsert(ledger: Ledger, name: str, at: datetime) -> sa.Insert:
     return insert.on_conflict_do_update(index_elements=["name"], set_={"at": at}, where=signals.c.at < at)
 
 
-def record_signal(ledger: Ledger, name: str, at: datetime) -> None:
-    ledger.write(signal_upsert(ledger, name, at))
-
-
 def last_signal(ledger: Ledger, name: str) -> datetime | None:
     return ledger.scalar(sa.select(signals.c.at).where(signals.c.name == name))
 

@@ -1,4 +1,4 @@
-"""A conversation with its words taken out: who spoke, which tools ran, and the grades."""
+"""A conversation's outline for the report: who spoke, which tools ran and the grades, but no words."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple

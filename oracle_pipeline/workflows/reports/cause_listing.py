@@ -33,10 +33,8 @@ _BARS = "▁▂▃▄▅▆▇█"
 def ranked_causes(ledger: Ledger, name: str | None = None) -> list[RankedCause]:
     """All of them, or the one named."""
     causes = list_causes(ledger)
-    if name is None:
-        return rank(ledger, causes, explained_turns(ledger))
-    cause = cause_named(causes, name)
-    return rank(ledger, [cause], explained_turns(ledger, [cause.sig]))
+    named = None if name is None else [cause_named(causes, name).sig]
+    return rank(ledger, causes, explained_turns(ledger, named))
 
 
 def overview(store: Store, clock: Clock, catalog: Catalog, ranked: Sequence[RankedCause]) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """Records a person's marks, a verdict on a turn or a wish about a cause, and writes the `marks` table."""
 
+from dataclasses import asdict
 from datetime import datetime
 from typing import Literal, get_args
+
+from pydantic.alias_generators import to_camel
 
 from oracle_pipeline.model.bundle import Bucket
 from oracle_pipeline.model.errors import OracleError
@@ -57,18 +60,7 @@ def mark_cause(
 def _publish_marks(store: Store) -> None:
     with store.ledger.lock("marks"):
         rows = [
-            {
-                "position": position,
-                "markedAt": mark.marked_at,
-                "kind": mark.kind,
-                "causeSig": mark.cause_sig,
-                "conversationId": mark.conversation_id,
-                "turnId": mark.turn_id,
-                "digest": mark.digest,
-                "row": mark.row,
-                "bucket": mark.bucket,
-                "shouldBe": mark.should_be,
-            }
+            {"position": position} | {to_camel(name): value for name, value in asdict(mark).items()}
             for position, mark in enumerate(find_marks(store.ledger), start=1)
         ]
         store.tables.replace(MARKS, None, rows)

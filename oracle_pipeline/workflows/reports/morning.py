@@ -1,4 +1,4 @@
-"""Gathers what the morning message says."""
+"""Gathers the day's causes and the news of fixes for the morning message, which `writing` words."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta

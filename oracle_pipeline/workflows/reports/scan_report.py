@@ -1,7 +1,7 @@
-"""A report straight from files, with no store."""
+"""Fills the HTML report from a scan's results, with no store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import Any
 from oracle_pipeline.catalog.model import Catalog, Property
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.grade_row import LOW_GRADE
-from oracle_pipeline.settings import Settings
 from oracle_pipeline.workflows.reports.call_outline import Step, call_outline
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
 from oracle_pipeline.workflows.reports.page_file import write_page
@@ -51,13 +51,13 @@ def scanned_call(
     )
 
 
-def write_scan_report(calls: Iterable[ScannedCall], catalog: Catalog | None, path: Path) -> None:
+def write_scan_report(
+    calls: Sequence[ScannedCall], catalog: Catalog | None, calendar: Calendar, path: Path
+) -> None:
     """A turn is put on the day its conversation began. Tests are shown, as the scan shows them."""
-    calendar = Settings.from_env().calendar
-    scanned = list(calls)
     tallies: dict[tuple[date | None, str | None], Tally] = defaultdict(Tally)
     low_turns = []
-    for call in scanned:
+    for call in calls:
         day = calendar.day_of(call.started_at) if call.started_at else None
         tallies[day, call.property_id] += call.tally
         low_turns += [
@@ -66,7 +66,7 @@ def write_scan_report(calls: Iterable[ScannedCall], catalog: Catalog | None, pat
     listed = catalog.properties if catalog else {}
     seen = {property_id for _, property_id in tallies if property_id}
     properties = [listed.get(id_) or Property(id_, id_) for id_ in sorted(seen)]
-    page = PageData(f"A scan of {counted(len(scanned), 'conversation')}", properties)
+    page = PageData(f"A scan of {counted(len(calls), 'conversation')}", properties)
     page.add_tallies(tallies.items())
     page.add_turns(low_turns)
     write_page(page, path)

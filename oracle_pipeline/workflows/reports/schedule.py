@@ -1,4 +1,4 @@
-"""Which nightly posts are owed."""
+"""Works out which days are due a nightly post, the missed ones included."""
 
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
