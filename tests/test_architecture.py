@@ -14,8 +14,9 @@ IMPURE_MODULES = {
     *("os", "sys", "socket", "subprocess", "shutil", "tempfile", "time", "random", "logging", "http"),
 }
 IMPURE_CALLS = {"open", "print", "now", "utcnow", "today", "read_text", "read_bytes", "write_text", "getenv"}
-# The one exception: a dependency's bundled dictionary is as constant as imported code, and is read once.
-ALLOWED = {"privacy/dictionary.py": ["read_text"]}
+# A dependency's bundled dictionary is as constant as imported code, and is read once.
+# A Clock only asks the function that it was given.
+ALLOWED = {"privacy/dictionary.py": ["read_text"], "model/days.py": ["now"]}
 
 
 def impurities(source):
