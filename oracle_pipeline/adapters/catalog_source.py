@@ -12,6 +12,7 @@ from oracle_pipeline.adapters.git import Repository, top_folder
 from oracle_pipeline.catalog.model import Catalog, History, Prompt, SourceFile
 from oracle_pipeline.catalog.parse import parse_catalog
 from oracle_pipeline.catalog.parse_files import prompt_in
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import DEFAULT_CONFIG, Settings
 
@@ -54,7 +55,9 @@ def read_tree(catalog_path: Path) -> Catalog:
     path = catalog_path.resolve()
     top = top_folder(path.parent)
     folder = _folder_in(top, path) if top else None
-    return parse_catalog(source.text, path.name, lambda name: read_source(path.parent / name), folder=folder)
+    return parse_catalog(
+        source.text, path.name, lambda name: read_source(path.parent / name), None, folder, CHECKS
+    )
 
 
 def read_working_tree(settings: Settings) -> Catalog | None:
@@ -118,7 +121,9 @@ def _catalog_at(repo: Repository, commit: str, folder: str, name: str) -> Catalo
     if source is None:
         return None
     try:
-        return parse_catalog(source.text, name, lambda p: repo.read(commit, _join(folder, p)), commit, folder)
+        return parse_catalog(
+            source.text, name, lambda p: repo.read(commit, _join(folder, p)), commit, folder, CHECKS
+        )
     except OracleError as error:
         raise OracleError(f"{error} [as committed in {commit[:7]}]") from None
 

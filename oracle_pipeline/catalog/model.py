@@ -50,6 +50,7 @@ class Tool:
 class Rubric:
     follow_handoffs: bool = True
     detector: str | None = None
+    checks: Mapping[str, int | None] = field(default_factory=dict)  # what each takes; None: it is off
 
 
 @dataclass(frozen=True, slots=True)

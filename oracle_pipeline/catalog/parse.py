@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from oracle_pipeline.catalog.model import Catalog, FixSettings, Property, Rubric
 from oracle_pipeline.catalog.parse_agents import Fleet
@@ -25,7 +25,12 @@ _NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|\.lo
 
 
 def parse_catalog(
-    text: str, file_name: str, read: Read, commit: str | None = None, folder: str | None = None
+    text: str,
+    file_name: str,
+    read: Read,
+    commit: str | None = None,
+    folder: str | None = None,
+    check_keys: Collection[str] = (),
 ) -> Catalog:
     """`folder` is the catalog's place inside its repository, which no path may leave; None outside git."""
     root = load(text, file_name)
@@ -37,7 +42,7 @@ def parse_catalog(
     briefing = top["briefing"].fields("topics", "file")
     briefing_topics = fleet.topic_names(briefing["topics"])
     agents = fleet.agents(top["agents"], properties)
-    rubric = top["rubric"].fields("follow_handoffs", "detector")
+    rubric = top["rubric"].fields("follow_handoffs", "detector", "checks")
     says_what_exists = bool(top["tools"] or fleet.tools)
     return Catalog(
         agent_name=top["agent_name"].text(),
@@ -46,7 +51,11 @@ def parse_catalog(
         nightly_channel=top["nightly_channel"].text(),
         fix_channel=top["fix_channel"].text(),
         default_channel=top["default_channel"].text(),
-        rubric=Rubric(rubric["follow_handoffs"].flag(True), files.path(rubric["detector"])),
+        rubric=Rubric(
+            rubric["follow_handoffs"].flag(True),
+            files.path(rubric["detector"]),
+            _deductions(rubric["checks"], check_keys),
+        ),
         fixes=_fixes(top["fixes"], files),
         properties=properties,
         property_variable=top["property_variable"].text() or Catalog.property_variable,
@@ -68,6 +77,18 @@ def _check_version(root: Value) -> None:
     version = root.entries().get("version")
     if version and version.text() not in (f"{VERSION}", f"{VERSION}.0"):
         raise version.mistake(f"this Oracle reads version {VERSION}, not {version.text()!r}; upgrade it")
+
+
+def _deductions(section: Value, check_keys: Collection[str]) -> dict[str, int | None]:
+    deductions: dict[str, int | None] = {}
+    for key, value in section.entries().items():
+        text = value.required_text().lower()
+        if key not in check_keys:
+            raise value.mistake(f"there is no such check; {suggest(key, check_keys)}")
+        if not re.fullmatch("off|false|no|[1-9]", text):
+            raise value.mistake(f"expected `off`, or the points that it takes, from 1 to 9, not {text!r}")
+        deductions[key] = int(text) if text.isdigit() else None
+    return deductions
 
 
 def _properties(section: Value) -> dict[str, Property]:

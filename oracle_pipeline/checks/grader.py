@@ -7,16 +7,17 @@ from typing import NamedTuple
 from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.analysis.turns import Turn, split_turns
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.registry import CHECKS
-from oracle_pipeline.checks.rubric import RUBRIC_VERSION, grade_of_findings
+from oracle_pipeline.checks.rubric import RUBRIC_VERSION, checks_in, grade_of_findings
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.finding import Finding
-from oracle_pipeline.model.grade_row import GradeRow, RowFinding
+from oracle_pipeline.model.grade_row import BEST_GRADE, GradeRow, RowFinding
 
 
 class GradedTurn(NamedTuple):
     turn: Turn
     findings: tuple[Finding, ...]  # in the order of the checks, then of the sentences
+    unverified: tuple[Finding, ...]
+    grade: int
 
 
 def grade_conversation(conversation: Conversation, catalog: Catalog) -> list[GradedTurn]:
@@ -26,11 +27,18 @@ def grade_conversation(conversation: Conversation, catalog: Catalog) -> list[Gra
 
 def grade_turns(conversation: Conversation, catalog: Catalog, turns: Sequence[Turn]) -> list[GradedTurn]:
     so_far = RecordSoFar(conversation, catalog, turns)
-    detectors = [check.detector(so_far) for check in CHECKS.values()]
-    return [
-        GradedTurn(context.turn, tuple({found: None for detect in detectors for found in detect(context)}))
-        for context in so_far.turn_contexts()
-    ]
+    detectors = [(check, check.detector(so_far)) for check in checks_in(catalog)]
+    graded = []
+    for context in so_far.turn_contexts():
+        findings: dict[Finding, None] = {}
+        unverified: dict[Finding, None] = {}
+        for check, detect in detectors:
+            for found in detect(context):
+                is_unproven = found.is_unverified or (check.needs_calls and conversation.speech_only)
+                (unverified if is_unproven else findings)[found] = None
+        grade = grade_of_findings(findings, catalog) if findings else BEST_GRADE
+        graded.append(GradedTurn(context.turn, tuple(findings), tuple(unverified), grade))
+    return graded
 
 
 def checks_rows(
@@ -44,7 +52,7 @@ def checks_rows(
             graded_at=graded_at,
             property_id=conversation.property_id,
             rubric_version=RUBRIC_VERSION,
-            grade=grade_of_findings(f.key for f in graded.findings),
+            grade=graded.grade,
             findings=tuple(RowFinding(f.key, f.subject, f.reason) for f in graded.findings),
             turn=graded.turn.number,
             started_at=conversation.started_at,

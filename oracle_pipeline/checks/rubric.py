@@ -1,12 +1,16 @@
 """From findings and judges' levels to a grade."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.checks.kit.check import Check
 from oracle_pipeline.checks.registry import CHECKS
+from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import BEST_GRADE, WORST_GRADE, GradeRow
 
-RUBRIC_VERSION = "oracle-1"
+RUBRIC_VERSION = "oracle-2"
+OUR_RUBRICS = {"oracle-1": 1, RUBRIC_VERSION: 2}
 JUDGE_WARNING = 3
 
 DEDUCTIONS = {key: check.takes for key, check in CHECKS.items()}  # in the order that breaks ties
@@ -31,8 +35,24 @@ def latest_rows(rows: Iterable[GradeRow]) -> TurnRows:
     return TurnRows(latest.get(("checks", None)), tuple(judges), latest.get(("internals", None)))
 
 
-def grade_of_findings(keys: Iterable[str]) -> int:
-    return max(WORST_GRADE, BEST_GRADE - sum(DEDUCTIONS.get(key, 0) for key in set(keys)))
+def checks_in(catalog: Catalog, rubric: str = RUBRIC_VERSION) -> list[Check]:
+    """The checks that run. The first rubric could not be configured."""
+    number = OUR_RUBRICS[rubric]
+    chosen = catalog.rubric.checks if number > 1 else {}
+    return [c for key, c in CHECKS.items() if c.since <= number and chosen.get(key, c.is_on)]
+
+
+def deductions_of(findings: Iterable[Finding], chosen: Mapping[str, int | None]) -> dict[str, int]:
+    """Once for each check, by its heaviest finding."""
+    deductions: dict[str, int] = {}
+    for finding in findings:
+        takes = finding.takes or chosen.get(finding.key) or DEDUCTIONS[finding.key]
+        deductions[finding.key] = max(takes, deductions.get(finding.key, 0))
+    return deductions
+
+
+def grade_of_findings(findings: Iterable[Finding], catalog: Catalog) -> int:
+    return max(WORST_GRADE, BEST_GRADE - sum(deductions_of(findings, catalog.rubric.checks).values()))
 
 
 def gate_of(rows: TurnRows) -> str | None:
@@ -47,9 +67,12 @@ def grade_of(rows: TurnRows) -> int | None:
         return None
     if gate_of(rows) is not None:
         return WORST_GRADE
-    warnings = sum(row.level == "warn" for row in rows.judges)
-    computed = max(WORST_GRADE, grade_of_findings(f.key for f in checks.findings) - JUDGE_WARNING * warnings)
-    if checks.rubric_version == RUBRIC_VERSION or checks.grade is None:
+    warned = JUDGE_WARNING * sum(row.level == "warn" for row in rows.judges)
+    if checks.rubric_version == RUBRIC_VERSION and checks.grade is not None:
+        return max(WORST_GRADE, checks.grade - warned)  # only the row knows what the catalog had each take
+    taken = sum(DEDUCTIONS.get(key, 0) for key in {finding.key for finding in checks.findings})
+    computed = max(WORST_GRADE, BEST_GRADE - taken - warned)
+    if checks.rubric_version in OUR_RUBRICS or checks.grade is None:
         return computed
     # An outside grade stands. It may already include a judge's warning, so that is never taken twice.
-    return min(checks.grade, computed) if warnings else checks.grade
+    return min(checks.grade, computed) if warned else checks.grade

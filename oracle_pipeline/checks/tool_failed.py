@@ -95,6 +95,9 @@ def _anything_else(case: FindingCase) -> Answer:
 CHECK = Check(
     key=KEY,
     takes=3,
+    since=1,
+    is_on=True,
+    needs_calls=False,
     fires_when="An own call faulted",
     example="`get_available_units` timed out just before the turn.",
     detector=lambda _: _findings,

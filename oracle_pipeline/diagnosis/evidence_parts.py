@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.checks.kit.case import FindingCase
-from oracle_pipeline.checks.rubric import DEDUCTIONS, JUDGE_WARNING, RUBRIC_VERSION, gate_of
+from oracle_pipeline.checks.rubric import (
+    JUDGE_WARNING,
+    OUR_RUBRICS,
+    RUBRIC_VERSION,
+    checks_in,
+    gate_of,
+)
 from oracle_pipeline.diagnosis.provenance import prompt_facts
 from oracle_pipeline.diagnosis.table import Verdict
 from oracle_pipeline.diagnosis.turn_case import TurnCase
@@ -27,7 +33,7 @@ def grade_detail(case: TurnCase) -> bundle.GradeDetail:
         rubricVersion=RUBRIC_VERSION,
         rowRubricVersion=checks.rubric_version if checks else None,
         gate=gate_of(case.rows),
-        deductions={key: points for key, points in DEDUCTIONS.items() if key in keys} | warnings,
+        deductions=case.deductions | warnings,
         reasons=keys + [f"judge:{row.judge}" for row in judges if row.level in ("warn", "fail")],
         startedGrade=case.started_grade,
     )
@@ -79,7 +85,14 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
         judges={row.judge: row.level for row in rows.judges if row.judge and row.level},
         agentName=case.catalog.agent_name,
         turnFound=turn is not None,
+        unverified=leads(case.unverified),
     )
+
+
+def leads(unverified: Iterable[Finding]) -> list[bundle.Lead]:
+    return [
+        {"key": key, "subject": subject} for key, subject in {(f.key, f.subject): None for f in unverified}
+    ]
 
 
 def _quote(case: FindingCase | None) -> Quote:
@@ -94,8 +107,8 @@ def _finding(stated: RowFinding | Finding, found: Finding | None) -> bundle.Find
 
 
 def _checked(case: TurnCase) -> list[str]:
-    if case.rows.checks and case.rows.checks.rubric_version == RUBRIC_VERSION:
-        return list(DEDUCTIONS)
+    if case.rows.checks and case.rows.checks.rubric_version in OUR_RUBRICS:
+        return [check.key for check in checks_in(case.catalog, case.rows.checks.rubric_version)]
     return sorted({finding.key for finding in case.findings})
 
 

@@ -9,7 +9,16 @@ from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Catalog, History
 from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.registry import CHECKS
-from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION, TurnRows, grade_of, latest_rows
+from oracle_pipeline.checks.rubric import (
+    DEDUCTIONS,
+    OUR_RUBRICS,
+    RUBRIC_VERSION,
+    TurnRows,
+    checks_in,
+    deductions_of,
+    grade_of,
+    latest_rows,
+)
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import GradeRow, RowFinding
@@ -59,16 +68,33 @@ class TurnCase:
             return None
         return {found.key for found in self.replay} == {stored.key for stored in self.findings}
 
+    @property
+    def unverified(self) -> tuple[Finding, ...]:
+        return (
+            self.transcript.graded[self.turn.number - 1].unverified if self.transcript and self.turn else ()
+        )
+
+    @cached_property
+    def deductions(self) -> dict[str, int]:
+        """In the order of the checks. One that is not ours has none, since its weight is unknown."""
+        is_configured = self.rows.checks is not None and self.rows.checks.rubric_version == RUBRIC_VERSION
+        chosen = self.catalog.rubric.checks if is_configured else {}
+        replayed = deductions_of(self.replay or (), chosen)
+        keys = {finding.key for finding in self.findings}
+        return {
+            key: replayed.get(key) or chosen.get(key) or takes
+            for key, takes in DEDUCTIONS.items()
+            if key in keys
+        }
+
     @cached_property
     def heaviest_key(self) -> str | None:
-        """A check that is not one of ours weighs nothing, since its weight is unknown."""
-        keys = {finding.key for finding in self.findings}
-        ours = [key for key in DEDUCTIONS if key in keys]
-        return max(ours, key=DEDUCTIONS.__getitem__, default=min(keys, default=None))
+        unknown = min((finding.key for finding in self.findings), default=None)
+        return max(self.deductions, key=self.deductions.__getitem__, default=unknown)
 
     @property
     def heaviest_deduction(self) -> int:
-        return DEDUCTIONS.get(self.heaviest_key or "", 0)
+        return max(self.deductions.values(), default=0)
 
     @cached_property
     def located(self) -> tuple[Finding | None, ...]:
@@ -115,12 +141,13 @@ class TurnCase:
         return worst(row for row in self.rows.judges if not is_fair_housing(row.judge))
 
     def _is_heaviest(self, key: str) -> bool:
-        return DEDUCTIONS.get(key) == self.heaviest_deduction
+        return self.deductions.get(key) == self.heaviest_deduction
 
     def _replay_of(self, checks: GradeRow) -> tuple[Finding, ...] | None:
-        if checks.rubric_version != RUBRIC_VERSION or self.transcript is None or self.turn is None:
+        if checks.rubric_version not in OUR_RUBRICS or self.transcript is None or self.turn is None:
             return None
-        return self.transcript.graded[self.turn.number - 1].findings
+        keys = {check.key for check in checks_in(self.catalog, checks.rubric_version)}
+        return tuple(f for f in self.transcript.graded[self.turn.number - 1].findings if f.key in keys)
 
     def _safe_checks(self, checks: GradeRow) -> GradeRow:
         """Any file can claim our rubric, so only words that our own checks write again are trusted."""

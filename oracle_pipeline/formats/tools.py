@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from oracle_pipeline.formats.values import Invalid, first_of, object_at, tool_name_of
+from oracle_pipeline.formats.values import Invalid, first_of, object_at, payload_of, tool_name_of
 from oracle_pipeline.model.conversation import ToolSpec
 
 _WRAPPERS = ("function", "custom", "tool_config")
@@ -39,4 +39,7 @@ def _tool(tool: Any) -> ToolSpec:
     # A vendor's own tool, such as web search, has a type and no name.
     name = inner.get("name") or (tool.get("type") if tool.get("type") != "function" else None)
     description = first_of(inner, "description", "doc")
-    return ToolSpec(tool_name_of(name), description if isinstance(description, str) else "")
+    schema = object_at(first_of(inner, *_SCHEMAS))
+    return ToolSpec(
+        tool_name_of(name), description if isinstance(description, str) else "", payload_of(schema or None)
+    )

@@ -3,7 +3,7 @@
 Everything in a bundle is safe to show outside the conversation store.
 """
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from oracle_pipeline.model.finding import FollowedBy
 from oracle_pipeline.model.grade_row import Level
@@ -34,6 +34,11 @@ class FindingFacts(TypedDict):
     subject: str
     reason: str
     followedBy: FollowedBy
+
+
+class Lead(TypedDict):
+    key: str
+    subject: str
 
 
 class SpeakerFacts(TypedDict):
@@ -148,6 +153,8 @@ class Evidence(TypedDict):
     judges: dict[str, Level]
     agentName: str | None
     turnFound: bool  # the conversation is stored and has this turn
+    # Bundles are kept, and older ones lack the keys from here on.
+    unverified: NotRequired[list[Lead]]
 
 
 class Bundle(TypedDict):

@@ -43,6 +43,7 @@ class ToolSpec:
 
     name: str
     description: str = ""
+    schema: str = ""  # of its input, as JSON text; empty where the record has none
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,9 @@ class Conversation:
     tools: tuple[ToolSpec, ...] | None = None  # None: no list, so no tool is known to be missing
     anchor: Anchor = Anchor()
     test: bool = False
+    speech_only: bool = False  # tool calls were not recorded, so that none was made is unknown
+    ended_by: Literal["agent", "caller"] | None = None  # where the record states it
+    agent_version: str | None = None  # the platform's id for the version that took the call
 
 
 def turn_key(conversation_id: str, number: int) -> str:

@@ -23,3 +23,5 @@ class Finding:
     figure: str = field(default="", compare=False)  # private: the words of the figure that fired
     is_promise: bool = False  # said as still to come, rather than as done
     is_wrong_total: bool = False
+    is_unverified: bool = False  # neither backed nor disproved: a lead, which takes no points
+    takes: int | None = field(default=None, compare=False)  # in place of the check's deduction

@@ -11,8 +11,16 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects
+from oracle_pipeline.text.vocabulary import word_set
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Format 2 adds fields, each empty by default. A conversation that uses none keeps the bytes, and so the
+# digest, that format 1 gave it.
+_FORMAT_1_FIELDS = word_set(
+    "role text id agent node interrupted used_knowledge_base name input result error by_caller handoff_to "
+    "description channel root_ts messages property_id started_at agent_id people briefing system_prompt "
+    "tools anchor test"
+)
 
 
 class DamagedConversation(OracleError):
@@ -53,7 +61,15 @@ class ConversationStore:
 
 
 def encode(conversation: Conversation) -> bytes:
-    stored = {"format": FORMAT_VERSION, "conversation": asdict(conversation)}
+    used: set[str] = set()
+
+    def set_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        kept = {name: value for name, value in pairs if value or name in _FORMAT_1_FIELDS}
+        used.update(kept)
+        return kept
+
+    fields = asdict(conversation, dict_factory=set_fields)
+    stored = {"format": 1 if used <= _FORMAT_1_FIELDS else FORMAT_VERSION, "conversation": fields}
     return json.dumps(stored, default=datetime.isoformat).encode()
 
 

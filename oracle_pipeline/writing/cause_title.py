@@ -20,7 +20,8 @@ def cause_title(bundle: Bundle) -> str:
     speaker = _name(slug[:1].upper() + slug[1:]) if slug else "An unknown agent"
     if bundle["bucket"] == "grader gap":
         return f"{speaker} is marked down for what the next agent delivers"
-    return f"{speaker} {_judged(bundle) if bundle['bucket'] == 'policy' else _behaviour(bundle)}"
+    by_a_judge = bundle["bucket"] == "policy" and not bundle["evidence"]["deciding"]
+    return f"{speaker} {_judged(bundle) if by_a_judge else _behaviour(bundle)}"
 
 
 def fix_place(bundle: Bundle) -> str | None:

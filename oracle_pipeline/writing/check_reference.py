@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from oracle_pipeline.checks.kit.check import Check
 from oracle_pipeline.checks.kit.row import LAYERS, Row
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.diagnosis.table import TURN_ROWS
@@ -27,11 +28,18 @@ then of the sentences. If no row matches, the turn is row 20. A row with a fix l
 
 
 def reference_page() -> str:
-    lines = [_OPENING, *(f"| [`{key}`](#{key}) | {c.fires_when} | {c.takes} |" for key, c in CHECKS.items())]
+    lines = [
+        _OPENING,
+        *(f"| [`{key}`](#{key}) | {c.fires_when} | {_takes(c)} |" for key, c in CHECKS.items()),
+    ]
     lines += [_TABLE, *_table(TURN_ROWS), _THEN]
     for key, check in CHECKS.items():
         lines += [f"\n### {key}\n\n{check.fires_when}. Example: {check.example}\n", *_table(check.rows)]
     return "\n".join(lines) + "\n"
+
+
+def _takes(check: Check) -> str:
+    return str(check.takes) if check.is_on else f"off; give it {check.takes} to turn it on"
 
 
 def _table(rows: Iterable[Row[Any]]) -> Iterator[str]:

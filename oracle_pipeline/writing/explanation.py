@@ -39,7 +39,7 @@ class Explanation:
 def explain(bundle: Bundle, fix: FixStatus, regraded_to: int | None = None) -> Explanation:
     terms = Terms(bundle)
     verdict = _verdict(bundle, regraded_to)
-    body = _policy_lines(terms) if bundle["bucket"] == "policy" else _finding_lines(terms)
+    body = _policy_lines(terms) if bundle["bucket"] == "policy" and not terms.check else _finding_lines(terms)
     text = "\n".join(filter(None, (verdict, *body, _fix_line(fix, fix.url), facts.receipts(terms))))
     failures = check_explanation(text, bundle["quotes"], fix.url)
     return Explanation(_safe_text(verdict, fix) if failures else text, failures)

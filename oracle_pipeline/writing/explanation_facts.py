@@ -2,7 +2,7 @@
 
 from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.checks.registry import CHECKS, deciding_check, deciding_row
-from oracle_pipeline.checks.rubric import DEDUCTIONS, RUBRIC_VERSION
+from oracle_pipeline.checks.rubric import DEDUCTIONS, OUR_RUBRICS
 from oracle_pipeline.diagnosis.provenance import rule_history
 from oracle_pipeline.model.bundle import FindingFacts
 from oracle_pipeline.privacy.safe_names import (
@@ -158,6 +158,6 @@ def _replay(terms: Terms) -> str:
         return "checks replayed and " + ("agree" if agrees else "disagree")
     if terms.bundle["grade"] is None:
         return "no checks to replay"
-    if detail["rowRubricVersion"] == RUBRIC_VERSION:
+    if detail["rowRubricVersion"] in OUR_RUBRICS:
         return "checks not replayed, since the turn is not stored"
     return "checks not replayed, since an outside grader's rubric cannot be run here"

@@ -61,6 +61,9 @@ def _rule(terms: FixTerms) -> str:
 CHECK = Check(
     key=detector.KEY,
     takes=5,
+    since=1,
+    is_on=True,
+    needs_calls=True,
     fires_when="It says that an action is done, and no tool has done it or shown it done",
     example='"Your tour is booked", after `book_tour` answered that the slot is taken.',
     detector=lambda _: detector.findings,

@@ -81,6 +81,9 @@ def _rule(terms: FixTerms) -> str:
 CHECK = Check(
     key=detector.KEY,
     takes=5,
+    since=1,
+    is_on=True,
+    needs_calls=True,
     fires_when="It states an amount of money or a clock time that nothing so far supports",
     example='"The rent is $1,745", where `get_term_pricing` returned 1845.',
     detector=lambda so_far: detector.FigureDetector(so_far.conversation).findings,

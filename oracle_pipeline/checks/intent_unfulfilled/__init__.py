@@ -108,6 +108,9 @@ def _reply(terms: FixTerms) -> str:
 CHECK = Check(
     key=detector.KEY,
     takes=4,
+    since=1,
+    is_on=True,
+    needs_calls=True,
     fires_when="The agent says that it is doing something now, and no own or follow-up call can do it",
     example='"Let me check the price for you", and then no lookup.',
     detector=lambda so_far: partial(

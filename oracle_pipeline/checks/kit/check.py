@@ -46,6 +46,9 @@ class Remedy:
 class Check:
     key: str
     takes: int
+    since: int  # the number of the first rubric that has it
+    is_on: bool  # unless the catalog says otherwise
+    needs_calls: bool  # its findings rest on a call not having been made
     fires_when: str  # for the docs
     example: str
     detector: Callable[[RecordSoFar], Detector]  # made once for a conversation, then given each turn in order

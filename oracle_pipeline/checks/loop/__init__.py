@@ -59,6 +59,9 @@ def _is_call(terms: Terms) -> bool:
 CHECK = Check(
     key=detector.KEY,
     takes=3,
+    since=1,
+    is_on=True,
+    needs_calls=False,
     fires_when="It repeats a call whose result it has, or its own words a third time",
     example='"Could you spell your last name?", for the third time running.',
     detector=lambda _: detector.LoopDetector().findings,

@@ -13,7 +13,7 @@ from oracle_pipeline.checks.kit.check import Remedy
 from oracle_pipeline.checks.kit.row import Fix, FixKind
 from oracle_pipeline.checks.kit.terms import FixTerms
 from oracle_pipeline.checks.registry import deciding_check, deciding_row
-from oracle_pipeline.checks.rubric import RUBRIC_VERSION
+from oracle_pipeline.checks.rubric import OUR_RUBRICS
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle, Deciding
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
@@ -101,7 +101,7 @@ class Problem:
     def outside_detector(self) -> bool:
         """Whether the grader at fault is one that the catalog's own setting does not reach."""
         catalog = self.catalog
-        ours = any(bundle["gradeDetail"]["rowRubricVersion"] == RUBRIC_VERSION for bundle in self.bundles)
+        ours = any(bundle["gradeDetail"]["rowRubricVersion"] in OUR_RUBRICS for bundle in self.bundles)
         in_catalog = catalog.rubric.detector in (None, catalog.file) and not catalog.rubric.follow_handoffs
         return catalog.grader == "external" or not (ours or in_catalog)
 

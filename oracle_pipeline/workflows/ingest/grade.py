@@ -10,7 +10,7 @@ from oracle_pipeline.analysis.turns import split_turns
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.grader import checks_rows, grade_conversation
-from oracle_pipeline.checks.rubric import RUBRIC_VERSION
+from oracle_pipeline.checks.rubric import OUR_RUBRICS
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError, describe
 from oracle_pipeline.model.grade_row import GradeRow
@@ -83,11 +83,11 @@ def _grade(
 def _changed(rows: list[GradeRow], earlier: list[GradeRow], now: datetime) -> Iterator[GradeRow]:
     """A turn gets another row only when its findings differ, dated so that it is the latest."""
     latest = {
-        row.turn_key: row for row in earlier if row.kind == "checks" and row.rubric_version == RUBRIC_VERSION
+        row.turn_key: row for row in earlier if row.kind == "checks" and row.rubric_version in OUR_RUBRICS
     }
     for row in rows:
         before = latest.get(row.turn_key)
         if before is None:
             yield row
-        elif before.findings != row.findings:
+        elif (before.findings, before.grade) != (row.findings, row.grade):
             yield replace(row, graded_at=max(now, before.graded_at + timedelta(microseconds=1)))

@@ -11,6 +11,7 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.grader import checks_rows
 from oracle_pipeline.checks.rubric import grade_of, latest_rows
 from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
+from oracle_pipeline.diagnosis.evidence_parts import leads
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation
@@ -34,7 +35,12 @@ class ScannedTurns:
     bundles: list[Bundle] = field(default_factory=list)  # of the low turns
 
     def add(
-        self, turn: int | None, key: str, grade: int | None, findings: Iterable[Finding | RowFinding]
+        self,
+        turn: int | None,
+        key: str,
+        grade: int | None,
+        findings: Iterable[RowFinding],
+        unverified: Sequence[Finding] = (),
     ) -> None:
         self.lines.append(
             {
@@ -43,6 +49,7 @@ class ScannedTurns:
                 "turnKey": key,
                 "grade": grade,
                 "findings": [{"key": finding.key, "subject": finding.subject} for finding in findings],
+                "unverified": leads(unverified) if unverified else [],
                 "schema": SCHEMA,
             }
         )
@@ -81,7 +88,7 @@ def scan_turns(conversation: Conversation, catalog: Catalog | None, rows: Sequen
                     scanned, transcript, graded.turn, checks_rows(conversation, [graded], _NO_TIME) + given
                 )
             else:
-                scanned.add(graded.turn.number, graded.turn.key, BEST_GRADE, ())
+                scanned.add(graded.turn.number, graded.turn.key, BEST_GRADE, (), graded.unverified)
     else:
         for turn in transcript.turns:
             _scan_turn(scanned, transcript, turn, by_turn[turn.number])
@@ -100,7 +107,8 @@ def _scan_turn(scanned: ScannedTurns, transcript: GradedTranscript, turn: Turn, 
     counting = latest_rows(rows)
     grade, checks = grade_of(counting), counting.checks
     key = checks.turn_key if checks else turn.key
-    scanned.add(turn.number, key, grade, checks.findings if checks else ())
+    unverified = transcript.graded[turn.number - 1].unverified
+    scanned.add(turn.number, key, grade, checks.findings if checks else (), unverified)
     if grade is not None and grade < LOW_GRADE:
         scanned.explain_last(bundle_from(transcript, rows, key))
 

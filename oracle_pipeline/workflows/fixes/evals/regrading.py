@@ -5,7 +5,6 @@ import pyarrow.compute as pc
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.grader import grade_conversation
-from oracle_pipeline.checks.rubric import grade_of_findings
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.grade_row import BEST_GRADE
 from oracle_pipeline.storage.ledger.conversations import entries_by_id
@@ -29,4 +28,4 @@ def count_regraded(store: Store, old: Catalog, new: Catalog) -> int:
 
 def _grades(conversation: Conversation, catalog: Catalog) -> list[int]:
     graded = grade_conversation(conversation, catalog_for(conversation, catalog))
-    return [grade_of_findings(finding.key for finding in turn.findings) for turn in graded]
+    return [turn.grade for turn in graded]
