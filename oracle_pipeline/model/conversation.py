@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from oracle_pipeline.model.score import Score
+
 
 @dataclass(frozen=True, slots=True)
 class Speech:
@@ -71,6 +73,7 @@ class Conversation:
     speech_only: bool = False  # tool calls were not recorded, so that none was made is unknown
     ended_by: Literal["agent", "caller"] | None = None  # where the record states it
     agent_version: str | None = None  # the platform's id for the version that took the call
+    scores: tuple[Score, ...] = ()  # the platform's own verdicts, where the record carries them
 
 
 def turn_key(conversation_id: str, number: int) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from oracle_pipeline.model.conversation import Anchor, Conversation, Message, Speech, ToolCall, ToolSpec
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects
@@ -69,6 +70,8 @@ def encode(conversation: Conversation) -> bytes:
         return kept
 
     fields = asdict(conversation, dict_factory=set_fields)
+    if conversation.scores:  # whole, since a value of 0 or false is a verdict
+        fields["scores"] = [asdict(score) for score in conversation.scores]
     stored = {"format": 1 if used <= _FORMAT_1_FIELDS else FORMAT_VERSION, "conversation": fields}
     return json.dumps(stored, default=datetime.isoformat).encode()
 
@@ -86,9 +89,15 @@ def _decode(fields: dict[str, Any]) -> Conversation:
         "people": tuple(fields["people"]),
         "tools": None if tools is None else tuple(ToolSpec(**tool) for tool in tools),
         "anchor": Anchor(**fields["anchor"]),
+        "scores": tuple(map(_score, fields.get("scores", ()))),
     }
     return Conversation(**(fields | rebuilt))
 
 
 def _message(fields: dict[str, Any]) -> Message:
     return Speech(**fields) if "role" in fields else ToolCall(**fields)
+
+
+def _score(fields: dict[str, Any]) -> Score:
+    graded_at = fields["graded_at"] and datetime.fromisoformat(fields["graded_at"])
+    return Score(**(fields | {"graded_at": graded_at}))
