@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.text.vocabulary import ing_forms, past_forms, singular
+from oracle_pipeline.text.words import words_of
 
-_WORD = re.compile(r"[^\W_]+")
 # Bill, Mr Price and Ms Fee are people: as topics they would mislead, and hint at who called.
 _NAME = re.compile(
     r"\b(?i:this is|i['’]m|i am|name is|thanks,?|thank you,?|hi,?|hello,?|m(?:rs?|s)\.?)"
@@ -27,7 +27,7 @@ class _Index:
 def topics_in(text: str, catalog: Catalog) -> tuple[str, ...]:
     """The topics whose words the text uses, whole and in any inflection; sorted."""
     lowered = _NAME.sub(" ", text).lower()
-    found = set(topics_of_words(_WORD.findall(lowered), catalog))
+    found = set(topics_of_words(words_of(lowered), catalog))
     found.update(topic for term, topic in _index_of(catalog).unspaced if term in lowered)
     return tuple(sorted(found))
 
@@ -56,7 +56,7 @@ def _index(topics: tuple[tuple[str, tuple[str, ...]], ...]) -> _Index:
         for term in {topic.lower(), *(term.lower() for term in terms)}:
             if _UNSPACED_SCRIPT.search(term):
                 index.unspaced.append((term, topic))
-            elif words := _WORD.findall(term):
+            elif words := words_of(term):
                 for form in _inflections(words[-1]):
                     index.by_last_word.setdefault(form, []).append((words[:-1], topic))
     return index

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from oracle_pipeline.privacy.numbers import DIGITS_OF
 from oracle_pipeline.privacy.vocabulary import MONTHS
+from oracle_pipeline.text.spelled import DIGITS_OF
+from oracle_pipeline.text.words import words_of
 
 BIRTH_TALK = re.compile(r"\b(?:born|birth|birthday|birthdate|dob)\b", re.IGNORECASE)
 
@@ -52,7 +53,7 @@ class Date:
 
 
 def dates_in(text: str) -> Iterator[Date]:
-    has_month = not _MONTHS.keys().isdisjoint(re.findall("[a-z]+", text.lower()))
+    has_month = not _MONTHS.keys().isdisjoint(words_of(re.sub(r"\d", " ", text.lower())))
     for pattern in _IN_WORDS if has_month else ():
         for found in pattern.finditer(text):
             month = _MONTHS.get(found["month"].lower(), 0)

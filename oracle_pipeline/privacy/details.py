@@ -8,10 +8,11 @@ import re
 from functools import lru_cache
 
 from oracle_pipeline.privacy.dates import BIRTH_TALK, dates_in
-from oracle_pipeline.privacy.numbers import DIGITS_OF, NUMBER_WORD, NumberRun, number_runs
 from oracle_pipeline.privacy.phones import is_phone_number, without_random_ids
 from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, word_set
 from oracle_pipeline.privacy.words import fold
+from oracle_pipeline.text.spelled import DIGITS_OF, NUMBER_WORD, NumberRun, number_runs
+from oracle_pipeline.text.words import words_and
 
 STREET_KINDS = word_set("""
     street st avenue ave road rd boulevard blvd lane ln drive dr court ct way place terrace circle parkway
@@ -55,7 +56,7 @@ _NUMBERED = {
 _HAS_NUMBER = re.compile(r"\d(?:\d\d|[A-Z])")
 _SPELLED = re.compile(r"(?<![\w'-])[a-z](?:[-.,]? [a-z]|-[a-z]){3}(?![\w'])")
 _RECENT_DATE = re.compile(r"20[2-9]\d-\d\d-\d\d")
-_PLAIN_WORD = re.compile(r"[\w']+|[^\w\s,.]|(?<=[a-z]{3})[,.]")
+_PLAIN_WORD = words_and(r"[^\w\s,.']|(?<=[a-z]{3})[,.]")
 
 
 def details_in(text: str) -> tuple[str, ...]:

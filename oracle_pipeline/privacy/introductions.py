@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, SURNAMES, could_be_name, word_set
 from oracle_pipeline.privacy.words import identifier_parts, key_of
+from oracle_pipeline.text.spelled import spelled_words
+from oracle_pipeline.text.words import WORD, words_and
 
 TITLES = word_set("mr mrs ms miss mx dr doctor mister missus prof professor")
 ROLES = word_set("""
@@ -30,8 +32,7 @@ _HINT_AFTER = {
 _FILLERS = TITLES | word_set("is was es ist uh um , :")
 _NOT_AN_ANSWER = FUNCTION_WORDS | word_set("first last full middle surname course yep spelled spelt under")
 
-_TOKEN = re.compile(r"[\w']+|[,.!?;:\n]")
-_SPELLING = re.compile(r"(?<![\w'])[A-Za-z](?:[-., ]{1,2}[A-Za-z](?![\w'])){2,30}")
+_TOKEN = words_and(r"[,.!?;:\n]")
 _HANDLE = re.compile(r"(?<![\w.])(?:[\w.]{1,64}(?=@)|[A-Za-z]{2,20}[_.][A-Za-z]{2,20}[_.]?\d+)")
 _ASKS_NAME = re.compile(
     r"(?:your|first|last|full|what|whose|get a|have a|take a) name|surname|name (?:for|on) the"
@@ -58,10 +59,9 @@ def names_in_text(text: str) -> Iterator[str]:
 def names_in_speech(text: str, question: str) -> Iterator[str]:
     """For what a caller said, given what the agent said just before, in lower case."""
     yield from names_in_text(text)
-    for letters in _SPELLING.findall(text):
-        yield re.sub(r"\W", "", letters)
+    yield from spelled_words(text)
     if ("name" in question or "who" in question) and _ASKS_NAME.search(question):
-        words = [word for word in re.findall(r"[\w']+", text) if key_of(word) not in _NOT_AN_ANSWER]
+        words = [word for word in WORD.findall(text) if key_of(word) not in _NOT_AN_ANSWER]
         # A short answer is the name. In a long one the caller has gone on to other things.
         yield from words if len(words) <= 2 else filter(_looks_like_name, words)
 

@@ -8,9 +8,9 @@ from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.privacy.dates import BIRTH_TALK, dates_in
 from oracle_pipeline.privacy.fields import FieldKind, Fields
 from oracle_pipeline.privacy.introductions import TITLES, names_in_handle, names_in_speech, names_in_text
-from oracle_pipeline.privacy.numbers import DIGITS_OF, number_runs
 from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, could_be_name
 from oracle_pipeline.privacy.words import fold, key_of, keys_in
+from oracle_pipeline.text.spelled import DIGITS_OF, number_runs
 
 _SECRET_CUES = ("card", "digits", "phone", "zip", "postal", " pin", "social", "account", "code", " ending")
 _LONGEST_NAME = 6  # words

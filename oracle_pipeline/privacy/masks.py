@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from oracle_pipeline.privacy.dates import Date
 from oracle_pipeline.privacy.known import Known
-from oracle_pipeline.privacy.numbers import DIGITS_OF, NumberRun
 from oracle_pipeline.privacy.vocabulary import word_set
 from oracle_pipeline.privacy.words import Word
+from oracle_pipeline.text.spelled import DIGITS_OF, PHONETIC_ALPHABET, NumberRun
 
 _NUMBER_CUE = re.compile(
     r"(?:\b(?:ending|ends|digits|last (?:four|4)|card|visa|mastercard|amex|pin|code|zip|number|id|ssn|social"
@@ -18,10 +18,6 @@ _NUMBER_CUE = re.compile(
     re.IGNORECASE,
 )
 _MONEY_FOLLOWS = re.compile(r" (?:dollars|euros|pounds|bucks|(?:a|per|each) (?:month|week|night|year))\b|/mo")
-_RADIO_LETTERS = word_set("""
-    alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa
-    quebec romeo sierra tango uniform victor whiskey xray yankee zulu
-""")
 _BETWEEN_LETTERS = word_set("dash hyphen double triple apostrophe")
 _ABBREVIATIONS = {("a", "m"), ("p", "m"), ("e", "g"), ("i", "e"), ("u", "s")}
 
@@ -80,7 +76,7 @@ def spelling_masks(words: list[Word]) -> Iterator[Mask]:
 def _may_be_spelled(word: Word) -> bool:
     key = word.key
     if len(key) > 1:
-        return key in DIGITS_OF or key in _RADIO_LETTERS or key in _BETWEEN_LETTERS
+        return key in DIGITS_OF or key in PHONETIC_ALPHABET or key in _BETWEEN_LETTERS
     opens = word.gap_after == "." and (key, word.after) in _ABBREVIATIONS and word.gap_before != "."
     closes = word.gap_before == "." and (word.before, key) in _ABBREVIATIONS
     return not (opens or closes)
@@ -89,4 +85,4 @@ def _may_be_spelled(word: Word) -> bool:
 def _is_letter(word: Word) -> bool:
     if word.key in ("a", "i", "x"):
         return "-" in (word.gap_before, word.gap_after)
-    return (len(word.key) == 1 and word.key.isalpha()) or word.key in _RADIO_LETTERS
+    return (len(word.key) == 1 and word.key.isalpha()) or word.key in PHONETIC_ALPHABET

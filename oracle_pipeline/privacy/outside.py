@@ -17,7 +17,8 @@ from oracle_pipeline.privacy.introductions import TITLES
 from oracle_pipeline.privacy.labels import public_anchor, public_property
 from oracle_pipeline.privacy.vocabulary import GIVEN_NAMES, SURNAMES, could_be_name, is_english, word_set
 from oracle_pipeline.privacy.vouched import catalog_terms
-from oracle_pipeline.privacy.words import WORD, fold, identifier_parts
+from oracle_pipeline.privacy.words import fold, identifier_parts
+from oracle_pipeline.text.words import WORD
 
 _LONGEST = 20  # words
 _JOINING_WORDS = word_set(

@@ -14,10 +14,10 @@ from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.known import Known
 from oracle_pipeline.privacy.masks import Mask, date_masks, masked, number_masks, spelling_masks
 from oracle_pipeline.privacy.naming import Context, Verdict, judge_words
-from oracle_pipeline.privacy.numbers import number_runs
 from oracle_pipeline.privacy.suspicions import suspected_detail
 from oracle_pipeline.privacy.vouched import catalog_words, everyday_words
 from oracle_pipeline.privacy.words import Word, fold, split_words
+from oracle_pipeline.text.spelled import number_runs
 
 LONGEST_QUOTE = 600  # characters
 

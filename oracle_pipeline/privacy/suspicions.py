@@ -5,9 +5,9 @@ import re
 from oracle_pipeline.privacy.dates import BIRTH_TALK, Date
 from oracle_pipeline.privacy.details import STREET_KINDS
 from oracle_pipeline.privacy.naming import Context
-from oracle_pipeline.privacy.numbers import DIGITS_OF, NumberRun
 from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, word_set
 from oracle_pipeline.privacy.words import Word
+from oracle_pipeline.text.spelled import DIGITS_OF, NumberRun
 
 _SIGNS = {
     "email": re.compile(r"@|\b(?:dot|underscore|at sign|at (?:\w+ ){1,2}(?:com|org|net))\b"),

@@ -1,11 +1,11 @@
 """Words that the team wrote itself, and that therefore explain a capital or an unusual word."""
 
-import re
 from functools import lru_cache
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.privacy.vocabulary import could_be_name
 from oracle_pipeline.privacy.words import identifier_parts, keys_in
+from oracle_pipeline.text.words import WORD
 
 
 @lru_cache(maxsize=64)
@@ -32,5 +32,5 @@ def catalog_words(catalog: Catalog) -> frozenset[str]:
 @lru_cache(maxsize=64)
 def everyday_words(system_message: str) -> frozenset[str]:
     """Plain words that a system message writes in lower case: "Basic Economy" is then nobody's name."""
-    words = set(re.findall(r"\b[a-z]+\b", system_message))
+    words = {word for word in WORD.findall(system_message) if word.isalpha() and word.islower()}
     return frozenset(word for word in words if not could_be_name(word))

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from oracle_pipeline.text.words import WORD, words_of
+
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚‛′ʼ´", "'")
     | dict.fromkeys("“”„‟″«»", '"')
@@ -12,7 +14,6 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff", "")
     | {"—": " - ", "―": " - ", "…": "...", "×": "x", "→": " to "}
 )
-WORD = re.compile(r"\w+(?:'\w+)*")
 _CONTRACTION = re.compile(r"(?:'(?:s|ll|ve|re|d|m))+$", re.IGNORECASE)
 
 
@@ -49,7 +50,7 @@ def keys_in(text: str) -> list[str]:
 def identifier_parts(identifier: str) -> list[str]:
     """The words of snake_case, kebab-case or CamelCase, in lower case."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", identifier)
-    return [key_of(part) for part in re.findall(r"[^\W\d_]+", spaced)]
+    return [key_of(part) for part in words_of(re.sub(r"\d", " ", spaced))]
 
 
 def split_words(text: str) -> list[Word]:

@@ -1,4 +1,4 @@
-"""Sentences and words."""
+"""Sentences and words. Every part of the product splits text here."""
 
 import re
 import string
@@ -6,9 +6,11 @@ import string
 # One character for one, so that an offset into folded text is an offset into the original.
 _TYPOGRAPHY = (("’", "'"), ("‘", "'"), ("–", "-"), ("‑", "-"), ("\xa0", " "), ("\u202f", " "), ("İ", "i"))
 _PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+WORD = re.compile(r"\w+(?:'\w+)*")  # as it is written: "it's" and `get_rent` are one word each
+_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 _BREAK = re.compile(
     r"""[.?!…。？！\n](?<!\n[0-9]\.)"""
-    r"""(?:(?<=\n)\n*+|[.?!]*+["”')*]*+(?:\s+|(?<=[a-z]{2}[.?!])(?=[A-Z][a-z' ])))"""
+    r"""(?:(?<=\n)\n*+|[.?!]*+["”')*_]*+(?:\s+|(?<=[a-z]{2}[.?!])(?=[A-Z][a-z' ])))"""
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|St|Ave|Apt|vs|approx|e\.g|i\.e|[A-HJ-Z])|^\W*\d{1,2})$")
 _MARKUP = " \t\r\n*_#>•-"
@@ -22,8 +24,15 @@ def fold(text: str) -> str:
 
 
 def words_of(folded: str) -> list[str]:
-    """Runs of letters and digits. Bytes translate several times faster than text does."""
-    return folded.encode(errors="replace").translate(_PUNCTUATION).decode().split()
+    """Runs of letters and digits, to be looked up in a vocabulary."""
+    if folded.isascii():  # bytes translate several times faster than a pattern matches
+        return folded.encode().translate(_PUNCTUATION).decode().split()
+    return _LETTERS_AND_DIGITS.findall(folded)
+
+
+def words_and(marks: str) -> re.Pattern[str]:
+    """Finds each written word, and the punctuation that the pattern `marks` matches."""
+    return re.compile(f"{WORD.pattern}|{marks}")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -44,7 +53,7 @@ def _continues(text: str, start: int, stop: re.Match[str]) -> bool:
     if stop[0][0] != ".":
         return False
     before = text[max(start, stop.start() - 8) : stop.start()]
-    if before[-3:].lower() in ("a.m", "p.m"):
+    if before[-3:].lower() in ("a.m", "p.m", "etc"):
         return not text[stop.end() : stop.end() + 1].isupper()
     return _ABBREVIATION.search(before) is not None
 

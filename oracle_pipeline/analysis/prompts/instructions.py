@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from oracle_pipeline.text.words import sentence_spans
+
 Stance = Literal["asks", "prohibits", "reports"]  # reports: what a caller might say
 
 # One character for one, so that offsets hold.
@@ -17,7 +19,7 @@ _RUNS_ON = re.compile(
     r"(?:[,(]|\b(?:say|tell|with|like|as|or|and|the|a|of|to|that|not|never))$", re.IGNORECASE
 )
 _INTRODUCES_LIST = re.compile(r":[ *_|]*$|\b(?:these|the following|below)\b[\w ]{0,20}\.? *$")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)[.!?]+[*_)]* +|\x01 +(?=[A-Z])")
+_CLOSES_SENTENCE = re.compile(r"\x00\x01(?= +[A-Z])")
 
 _NEGATION = re.compile(
     r"\b(?:never|not|cannot|dont|\w+n't|avoid\w*|refrain|stop (?=\w+ing)|no longer|under no|at no|instead of"
@@ -163,7 +165,8 @@ def _sentences(offset: int, block: str, ruled_out_by: str | None) -> Iterator[In
     masked = _QUOTED.sub(_masked, block)
     item = _ITEM.match(block)
     first = item.end() if item and not _NEGATION.search(item[0]) else 0
-    starts = [first, *(end.end() for end in _SENTENCE_END.finditer(masked, first) if end.end() < len(block))]
+    spans_found = sentence_spans(_CLOSES_SENTENCE.sub('."', masked[first:]))
+    starts = [first, *(first + start for start, _ in spans_found[1:])]
     outline = "".join(c.lower()[0] for c in masked) if not masked.isascii() else masked.lower()
     outline = outline.replace("\x00", " ").replace("\x01", '"')
     for start, end in zip(starts, [*starts[1:], len(block)], strict=True):

@@ -13,12 +13,11 @@ from oracle_pipeline.analysis.prompts.prose import Prose, prose_of
 from oracle_pipeline.analysis.statements.statement import is_bridge
 from oracle_pipeline.catalog.model import Catalog, Prompt
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.words import WORD, fold, sentence_spans, words_of
 
 MAX_EXCERPT = 160
 
-_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?= |$)|$)")
 _AFTER_SAY = re.compile(r"\b(?:say|saying|(?:respond|reply|open) with|such as)[:,]? +(?=\w)")
 _ASIDE = 2  # words: "Sure, Alex," before a sentence, or ", okay?" after it, do not make it another sentence
 
@@ -127,13 +126,17 @@ def _lines(instruction: Instruction) -> Iterator[_Passage]:
     elif not spans and (said := _AFTER_SAY.search(instruction.outline)):
         spans = [(said.end(), len(instruction.text))]
     for start, end in spans:
-        for sentence in _SENTENCE.finditer(instruction.text, start, end):
-            yield _Passage(instruction, *sentence.span())
+        for first, last in sentence_spans(instruction.text[start:end]):
+            sentence = instruction.text[start + first : start + last]
+            if sentence.strip():
+                yield _Passage(
+                    instruction, start + last - len(sentence.lstrip()), start + first + len(sentence.rstrip())
+                )
 
 
 def _words(text: str) -> str:
     """Case and punctuation aside, with a space at each end so that only whole words match."""
-    return " " + " ".join(_WORD.findall(text)).lower().replace("'", "").replace("’", "") + " "
+    return " " + " ".join(words_of(fold(text).replace("'", ""))) + " "
 
 
 def _wordings(sentence: str) -> list[str]:
@@ -158,7 +161,7 @@ def _occurrences(reading: _Reading, wordings: list[str]) -> Iterator[_Passage]:
 
 
 def _spans_of(wording: str, instruction: Instruction) -> Iterator[_Passage]:
-    tokens = list(_WORD.finditer(instruction.text))
+    tokens = list(WORD.finditer(instruction.text.replace("_", " ")))
     words, wanted = [_words(token[0]).strip() for token in tokens], wording.split()
     for first in range(len(words)):
         if words[first : first + len(wanted)] == wanted:

@@ -1,20 +1,19 @@
-"""Finds runs of numbers, in digits or words, and reads them as they would be dialled."""
+"""Codes and names as they are spelled out: a run of numbers as it would be dialled, and a run of letters."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_UNITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_TEENS = (
-    "ten", "eleven", "twelve", "thirteen", "fourteen",
-    "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-)  # fmt: skip
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-DIGITS_OF = (
-    {word: str(value) for value, word in enumerate(_UNITS + _TEENS)}
-    | {word: f"{value}0" for value, word in enumerate(_TENS, start=2)}
-    | dict.fromkeys(("oh", "o", "nought"), "0")
-)
+from oracle_pipeline.text.numbers import SMALL
+from oracle_pipeline.text.vocabulary import word_set
+from oracle_pipeline.text.words import words_of
+
+DIGITS_OF = {word: str(value) for word, value in SMALL.items()} | dict.fromkeys(("oh", "o", "nought"), "0")
+# Each stands for its first letter.
+PHONETIC_ALPHABET = word_set("""
+    alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa
+    quebec romeo sierra tango uniform victor whiskey xray yankee zulu
+""")
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 
 _NUMBER_WORDS = frozenset([*DIGITS_OF, "hundred", "thousand"])
@@ -31,6 +30,7 @@ _FIGURE = re.compile(
     r"|\b\d\d?(?::\d\d){1,2}(?!\d)|\b\d\d? ?[ap]\.?m\b",
     re.IGNORECASE,
 )
+_LETTERS = re.compile(r"(?<![\w'])[A-Za-z](?:[-., ]{1,2}[A-Za-z](?![\w'])){2,30}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class NumberRun:
         """'two oh six, double five' gives 20655, and 'eighteen forty-five' gives 1845."""
         digits, repeat, previous = "", 1, ""
         for token in self.tokens:
-            if previous in _TENS and token in _UNITS[1:]:
+            if SMALL.get(previous, 0) >= 20 and 0 < SMALL.get(token, 0) < 10:
                 digits = digits[:-1]
             if token == "hundred" and "thousand" not in self.tokens:
                 digits += "00"
@@ -65,8 +65,13 @@ class NumberRun:
 
 def number_runs(text: str) -> Iterator[NumberRun]:
     """Every run but the amounts and clock times that are written as such."""
-    if _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", text.lower())) and not re.search(r"\d", text):
+    if _NUMBER_WORDS.isdisjoint(words_of(text.lower())) and not re.search(r"\d", text):
         return
     for run in _RUN.finditer(_FIGURE.sub(lambda figure: "~" * len(figure[0]), text)):
         tokens = re.findall(rf"\b{_TOKEN}", run[0].lower())
         yield NumberRun(run.start(), run.end(), tuple(tokens))
+
+
+def spelled_words(text: str) -> list[str]:
+    """ "N-O-O-R" gives NOOR."""
+    return ["".join(words_of(letters)) for letters in _LETTERS.findall(text)]
