@@ -54,9 +54,11 @@ class LocalRunner:
         tools: tuple[ToolSpec, ...] | None = None,
         property_id: str | None = None,
         date_by_start: bool = False,
+        format_name: str | None = None,
+        speech_only: bool = False,
     ) -> Ingested:
         """With no paths: the watched folder and the polled services."""
-        request = IngestRequest(paths, tools, property_id, date_by_start)
+        request = IngestRequest(paths, tools, property_id, date_by_start, format_name, speech_only)
         self._run(INGEST_JOB, ingest_request(self._runtime.clock.today()), ingest_request=request)
         return request.result
 

@@ -7,8 +7,10 @@ import typer
 from oracle_pipeline.cli.options import (
     REFUSED_INPUT,
     Config,
+    FormatName,
     Home,
     PropertyId,
+    SpeechOnly,
     ToolsFile,
     note,
     open_runner,
@@ -29,17 +31,25 @@ def command(
     ] = GradedAt.now,
     tools: ToolsFile = None,
     property_id: PropertyId = None,
+    format_name: FormatName = None,
+    speech_only: SpeechOnly = False,
     home: Home = None,
     config: Config = None,
 ) -> None:
     """Store conversations and grade rows, and grade what is new."""
     from oracle_pipeline.adapters.files.reading import read_tools
+    from oracle_pipeline.formats.registry import format_named
+    from oracle_pipeline.workflows.input_notes import RefusalLines
 
     tool_list = read_tools(tools) if tools else None
+    format_name = format_named(format_name)
     with open_runner(home, config) as runner:
-        done = runner.ingest(paths, tool_list, property_id, graded_at == GradedAt.started)
-    for refusal in done.refusals:
-        note(str(refusal))
+        done = runner.ingest(
+            paths, tool_list, property_id, graded_at == GradedAt.started, format_name, speech_only
+        )
+    refusals = RefusalLines()
+    for line in (*refusals.first_few(done.refusals), *refusals.the_rest(), *done.notes.warnings()):
+        note(line)
     passed_over = {"unchanged": done.unchanged, "forgotten": done.forgotten, "refused": len(done.refusals)}
     aside = ", ".join(f"{number:,} {word}" for word, number in passed_over.items() if number)
     stored = f"Stored {counted(done.conversations, 'conversation')} and {counted(done.rows, 'grade row')}"

@@ -26,6 +26,14 @@ Config = Annotated[
 ToolsFile = Annotated[
     Path | None, typer.Option("--tools", help="A JSON list of tools, for conversations that lack one.")
 ]
+FormatName = Annotated[
+    str | None,
+    typer.Option("--format", help="Read conversations as this format, in place of detecting it."),
+]
+SpeechOnly = Annotated[
+    bool,
+    typer.Option("--speech-only", help="Tool calls were not recorded: do not take their absence as proof."),
+]
 PropertyId = Annotated[
     str | None, typer.Option("--property", help="The property of conversations that name none.")
 ]

@@ -12,8 +12,10 @@ from oracle_pipeline.cli.options import (
     REFUSED_INPUT,
     AsJson,
     Config,
+    FormatName,
     Home,
     PropertyId,
+    SpeechOnly,
     ToolsFile,
     load_settings,
     note,
@@ -31,6 +33,8 @@ def command(
     as_json: AsJson = False,
     tools: ToolsFile = None,
     property_id: PropertyId = None,
+    format_name: FormatName = None,
+    speech_only: SpeechOnly = False,
     report: Annotated[
         Path | None, typer.Option("--report", help="Also write an HTML report to this file.")
     ] = None,
@@ -41,6 +45,7 @@ def command(
     gc.set_threshold(200_000, 50)  # importing and parsing make millions of objects, and little garbage
     from oracle_pipeline.adapters.catalog_source import read_working_tree
     from oracle_pipeline.adapters.files.reading import Defaults, read_tools
+    from oracle_pipeline.formats.registry import format_named
     from oracle_pipeline.workflows.scan.inputs import Inputs
     from oracle_pipeline.workflows.scan.scanner import Scanner
     from oracle_pipeline.workflows.scan.workers import outputs_of
@@ -49,12 +54,16 @@ def command(
         raise OracleError(f"{report}: the report would overwrite an input")
     settings = load_settings(home, config)
     catalog = read_working_tree(settings)
-    defaults = Defaults(read_tools(tools) if tools else None, property_id, catalog)
+    defaults = Defaults(
+        read_tools(tools) if tools else None, property_id, catalog, format_named(format_name), speech_only
+    )
     inputs = Inputs(paths, defaults)
     scanner = Scanner(defaults, inputs.rows(), as_json, for_report=report is not None)
     whole = _print_outputs(outputs_of(inputs, scanner), keep_going=report is not None)
     if not as_json and (whole.summary.conversations or not whole.refusals):
-        _print(f"{whole.summary.text()}\n".encode())
+        _print("\n".join([*whole.notes.what_was_read(), whole.summary.text(), ""]).encode())
+    for warning in whole.notes.warnings():
+        note(warning)
     _note_unused_rows(scanner, whole.had_rows)
     if report:
         from oracle_pipeline.workflows.reports.scan_report import write_scan_report
@@ -66,13 +75,14 @@ def command(
 
 def _print_outputs(outputs: Iterable["Output"], keep_going: bool) -> "Output":
     """Returns their sum. Stops early when nobody reads any more, unless a report still needs the rest."""
+    from oracle_pipeline.workflows.input_notes import RefusalLines
     from oracle_pipeline.workflows.scan.scanner import Output
 
-    whole = Output()
+    whole, refusals = Output(), RefusalLines()
     noted_at = time.monotonic()
     for output in outputs:
         is_read = _print(output.printed)
-        for refusal in output.refusals:
+        for refusal in refusals.first_few(output.refusals):
             note(refusal)
         whole.merge(output)
         if not (is_read or keep_going):
@@ -80,6 +90,8 @@ def _print_outputs(outputs: Iterable["Output"], keep_going: bool) -> "Output":
         if time.monotonic() - noted_at >= PROGRESS_SECONDS:
             note(f"So far {whole.summary.headline()}")
             noted_at = time.monotonic()
+    for line in refusals.the_rest():
+        note(line)
     return whole
 
 

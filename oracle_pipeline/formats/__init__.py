@@ -1,4 +1,5 @@
 """A reader for each input format: parsed JSON in, conversations and grade rows out.
 
-`records.read_record` picks the reader. Bytes and files belong to `adapters.files`.
+`registry` lists the formats of whole records, `messages` those of single messages, and `records` picks among
+them. Bytes and files belong to `adapters.files`.
 """

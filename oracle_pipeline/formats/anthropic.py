@@ -9,7 +9,6 @@ from oracle_pipeline.formats.values import (
     object_at,
     payload_of,
     result_of,
-    text_of,
     tool_name_of,
 )
 
@@ -20,14 +19,20 @@ def is_tool_block(block: Any) -> bool:
     return isinstance(kind, str) and kind.endswith(("tool_use", "tool_result"))
 
 
+def claims(message: Fields) -> bool:
+    content = message.get("content")
+    return "role" in message and isinstance(content, list) and any(map(is_tool_block, content))
+
+
 def add_message(message: Fields, timeline: Timeline) -> None:
     role = role_of(message)
+    content = message.get("content")
     words: list[Any] = []
-    for block in message["content"]:
+    for block in content if isinstance(content, list) else [content or ""]:
         if not is_tool_block(block):
             words.append(block)
             continue
-        timeline.say(role, text_of(words, "content"), message)
+        timeline.say(role, timeline.words(words), message)
         words = []
         if block["type"].endswith("tool_use"):
             timeline.ask(
@@ -35,7 +40,7 @@ def add_message(message: Fields, timeline: Timeline) -> None:
             )
         else:
             _add_result(block, timeline)
-    timeline.say(role, text_of(words, "content"), message)
+    timeline.say(role, timeline.words(words), message)
 
 
 def _add_result(block: Fields, timeline: Timeline) -> None:

@@ -14,6 +14,8 @@ class Defaults:
     tools: tuple[ToolSpec, ...] | None = None
     property_id: str | None = None
     catalog: Catalog | None = None
+    format: str | None = None  # read every conversation as this, whatever it looks like
+    speech_only: bool = False
 
     def property_for(self, briefing: Fields | None, agent_id: str | None) -> str | None:
         catalog = self.catalog or _NO_CATALOG

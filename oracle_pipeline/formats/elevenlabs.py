@@ -1,42 +1,30 @@
 """ElevenLabs Agents conversations. Only the fields named here are kept, so webhook headers never are."""
 
-import re
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
+from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.derived_id import derived_id
+from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.elevenlabs_transcript import read_transcript
 from oracle_pipeline.formats.times import time_of
-from oracle_pipeline.formats.values import (
-    Fields,
-    Invalid,
-    check_depth,
-    flag_of,
-    fold_name,
-    id_of,
-    object_at,
-    text_of,
-)
-from oracle_pipeline.model.conversation import Conversation, Message, ToolCall
-from oracle_pipeline.privacy.ids import public_id
-from oracle_pipeline.privacy.labels import with_public_labels
+from oracle_pipeline.formats.values import Fields, Invalid, check_depth, flag_of, id_of, object_at, text_of
+from oracle_pipeline.model.conversation import Conversation
 
 _NOTICES = ("post_call_audio", "call_initiation_failure")
-_PERSONAL = re.compile(
-    r"(?:(?:user|caller|customer|client|contact|lead|prospect|resident|guest|patient)s?)?"
-    r"(?:(?:first|last|full|sur)?(?P<name>name)|(?P<phone>phone)(?:number)?|(?P<email>email)(?:address)?)"
-)
-_SHORTEST_SECRET = 8  # anything shorter also occurs by chance, inside prices and ids
 
 
-def is_webhook(record: Fields) -> bool:
+def recognises(record: Fields) -> bool:
+    return _is_webhook(record) or _is_conversation(record)
+
+
+def _is_webhook(record: Fields) -> bool:
     return record.get("type") in ("post_call_transcription", *_NOTICES) or (
         {"type", "event_timestamp", "data"} <= record.keys() and "messages" not in record
     )
 
 
-def is_conversation(record: Fields) -> bool:
+def _is_conversation(record: Fields) -> bool:
     entries = record.get("transcript")
     if isinstance(entries, list) and entries:
         return any("message" in object_at(e) or "time_in_call_secs" in object_at(e) for e in entries[:3])
@@ -47,12 +35,13 @@ def is_conversation(record: Fields) -> bool:
     )
 
 
-def read_webhook(record: Fields, defaults: Defaults) -> Conversation | None:
-    """None for the events that carry no transcript."""
+def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
+    """Gives nothing for the events that carry no transcript."""
     data = object_at(record, "data")
-    if record["type"] != "post_call_transcription" and "transcript" not in data:
-        return None
-    return read_conversation(data, defaults)
+    if not _is_webhook(record):
+        yield read_conversation(record, defaults)
+    elif record["type"] == "post_call_transcription" or "transcript" in data:
+        yield read_conversation(data, defaults)
 
 
 def read_conversation(record: Fields, defaults: Defaults) -> Conversation:
@@ -63,26 +52,26 @@ def read_conversation(record: Fields, defaults: Defaults) -> Conversation:
     variables = client.get("dynamic_variables")
     briefing = _briefing(variables)
     agent_id = id_of(record.get("agent_id"), "agent_id")
-    messages, secrets = read_transcript(record["transcript"] or [], defaults.catalog)
+    timeline, secrets = read_transcript(record["transcript"] or [], defaults.catalog)
     secrets += [value for name, value in object_at(variables).items() if name.startswith("secret__")]
-    secrets = [s for s in secrets if isinstance(s, str) and len(s) >= _SHORTEST_SECRET]
     override = object_at(client, "conversation_config_override", "agent", "prompt")
+    if prompt := text_of(override.get("prompt"), "the prompt override"):
+        timeline.prompts.append(prompt)
     started_at = time_of(metadata.get("start_time_unix_secs"), "start_time_unix_secs")
-    own_id = id_of(record.get("conversation_id"), "conversation_id")
-    conversation = Conversation(
-        id=public_id(own_id) if own_id else derived_id(messages, [agent_id, started_at, briefing]),
-        messages=tuple(_without_secrets(m, secrets) for m in messages) if secrets else messages,
-        property_id=defaults.property_for(object_at(variables), agent_id),
-        channel="text" if metadata.get("text_only") is True else "voice",
+    return assemble(
+        timeline,
+        defaults,
+        own_id=id_of(record.get("conversation_id"), "conversation_id"),
+        id_context=[agent_id, started_at, briefing],
         started_at=started_at,
         agent_id=agent_id,
-        people=_people(record, object_at(variables)),
+        property_id=defaults.property_for(object_at(variables), agent_id),
+        channel="text" if metadata.get("text_only") is True else "voice",
         briefing=briefing,
-        system_prompt=_redacted(text_of(override.get("prompt"), "the prompt override"), secrets) or None,
-        tools=defaults.tools,
+        people=_people(record, object_at(variables)),
+        secrets=secrets,
         test=flag_of(record.get("test"), "test"),
     )
-    return with_public_labels(conversation, defaults.catalog)
 
 
 def _briefing(variables: Any) -> Fields | None:
@@ -98,7 +87,6 @@ def _briefing(variables: Any) -> Fields | None:
 
 
 def _people(record: Fields, variables: Fields) -> tuple[Fields, ...]:
-    """Every detail of the caller that the record labels as one, so that quotes can be kept clear of it."""
     collected = object_at(record, "analysis", "data_collection_results")
     labelled = [
         ("phone", object_at(record, "metadata", "phone_call").get("external_number")),
@@ -106,26 +94,4 @@ def _people(record: Fields, variables: Fields) -> tuple[Fields, ...]:
         *variables.items(),
         *((name, object_at(result).get("value")) for name, result in collected.items()),
     ]
-    details = {
-        (match.lastgroup or "name", str(value))
-        for name, value in labelled
-        if value and isinstance(value, str | int) and (match := _PERSONAL.fullmatch(fold_name(name)))
-    }
-    return tuple({kind: value} for kind, value in sorted(details))
-
-
-def _without_secrets(message: Message, secrets: list[str]) -> Message:
-    if not isinstance(message, ToolCall):
-        return replace(message, text=_redacted(message.text, secrets))
-    return replace(
-        message,
-        input=_redacted(message.input, secrets),
-        result=message.result and _redacted(message.result, secrets),
-        error=message.error and _redacted(message.error, secrets),
-    )
-
-
-def _redacted(text: str, secrets: list[str]) -> str:
-    for secret in secrets:
-        text = text.replace(secret, "[secret]")
-    return text
+    return people_in(labelled)

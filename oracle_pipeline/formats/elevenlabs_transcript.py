@@ -20,23 +20,22 @@ from oracle_pipeline.formats.values import (
     text_of,
     tool_name_of,
 )
-from oracle_pipeline.model.conversation import Message, Speech
+from oracle_pipeline.model.conversation import Speech
 
 _ABANDONED = re.compile(r"abandoned (?:due to|because of) user input", re.IGNORECASE)
 _LEVELS_PER_WORKFLOW = 5  # result, steps, step, results, result
 
 
-def read_transcript(entries: Any, catalog: Catalog | None) -> tuple[tuple[Message, ...], list[Any]]:
+def read_transcript(entries: Any, catalog: Catalog | None) -> tuple[Timeline, list[Any]]:
     """The messages, and the values that tools put into secret variables along the way."""
     transcript = _Transcript(catalog)
     each_message(entries, transcript.add_entry)
-    messages = transcript.timeline.messages()
     # New roles are passed over, unless that leaves the agent without a word.
     if transcript.has_unknown_speaker and not any(
-        isinstance(m, Speech) and m.role == "agent" for m in messages
+        isinstance(m, Speech) and m.role == "agent" for m in transcript.timeline.messages()
     ):
         raise Invalid("the transcript has unknown roles, and no entry with the role agent")
-    return messages, transcript.secrets
+    return transcript.timeline, transcript.secrets
 
 
 class _Transcript:
@@ -71,6 +70,7 @@ class _Transcript:
             self.timeline.say("caller", text, {})
         elif role is None and text:
             self.has_unknown_speaker = True
+            self.timeline.skip("an entry with an unknown role")
 
     def _call(self, request: Fields) -> Call:
         name = tool_name_of(request.get("tool_name"))

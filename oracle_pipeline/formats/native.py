@@ -9,9 +9,12 @@ from oracle_pipeline.formats.values import (
     id_of,
     payload_of,
     result_of,
-    text_of,
     tool_name_of,
 )
+
+
+def claims(message: Fields) -> bool:
+    return "role" in message
 
 
 def add_message(message: Fields, timeline: Timeline) -> None:
@@ -19,7 +22,7 @@ def add_message(message: Fields, timeline: Timeline) -> None:
     if role == "tool":
         timeline.add(_call(message))
     elif "text" in message:
-        timeline.say(role, text_of(message["text"], "text"), message)
+        timeline.say(role, timeline.words(message["text"], "text"), message)
     elif len(message) > 1:
         raise Invalid("has neither text nor content")
 

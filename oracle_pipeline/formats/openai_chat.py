@@ -10,14 +10,17 @@ from oracle_pipeline.formats.values import (
     objects_in,
     payload_of,
     result_of,
-    text_of,
     tool_name_of,
 )
 
-KEYS = frozenset(("content", "tool_calls", "tool_call_id", "function_call", "refusal", "audio"))
+_KEYS = frozenset(("content", "tool_calls", "tool_call_id", "function_call", "refusal", "audio"))
 
 # How a simulated customer hangs up. These are not words that anybody said.
 _SIMULATOR_SIGNAL = re.compile(r"###(?:STOP|TRANSFER|OUT-OF-SCOPE)###")
+
+
+def claims(message: Fields) -> bool:
+    return "role" in message and not _KEYS.isdisjoint(message)
 
 
 def add_message(message: Fields, timeline: Timeline) -> None:
@@ -25,7 +28,7 @@ def add_message(message: Fields, timeline: Timeline) -> None:
     if role == "tool":
         _add_result(message, timeline)
         return
-    text = text_of(message.get("content") or _other_words(message), "content")
+    text = timeline.words(message.get("content") or _other_words(message))
     if role == "caller" and "###" in text:
         text = _SIMULATOR_SIGNAL.sub("", text).strip()
     timeline.say(role, text, message)

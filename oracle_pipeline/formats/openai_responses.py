@@ -1,5 +1,6 @@
 """OpenAI Responses items other than messages, which read like chat messages."""
 
+from oracle_pipeline.formats import openai_chat
 from oracle_pipeline.formats.timeline import Call, Timeline
 from oracle_pipeline.formats.values import (
     Fields,
@@ -16,15 +17,24 @@ _SEARCHES = ("file_search_call", "web_search_call")
 _SILENT = ("reasoning", "item_reference", "compaction", "mcp_list_tools")
 
 
-def is_item(item: Fields) -> bool:
+def claims(item: Fields) -> bool:
     kind = item.get("type")
-    return isinstance(kind, str) and (
-        kind in _SILENT or kind.endswith(("_call", "_call_output", "_call_result")) or "_approval_" in kind
+    return (
+        "role" not in item
+        and isinstance(kind, str)
+        and (
+            kind in _SILENT
+            or kind.endswith(("_call", "_call_output", "_call_result"))
+            or "_approval_" in kind
+        )
     )
 
 
 def add_item(item: Fields, timeline: Timeline) -> None:
-    kind = item["type"]
+    kind = item.get("type")
+    if "role" in item or not isinstance(kind, str):
+        openai_chat.add_message(item, timeline)
+        return
     call_id = first_of(item, "call_id", "callId")
     if kind in _ANSWERED_LATER:
         given = payload_of(first_of(item, "arguments", "input"))
@@ -38,6 +48,8 @@ def add_item(item: Fields, timeline: Timeline) -> None:
     elif "content" in item and kind not in _SILENT:
         # Other kinds keep being added and can be passed over, unless words would be lost with them.
         raise Invalid("role is missing")
+    elif not claims(item):
+        timeline.skip("an item", kind)
 
 
 def _hosted_call(item: Fields) -> Call:

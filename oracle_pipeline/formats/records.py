@@ -1,16 +1,17 @@
 """Finds the records in a parsed JSON value, and gives each to the reader of its format."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeGuard
 
-from oracle_pipeline.formats import elevenlabs
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.grade_rows import is_grade_row, read_grade_row
-from oracle_pipeline.formats.message_log import is_log, is_message, is_message_list, read_log
+from oracle_pipeline.formats.message_log import is_log, read_log
+from oracle_pipeline.formats.messages import is_message, is_message_list
+from oracle_pipeline.formats.registry import FORMATS, Format, Read
 from oracle_pipeline.formats.tools import is_tool, tools_of
 from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, object_at
 from oracle_pipeline.model.conversation import Conversation
-from oracle_pipeline.model.grade_row import GradeRow
 
 _COLLECTIONS = ("conversations", "graderows", "rows", "records", "results", "items", "data")
 _SHARED_FIELDS = ("tools", "system", "propertyid")
@@ -30,23 +31,24 @@ def records_in(value: Any) -> Iterator[tuple[int | None, Any]]:
         yield None, value
 
 
-def read_record(record: Any, defaults: Defaults) -> Conversation | GradeRow | None:
-    """None for a record that is understood and has nothing to grade. Raises Invalid."""
+def read_record(record: Any, defaults: Defaults) -> list[Read]:
+    """Empty for a record that is understood and has nothing to grade. Raises Invalid."""
     if is_message_list(record):
-        return read_log({"messages": record}, defaults)
+        record = {"messages": record}
     if isinstance(record, dict):
-        if elevenlabs.is_webhook(record):
-            return elevenlabs.read_webhook(record, defaults)
-        if elevenlabs.is_conversation(record):
-            return elevenlabs.read_conversation(record, defaults)
+        if found := _format_for(record, defaults.format):
+            try:
+                return [_titled(one, found.title) for one in found.read(record, defaults)]
+            except Invalid as error:
+                raise error.read_as(found.title) from None
         fields = fold_fields(record)
         if is_log(fields):
-            return read_log(fields, defaults)
+            return [read_log(fields, defaults)]
         if is_grade_row(fields):
-            return read_grade_row(fields, defaults)
+            return [read_grade_row(fields, defaults)]
     if isinstance(record, list) and record and is_tool(record[0]):
         if tools_of(record) == defaults.tools:
-            return None  # the --tools file, met again in the folder that it describes
+            return []  # the --tools file, met again in the folder that it describes
         raise Invalid("is a list of tools, not of conversations: pass it with --tools")
     if is_message(record):
         raise Invalid("is a single message, outside any conversation")
@@ -59,21 +61,42 @@ def is_record(value: Any) -> bool:
     if not isinstance(value, dict):
         return is_message_list(value)
     fields = fold_fields(value)
-    return (
-        is_log(fields)
-        or is_grade_row(fields)
-        or elevenlabs.is_webhook(value)
-        or elevenlabs.is_conversation(value)
-    )
+    return is_log(fields) or is_grade_row(fields) or _recognised(value) is not None
+
+
+def _recognised(record: Fields) -> Format | None:
+    for one in FORMATS:
+        if one.recognises(record):
+            return one
+    return None
+
+
+def _format_for(record: Fields, name: str | None) -> Format | None:
+    """--format speaks of conversations: grade rows beside them are still grade rows."""
+    if name is None:
+        return _recognised(record)
+    fields = fold_fields(record)
+    if is_grade_row(fields) and not is_log(fields):
+        return None
+    return next((one for one in FORMATS if one.name == name), None)
+
+
+def _titled(read: Read, title: str) -> Read:
+    if isinstance(read, Conversation):
+        return replace(read, origin=replace(read.origin, format=title))
+    return read
 
 
 def _collection(wrapper: Fields) -> list[Any] | None:
     """The records of an object that only wraps a list of them."""
+    for one in FORMATS:
+        if one.unpack and (records := one.unpack(wrapper)) is not None:
+            return records
     if isinstance(wrapper.get("simulations"), list):
         return _tau2_simulations(wrapper)
     fields = fold_fields(wrapper)
     lists = [fields[name] for name in _COLLECTIONS if isinstance(fields.get(name), list)]
-    if not lists or is_log(fields) or "transcript" in fields:
+    if not lists or is_log(fields) or "transcript" in fields or _recognised(wrapper):
         return None
     shared = {name: fields[name] for name in _SHARED_FIELDS if name in fields}
     return [shared | item if isinstance(item, dict) else item for listed in lists for item in listed]

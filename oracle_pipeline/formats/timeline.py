@@ -1,7 +1,8 @@
 """Collects a conversation's messages in order, and joins each tool call to its result."""
 
+import re
 import unicodedata
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -15,7 +16,9 @@ from oracle_pipeline.formats.values import (
     flag_of,
     fold_name,
     id_of,
+    text_of,
     tool_name_of,
+    unread_kinds,
 )
 from oracle_pipeline.model.conversation import Message, Speech, ToolCall
 from oracle_pipeline.privacy.ids import public_turn_key
@@ -23,6 +26,7 @@ from oracle_pipeline.privacy.ids import public_turn_key
 MAX_MESSAGES = 100_000
 MAX_SPEECH_LENGTH = 1_000_000
 _PARALLEL_CALLS = 128  # how far a result is searched for by name
+_KIND = re.compile(r"[a-z][A-Za-z_.:-]{0,50}\d{0,2}")  # shaped like the name of a type, not like a detail
 
 Role = Literal["agent", "caller", "tool", "system"]
 
@@ -67,12 +71,31 @@ class Call:
 class Timeline:
     def __init__(self, catalog: Catalog | None) -> None:
         self.catalog = catalog
+        self.format: str | None = None  # its title, where the messages decide it
         self.prompts: list[str] = []
+        self.skipped: Counter[str] = Counter()
         self.consulted_knowledge_base = False  # holds until the agent next speaks
         self._entries: list[Speech | Call] = []
         self._waiting: dict[str | None, deque[Call]] = {}  # by call id
         self._burst: dict[str | None, deque[Call]] = {}  # those asked for since the last speech or result
         self._latest: deque[Call] = deque()  # the last burst, in order
+
+    def skip(self, part: str, kind: Any = None) -> None:
+        """Notes something that may hold speech or a call, and was not understood: `skip("a part", type)`."""
+        is_shown = isinstance(kind, str) and _KIND.fullmatch(kind)
+        self.skipped[f"{part} `{kind}`" if is_shown else part] += 1
+
+    def words(self, content: Any, field: str = "content") -> str:
+        """The text of a string or of a list of parts, noting the parts that were not understood."""
+        if isinstance(content, str):
+            return content
+        text = text_of(content, field)
+        for kind in unread_kinds(content):
+            self.skip("a content part", kind)
+        return text
+
+    def prompt(self) -> str | None:
+        return "\n\n".join(self.prompts) or None
 
     def say(self, role: Role, text: str, message: Fields, node: str | None = None) -> None:
         """Adds a message's words, if it has any, with its `id`, `agent` and `interrupted`."""

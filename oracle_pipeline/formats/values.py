@@ -14,6 +14,12 @@ TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 _EXACT_FLOATS = 2**53
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_THOUGHTS = ("thinking", "redacted_thinking", "reasoning", "reasoning_text", "summary_text")
+_WORDLESS = (
+    *_THOUGHTS,
+    *("text", "input_text", "output_text", "refusal"),  # when empty
+    *("image", "image_url", "input_image", "image_file", "file", "input_file", "container_upload"),
+)
 
 Fields = Mapping[str, Any]
 
@@ -28,6 +34,10 @@ class Invalid(Exception):
 
     def within(self, outer: str) -> "Invalid":
         return Invalid(self.reason, f"{outer}, {self.place}" if self.place else outer)
+
+    def read_as(self, title: str | None) -> "Invalid":
+        is_said = " (read as " in self.reason or str(title).split()[0] in self.reason
+        return self if is_said else Invalid(f"{self.reason} (read as {title})", self.place)
 
 
 @lru_cache(maxsize=1024)
@@ -120,6 +130,15 @@ def text_of(content: Any, field: str) -> str:
     raise Invalid(f"{field} must be text or a list of text parts")
 
 
+def unread_kinds(content: Any) -> list[Any]:
+    """The types of the parts that `text_of` got no words from, though they may hold speech or a call."""
+    return [
+        part["type"]
+        for part in (content if isinstance(content, list) else [content])
+        if isinstance(part, dict) and part.get("type", "text") not in _WORDLESS and not _words_in(part, "")
+    ]
+
+
 def join_parts(parts: list[str]) -> str:
     pieces: list[str] = []
     for part in filter(None, parts):
@@ -134,7 +153,7 @@ def _words_in(part: Any, field: str) -> str:
         return part
     if not isinstance(part, dict):
         raise Invalid(f"{field} must be text or a list of text parts")
-    if part.get("type") in ("thinking", "reasoning", "reasoning_text", "summary_text"):
+    if part.get("type") in _THOUGHTS:
         return ""
     words = first_of(part, "text", "refusal", "transcript")
     if isinstance(words, dict):

@@ -1,7 +1,7 @@
 """A conversation, whatever format it came in. Everything here but the ids is private to the store."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -57,6 +57,17 @@ class Anchor:
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """How a conversation was read. It is no part of what the conversation is, so never counts as a change."""
+
+    format: str = ""
+    skipped: tuple[tuple[str, int], ...] = ()  # each kind of part that was not understood, and how many
+    is_id_derived: bool = False
+    says_calls_are_recorded: bool = False  # by a tool list, or in so many words
+    location: str | None = None  # file and position, safe to show; kept where the id is derived
+
+
+@dataclass(frozen=True, slots=True)
 class Conversation:
     id: str  # safe to show: readers hash an id that looks like a phone number or an email
     messages: tuple[Message, ...]
@@ -74,6 +85,7 @@ class Conversation:
     ended_by: Literal["agent", "caller"] | None = None  # where the record states it
     agent_version: str | None = None  # the platform's id for the version that took the call
     scores: tuple[Score, ...] = ()  # the platform's own verdicts, where the record carries them
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
 
 
 def turn_key(conversation_id: str, number: int) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -69,7 +69,7 @@ def encode(conversation: Conversation) -> bytes:
         used.update(kept)
         return kept
 
-    fields = asdict(conversation, dict_factory=set_fields)
+    fields = asdict(replace(conversation, origin=None), dict_factory=set_fields)  # type: ignore[arg-type]
     if conversation.scores:  # whole, since a value of 0 or false is a verdict
         fields["scores"] = [asdict(score) for score in conversation.scores]
     stored = {"format": 1 if used <= _FORMAT_1_FIELDS else FORMAT_VERSION, "conversation": fields}

@@ -166,7 +166,6 @@ def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> It
             yield content.refusal(name)
         else:
             try:
-                if (record := read_record(content, defaults)) is not None:
-                    yield record
+                yield from read_record(content, defaults)
             except Invalid as error:
                 yield Refusal(name, error.within(place).place, error.reason)

@@ -37,6 +37,8 @@ class IngestRequest:
     tools: tuple[ToolSpec, ...] | None = None
     property_id: str | None = None
     date_by_start: bool = False
+    format: str | None = None
+    speech_only: bool = False
     result: Ingested = field(default_factory=Ingested)  # filled in by the run
 
 
@@ -49,7 +51,7 @@ def ingest(
     request: IngestRequest,
 ) -> None:
     intake = Intake(store, clock, declared, progress, request.result, request.date_by_start)
-    defaults = Defaults(tools=request.tools, property_id=request.property_id, catalog=declared)
+    defaults = Defaults(request.tools, request.property_id, declared, request.format, request.speech_only)
     if request.paths:
         intake.take(_named_records(request.paths, defaults))
         return

@@ -16,6 +16,7 @@ from oracle_pipeline.storage.conversations import DamagedConversation, encode
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, put_entries
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
+from oracle_pipeline.workflows.input_notes import InputNotes
 
 Record = Conversation | GradeRow | Refusal
 
@@ -33,6 +34,7 @@ class Ingested:
     low_turns: int = 0
     row_days: set[date] = field(default_factory=set)
     refusals: list[Refusal] = field(default_factory=list)
+    notes: InputNotes = field(default_factory=InputNotes)
 
 
 @dataclass
@@ -54,6 +56,7 @@ class Intake:
                 if record.id in self._conversations or len(self._conversations) >= CONVERSATIONS_PER_BATCH:
                     self._flush_conversations()
                 self._conversations[record.id] = record
+                self.tally.notes.count(record)
             elif isinstance(record, GradeRow):
                 self._rows.append(scrub_row(record, self.declared))
                 if len(self._rows) >= ROWS_PER_BATCH:

@@ -9,6 +9,7 @@ import orjson
 from oracle_pipeline.adapters.files.reading import Defaults, Record, Refusal
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.workflows.input_notes import InputNotes
 from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_turns
 from oracle_pipeline.workflows.scan.summary import Summary
 from oracle_pipeline.writing.plain import printable
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 @dataclass(slots=True)
 class Output:
     printed: bytearray = field(default_factory=bytearray)
-    refusals: list[str] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    notes: InputNotes = field(default_factory=InputNotes)
     summary: Summary = field(default_factory=Summary)
     had_rows: set[str] = field(default_factory=set)  # ids of conversations
     calls: list["ScannedCall"] = field(default_factory=list)  # for a report
@@ -28,6 +30,7 @@ class Output:
     def merge(self, other: "Output") -> None:
         """All but what is printed, which is never held for long."""
         self.refusals += other.refusals
+        self.notes.merge(other.notes)
         self.summary.merge(other.summary)
         self.had_rows |= other.had_rows
         self.calls += other.calls
@@ -44,8 +47,9 @@ class Scanner:
         output = Output()
         for record in records:
             if isinstance(record, Refusal):
-                output.refusals.append(str(record))
+                output.refusals.append(record)
             elif isinstance(record, Conversation):
+                output.notes.count(record)
                 rows = self.rows.get(record.id, ())
                 self._add(output, record, scan_turns(record, self.defaults.catalog, rows))
                 if rows:

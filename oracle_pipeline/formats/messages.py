@@ -1,0 +1,59 @@
+"""The shapes of single messages, in the order in which they are tried.
+
+The shape is decided message by message: vendors' shapes overlap, and a log that changed vendors mixes them.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from oracle_pipeline.formats import anthropic, native, openai_chat, openai_responses
+from oracle_pipeline.formats.timeline import Timeline
+from oracle_pipeline.formats.values import Fields
+
+
+class Shape(NamedTuple):
+    name: str  # for --format, which hands `add` every message
+    title: str  # for people
+    claims: Callable[[Fields], bool]  # asked of any object, so it needs a mark that only this shape has
+    add: Callable[[Fields, Timeline], None]
+
+
+_CHAT = Shape("openai-chat", "OpenAI chat", openai_chat.claims, openai_chat.add_message)
+_NATIVE = Shape("native", "native", native.claims, native.add_message)
+
+SHAPES: tuple[Shape, ...] = (
+    Shape("openai-responses", "OpenAI Responses", openai_responses.claims, openai_responses.add_item),
+    Shape("anthropic", "Anthropic", anthropic.claims, anthropic.add_message),
+    _CHAT,
+    _NATIVE,
+)
+PLAIN_TITLES = (_CHAT.title, _NATIVE.title)  # most other formats also have messages of these shapes
+
+_BY_NAME = {shape.name: shape for shape in SHAPES}
+_PLAIN_KEYS = frozenset(("role", "content", "name", "tool_calls", "tool_call_id"))
+
+
+def is_message(value: Any) -> bool:
+    return isinstance(value, dict) and ("role" in value or any(shape.claims(value) for shape in SHAPES))
+
+
+def is_message_list(value: Any) -> bool:
+    return isinstance(value, list) and any(map(is_message, value[:3]))
+
+
+def add_message(message: Fields, timeline: Timeline, format_name: str | None = None) -> None:
+    """Adds a message of any known shape, or of the named one."""
+    shape = _BY_NAME.get(format_name or "") or _shape_of(message)
+    if timeline.format is None or (timeline.format in PLAIN_TITLES and shape is not _NATIVE):
+        timeline.format = shape.title
+    shape.add(message, timeline)
+
+
+def _shape_of(message: Fields) -> Shape:
+    if isinstance(message.get("content"), str) and message.keys() <= _PLAIN_KEYS:
+        return _CHAT  # most messages, so spared the search
+    for shape in SHAPES:
+        if shape.claims(message):
+            return shape
+    is_item = "role" not in message and isinstance(message.get("type"), str)
+    return _BY_NAME["openai-responses"] if is_item else _NATIVE
