@@ -28,7 +28,8 @@ def add_message(message: Fields, timeline: Timeline) -> None:
     role = role_of(message)
     content = message.get("content")
     words: list[Any] = []
-    for block in content if isinstance(content, list) else [content or ""]:
+    blocks: list[Any] = content if isinstance(content, list) else [content or ""]
+    for block in blocks:
         if not is_tool_block(block):
             words.append(block)
             continue
