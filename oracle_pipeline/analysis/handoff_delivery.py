@@ -6,17 +6,21 @@ from collections.abc import Iterator, Sequence
 from oracle_pipeline.analysis.figures.known_figures import KnownFigures, briefings_of
 from oracle_pipeline.analysis.turns import Turn, is_handoff
 from oracle_pipeline.analysis.utterance import Utterance
-from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.catalog.model import Agent, Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.tool_names import sense_of
 
 
-def _receiver_of(turn: Turn, turns: Sequence[Turn], catalog: Catalog) -> str | None:
-    """The agent that the hand-off names, or failing that, the one recorded as speaking next."""
+def receiver_of(turn: Turn, turns: Sequence[Turn], catalog: Catalog) -> Agent | None:
+    """The agent that the hand-off names, or failing that, another that is recorded as speaking next."""
     named = catalog.agent_with_id(turn.handoff.handoff_to) if turn.handoff else None
     following = turns[turn.number].speaker if turn.number < len(turns) else None
-    return named.slug if named else following.slug if following else None
+    is_another = following is not None and (turn.speaker is None or following.slug != turn.speaker.slug)
+    speaking = catalog.agents.get(following.slug) if following and is_another else None
+    # With no catalog to join them, a hand-off and a message may give one agent two names.
+    return speaking or named if named and not named.tools_known else named or speaking
 
 
 class Deliveries:
@@ -28,7 +32,9 @@ class Deliveries:
 
     def first_after(self, turn: Turn, finding: Finding) -> int | None:
         """The first later turn on which the receiver's calls or briefing-backed figures carry the promise."""
-        receiver = _receiver_of(turn, self._turns, self._catalog)
+        agent = receiver_of(turn, self._turns, self._catalog)
+        following = self._turns[turn.number].speaker if turn.number < len(self._turns) else None
+        receiver = agent.slug if agent else following.slug if following else None
         kind = (receiver, finding.about, finding.topics, finding.able)
         if kind not in self._found:
             self._found[kind] = list(self._search(receiver, finding))
@@ -62,7 +68,13 @@ def _calls_around(
 
 def _carries(call: ToolCall, finding: Finding, catalog: Catalog) -> bool:
     tool = catalog.tools.get(call.name)
-    if call.interrupted or tool is None:
+    if call.interrupted:
+        return False
+    if catalog.inferred and (tool is None or finding.about == "lookup"):
+        # The receiver's tools and their topics are guesses, so any call of the right kind may be the one.
+        sense = sense_of(call.name)
+        return not sense.inert and (sense.kind == "lookup") == (finding.about == "lookup")
+    if tool is None:
         return False
     on_topic = finding.about == "lookup" and not set(tool.topics).isdisjoint(finding.topics)
     return on_topic or call.name in (finding.able or ())

@@ -44,11 +44,8 @@ class Transcript:
         return self.catalog.agents.get(turn.speaker.slug) if turn.speaker else None
 
     def prompt_of(self, agent: Agent | None) -> Prompt | None:
-        """The catalog's, or else the conversation's system message."""
-        if agent is None:
-            return None
-        system_message = self.conversation.system_prompt
-        return agent.prompt or (Prompt(system_message) if system_message else None)
+        """The catalog's, which is the system message for an agent that may have had it."""
+        return agent.prompt if agent else None
 
     def latest_calls(self, names: Iterable[str], turn: Turn) -> list[ToolCall]:
         """The last call of each of these tools before the turn, oldest first."""
@@ -70,6 +67,17 @@ class Transcript:
                     break
                 said.append(message.text)
         return " ".join(reversed(said))
+
+    def said_before_handoff(self, turn: Turn) -> str:
+        """What the caller said between the turn and its hand-off. Private."""
+        said = []
+        for position in range(turn.position + 1, len(self.conversation.messages)):
+            message = self.conversation.messages[position]
+            if message is turn.handoff:
+                break
+            if isinstance(message, Speech):
+                said.append(message.text)
+        return " ".join(said)
 
     def anyone_speaks_after(self, turn: Turn) -> bool:
         return turn.number < len(self.turns) or max(self._caller_positions[-1:], default=0) > turn.position

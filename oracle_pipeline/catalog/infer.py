@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Tool
+from oracle_pipeline.catalog.receivers import receivers_in
 from oracle_pipeline.model.conversation import Conversation, ToolCall, ToolSpec
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import (
@@ -38,7 +39,16 @@ def catalog_for(conversation: Conversation, declared: Catalog | None) -> Catalog
         return _completed(declared, conversation)
     recorded = conversation.agent_id or next((m.agent for m in conversation.messages if m.agent), None)
     base = declared or _NO_CATALOG
-    return _infer(base, conversation.tools, conversation.system_prompt, recorded, _tools_seen(conversation))
+    catalog = _infer(
+        base, conversation.tools, conversation.system_prompt, recorded, _tools_seen(conversation)
+    )
+    receivers = receivers_in(conversation, catalog.agents[INFERRED_AGENT])
+    return _with_agents(catalog, receivers) if receivers else catalog
+
+
+@lru_cache(maxsize=512)
+def _with_agents(catalog: Catalog, agents: tuple[Agent, ...]) -> Catalog:
+    return replace(catalog, agents={**catalog.agents, **{agent.slug: agent for agent in agents}})
 
 
 def _completed(declared: Catalog, conversation: Conversation) -> Catalog:

@@ -34,6 +34,7 @@ class Agent:
     prompt: Prompt | None = None
     tools: tuple[str, ...] = ()
     ticker: str | None = None  # set where the agent serves one property only
+    tools_known: bool = True  # False: `tools` are only those that it was seen to use
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.catalog.model import Agent, Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.rubric import (
@@ -73,7 +73,7 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
             "findings": None if case.replay is None else [_finding(found, found) for found in case.replay],
             "agrees": case.replay_agrees,
         },
-        catalog=_catalog(case.catalog, speaker.tools if speaker else (), first),
+        catalog=_catalog(case.catalog, speaker, first),
         prompt=prompt_facts(speaker, first, transcript, case.history),
         anchor=_anchor(case),
         deciding=_deciding(verdict.case) if verdict.case else None,
@@ -136,7 +136,8 @@ def _injection(case: TurnCase, first: FindingCase | None) -> bundle.InjectionFac
     )
 
 
-def _catalog(catalog: Catalog, bound: tuple[str, ...], first: FindingCase | None) -> bundle.CatalogFacts:
+def _catalog(catalog: Catalog, speaker: Agent | None, first: FindingCase | None) -> bundle.CatalogFacts:
+    bound = speaker.tools if speaker else ()
     others = first.other_tools if first else ()
     by_agent = {
         slug: [name for name in others if name in agent.tools] for slug, agent in catalog.agents.items()
@@ -149,7 +150,7 @@ def _catalog(catalog: Catalog, bound: tuple[str, ...], first: FindingCase | None
         unboundCandidates=[name for name in others if name not in elsewhere],
         fulfillingByAgent={slug: names for slug, names in by_agent.items() if names},
         inferred=catalog.inferred,
-        complete=catalog.tools_complete,
+        complete=catalog.tools_complete and (speaker is None or speaker.tools_known),
     )
 
 

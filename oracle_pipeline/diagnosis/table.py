@@ -32,10 +32,17 @@ class Verdict:
         return self.tried[-1][1]
 
 
+def _is_part_of_a_claim(case: FindingCase, first: FindingCase) -> bool:
+    """The amounts and details given for an action that never happened have no cause of their own."""
+    claim, text = first.finding, case.turn.speech.text
+    if claim.about != "action" or claim.is_promise or case.finding.key == claim.key:
+        return False
+    return bool(case.finding.sentence) and text.find(case.finding.sentence) >= text.find(claim.sentence)
+
+
 def _findings_disagree(case: TurnCase) -> Answer:
-    buckets = (
-        sorted({_decide_finding(each).row.bucket for each in case.heaviest}) if case.heaviest[1:] else []
-    )
+    rivals = [each for each in case.heaviest if not _is_part_of_a_claim(each, case.heaviest[0])]
+    buckets = sorted({_decide_finding(each).row.bucket for each in rivals}) if rivals[1:] else []
     if len(buckets) > 1:
         causes = ", ".join(buckets).replace(UNDETERMINED, "an unknown one")
         return yes(

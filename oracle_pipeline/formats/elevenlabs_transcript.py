@@ -142,3 +142,5 @@ def _settle(call: Call, result: Fields, text: str, detail: Fields) -> None:
         call.error = None if call.interrupted else text
     elif flag_of(result.get("is_blocked"), "is_blocked"):
         call.error = text or "blocked"
+    elif result.get("tool_has_been_called") is False and not text:
+        call.interrupted = True  # it never ran, which is no fault of the tool's

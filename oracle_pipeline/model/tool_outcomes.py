@@ -4,6 +4,7 @@ import re
 from typing import Any, Literal
 
 from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.model.framework_outcomes import stated_by_framework
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import ACTS, past_forms
@@ -62,6 +63,11 @@ _EXCEPTION_CLASS = re.compile(r"\b(?!Value|Validation|NotFound|Permission)[A-Z][
 _PLAIN_REFUSAL = re.compile(
     r"not[ _]?found|no such (?!file|host|table)|already|not (?:allowed|eligible)", re.I
 )
+_RAISED_TO_REFUSE = re.compile(
+    rf"{_PLAIN_REFUSAL.pattern}|invalid|cannot be|insufficient|not available|ValueError|validation error",
+    re.I,
+)
+_STATUS_WORDS: dict[str, Outcome] = {"CANCELLED": "interrupted", "IN_PROGRESS": "no_result"}
 _SAYS_NOTHING = re.compile(
     r"(?:[\W_]|error|failed|failure|status|true|false|success|tool|call|an|occurred)*+", re.I
 )
@@ -87,6 +93,8 @@ _FLAGS = ("error", "fail", "false", "status", "code", "exception")
 def outcome_of(call: ToolCall) -> Outcome:
     if call.interrupted:
         return "interrupted"
+    if stated := _as_stated(call):
+        return stated
     if call.error is not None:
         return _kind_of_failure(f"{call.error} {call.result or ''}"[:_LONGEST_REPORT])
     if call.result is None:
@@ -95,6 +103,20 @@ def outcome_of(call: ToolCall) -> Outcome:
     if report is not None:
         return _kind_of_failure(report[:_LONGEST_REPORT])
     return "refused" if len(call.result) < _SHORT and _declines(call.name, call.result) else "ok"
+
+
+def _as_stated(call: ToolCall) -> Outcome | None:
+    text = (call.error or call.result or "")[:_LONGEST_REPORT]
+    if text in _STATUS_WORDS and call.error is None:
+        # Pipecat's marks, unless the tool may have meant one as the status of what it read or cancelled.
+        sense = sense_of(call.name)
+        return None if sense.kind == "lookup" or "cancel" in sense.acts else _STATUS_WORDS[text]
+    if (stated := stated_by_framework(text)) is None:
+        return None
+    outcome, detail = stated
+    if outcome != "raised":
+        return outcome
+    return "refused" if _RAISED_TO_REFUSE.search(detail) and not _FAULT.search(detail) else "faulted"
 
 
 def _declines(name: str, result: str) -> bool:

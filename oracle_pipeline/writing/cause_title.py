@@ -6,12 +6,13 @@ from oracle_pipeline.writing.plain import one_line
 
 LONGEST_NAME = 60
 
+# A signature holds the class of the next call, but not whether it worked, nor that `think` is no lookup.
 _SEQUELS = {
     "transfer_agent": ", then hands off",
-    "transfer_number": ", then transfers to a person",
-    "lookup": ", then runs a lookup",
-    "book": ", then makes a booking",
-    "record": ", then writes a record",
+    "transfer_number": ", then asks for a transfer to a person",
+    "lookup": ", then calls a read-only tool",
+    "book": ", then tries to book",
+    "record": ", then tries to change a record",
 }
 
 
@@ -21,11 +22,24 @@ def cause_title(bundle: Bundle) -> str:
     if bundle["bucket"] == "grader gap":
         return f"{speaker} is marked down for what the next agent delivers"
     by_a_judge = bundle["bucket"] == "policy" and not bundle["evidence"]["deciding"]
-    return f"{speaker} {_judged(bundle) if by_a_judge else _behaviour(bundle)}"
+    return f"{speaker} {_judged(bundle) if by_a_judge else _behaviour(bundle)}{_lack(bundle)}"
+
+
+def _lack(bundle: Bundle) -> str:
+    """Tells apart causes that differ only in their fix."""
+    target = bundle["fixTarget"] or ""
+    if bundle["fixLayer"] == "tool binding":
+        wanted = target.removeprefix("new:")
+        return f" (lacks {_name(target)})" if wanted == target else f" (no tool for {_name(wanted)})"
+    return {
+        "prompt": " (prompt gap)",
+        "tool handler": f" (in {_name(target)})",
+        "personalization injection": " (not in the briefing)",
+    }.get(bundle["fixLayer"], "")
 
 
 def fix_place(bundle: Bundle) -> str | None:
-    """What a fix would change, which tells apart two causes with one headline."""
+    """What a fix would change."""
     target = bundle["fixTarget"]
     return f"{bundle['fixLayer']}: {one_line(target, 2 * LONGEST_NAME)}" if target else None
 

@@ -43,16 +43,11 @@ def _flagged(finding: FindingFacts, terms: Terms) -> str:
 
 
 def caller_topics(terms: Terms) -> str | None:
-    evidence = terms.evidence
-    if not evidence["turnFound"]:
+    """They say nothing of a call that failed or was repeated."""
+    topics = terms.evidence["inboundTopics"]
+    if not topics or terms.finding["about"] == "call":
         return None
-    if not evidence["inboundPresent"]:
-        return "The caller had not spoken yet."
-    if not evidence["inboundTopics"]:
-        return "No topic matched what the caller had just said."
-    return (
-        f"The caller had asked about: {', '.join(dict.fromkeys(map(topic_name, evidence['inboundTopics'])))}."
-    )
+    return f"The caller had just mentioned: {', '.join(dict.fromkeys(map(topic_name, topics)))}."
 
 
 def tools_at_hand(terms: Terms) -> str | None:
@@ -61,11 +56,11 @@ def tools_at_hand(terms: Terms) -> str | None:
     if not (check and check.words.cites_tools and "tools" in cites and terms.evidence["speaker"]["slug"]):
         return None
     if catalog["fulfillingForSpeaker"] and terms.is_vague:
-        return (
-            f"Which tool it needed is unclear, as no topic matched; {terms.speaker} has {terms.own_tools()}."
-        )
+        return f"The promise does not say which lookup it meant; {terms.speaker} has {terms.own_tools()}."
     if catalog["fulfillingForSpeaker"]:
         return capitalised(f"{terms.speaker} has {terms.own_tools()} for this.")
+    if row == "20" and not catalog["complete"]:
+        return None
     holders = [
         f"{named(slug, 'another agent')} has {tool_names(names)}"
         for slug, names in catalog["fulfillingByAgent"].items()
@@ -109,18 +104,16 @@ def _prompt_matters(terms: Terms) -> bool:
     return bool(check and check.prompt_cues) and "prompt" in deciding_row(terms.bundle).cites
 
 
-def briefing(terms: Terms) -> str:
-    injection = terms.evidence["injection"]
+def briefing(terms: Terms) -> str | None:
+    """Only where it bears on a finding."""
+    fired = (CHECKS.get(finding["key"]) for finding in terms.evidence["findings"])
+    bearings = (check.words.briefing(terms) for check in fired if check and check.words.briefing)
     recorded = {
         "briefing": "The briefing was recorded",
         "system_message": "The briefing was recorded (the system message)",
         "not_recorded": "The briefing was not recorded",
-    }[injection["source"]]
-    if not terms.evidence["turnFound"] and injection["source"] == "not_recorded":
-        return "Whether the briefing was recorded is unknown; that does not matter here."
-    fired = (CHECKS.get(finding["key"]) for finding in terms.evidence["findings"])
-    bearings = (check.words.briefing(terms) for check in fired if check and check.words.briefing)
-    return f"{recorded}; that {next(filter(None, bearings), 'does not matter here')}."
+    }[terms.evidence["injection"]["source"]]
+    return next((f"{recorded}; that {bearing}." for bearing in bearings if bearing), None)
 
 
 def receipts(terms: Terms) -> str:

@@ -51,7 +51,7 @@ def test_what_holds_for_every_case(name):
     assert lines[0].startswith(f"*Cause: {bundle['bucket']}* - turn ")
     assert lines[-2].startswith("Fix: ")
     assert lines[-1].startswith("Receipts: ")
-    assert "briefing was" in text
+    assert "does not matter" not in text
     assert ("What would settle it: " in text) == bool(bundle["undetermined"])
     assert not re.search("|".join([*DEDUCTIONS, r"bucket|\brow\b|fixLayer|followedBy|None|null"]), text)
     assert text_of(json.loads(json.dumps(bundle))) == text

@@ -28,7 +28,7 @@ from tests.support.store import (
 )
 
 HANDOFF = "0ebc2172a746d692"
-TITLE = "Triage makes a promise it does not keep, then hands off"
+TITLE = "Triage makes a promise it does not keep, then hands off (prompt gap)"
 
 
 @pytest.fixture

@@ -21,8 +21,8 @@ from tests.support.store import (
     store,
 )
 
-HANDOFF = "Triage makes a promise it does not keep, then hands off"
-CLAIM = "Triage claims an action that no tool confirmed"
+HANDOFF = "Triage makes a promise it does not keep, then hands off (prompt gap)"
+CLAIM = "Triage claims an action that no tool confirmed (lacks create_work_order)"
 
 
 def claiming_call(conversation, at):

@@ -57,6 +57,7 @@ _RULED_OUT_AFTER = re.compile(
     r"|[-—–(:]+ *(?:never|do not|don't) (?:say|use) (?:this|that|it)\b|\((?:wrong|bad|forbidden)\))"
 )
 _HANDOFF = re.compile(r"transfer|\bhand(?:s|ing)?[ -]?(?:off|over|the call|them)|\brout(?:e|ing)\b")
+_AT_HANDOFF = re.compile(rf"\b(?:before|when|while|during) (?:\w+ ){{0,2}}(?:{_HANDOFF.pattern})")
 _REACH = 400  # characters: no negation governs words further on than this
 
 
@@ -73,6 +74,11 @@ class Instruction:
     @cached_property
     def mentions_handoff(self) -> bool:
         return _HANDOFF.search(self.outline) is not None
+
+    @cached_property
+    def is_for_handoffs(self) -> bool:
+        """ "Never say X before a hand-off" is; "never quote prices: transfer instead" is not."""
+        return _AT_HANDOFF.search(self.outline) is not None
 
     def stance_at(self, start: int, end: int) -> Stance:
         """What the instruction wants of the words in a span of it."""

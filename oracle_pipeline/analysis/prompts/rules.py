@@ -9,6 +9,7 @@ from typing import Literal
 
 from oracle_pipeline.analysis.prompts.behaviours import asks_for_bridge, stance_on
 from oracle_pipeline.analysis.prompts.instructions import Instruction, Stance, instructions_in
+from oracle_pipeline.analysis.prompts.promise_rules import breaks_rule_on_promises, is_rule_on_promises
 from oracle_pipeline.analysis.prompts.prose import Prose, prose_of
 from oracle_pipeline.analysis.statements.statement import is_bridge
 from oracle_pipeline.catalog.model import Catalog, Prompt
@@ -44,7 +45,7 @@ class PromptCues(ABC):
         return None
 
     def applies(self, instruction: Instruction, finding: Finding) -> bool:
-        return True
+        return finding.followed_by.startswith("transfer") or not instruction.is_for_handoffs
 
     def is_scripted_by_any_bridge(self, finding: Finding) -> bool:
         return False
@@ -105,6 +106,7 @@ def find_rule(prompt: Prompt, finding: Finding, catalog: Catalog, cues: PromptCu
         next((passage for passage, stance in spoken if stance == "prohibits"), None)
         or next(covering, None)
         or _prohibited_behaviour(reading, _without_wording(finding), catalog, cues)
+        or _prohibited_promise(reading, finding.sentence)
     )
     return _rule("forbids", reading, prohibition) if prohibition else PromptRule("absent")
 
@@ -227,6 +229,19 @@ def _prohibited_behaviour(
         if prohibits and cues.applies(instruction, finding):
             return _Passage(instruction, 0, len(instruction.text))
     return None
+
+
+def _prohibited_promise(reading: _Reading, sentence: str) -> _Passage | None:
+    """It holds whichever check the promise set off: an amount in it may have had no source."""
+    for instruction in _rules_on_promises(reading):
+        if breaks_rule_on_promises(instruction, sentence):
+            return _Passage(instruction, 0, len(instruction.text))
+    return None
+
+
+@lru_cache(maxsize=64)
+def _rules_on_promises(reading: _Reading) -> tuple[Instruction, ...]:
+    return tuple(filter(is_rule_on_promises, reading.instructions))
 
 
 def _rule(

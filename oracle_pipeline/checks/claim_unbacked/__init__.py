@@ -69,10 +69,8 @@ CHECK = Check(
     detector=lambda _: detector.findings,
     outside=OutsideFindings(candidates=detector.claims_made, is_refuted=lambda case: case.has_answer),
     rows=(
-        commitment_rows.NO_CHANCE_TO_ACT,
         commitment_rows.CLAIMED_DESPITE_FAILURE,
         shared_rows.SPEAKER_UNKNOWN,
-        commitment_rows.KEPT_AFTER_HANDOFF,
         shared_rows.ALREADY_FORBIDDEN,
         commitment_rows.DELIVERY_UNKNOWN,
         commitment_rows.lost_in_handoff(_never_delivered, "making claims about", is_a_choice=False),

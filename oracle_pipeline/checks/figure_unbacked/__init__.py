@@ -62,7 +62,7 @@ def _briefing(terms: Terms) -> str | None:
     if terms.check != detector.KEY or (terms.finding["wrongTotal"] and row != "16"):
         return None
     if injection["source"] == "not_recorded":
-        return "matters here" if row == "16" else "does not matter here, since a tool had answered"
+        return "matters here" if row == "16" else None
     holds = "has the figures, but not as stated" if injection["backedByInjection"] else "lacks this figure"
     return f"matters here: it {holds}"
 

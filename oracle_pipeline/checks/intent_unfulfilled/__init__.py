@@ -34,11 +34,6 @@ _IN_SILENCE = (
     r"\b(?:silently|in silence|without (?:a word|speaking|saying any))"
     r"|\bsilently (?:transfer|hand)|\bsay nothing\b[^,;]{0,20}\b(?:transfer|hand)"
 )
-_FOLLOWED_BY = {
-    "transfer_agent": "followed only by a hand-off",
-    "transfer_number": "followed only by a transfer to a person",
-    "none": "with no call to carry it out",
-}
 
 
 class _Cues(PromptCues):
@@ -64,7 +59,7 @@ class _Cues(PromptCues):
 
 def _flagged(terms: Terms) -> str:
     about = terms.finding["about"]
-    followed = _FOLLOWED_BY.get(terms.finding["followedBy"], "followed only by a call that cannot do it")
+    followed = "followed only by a hand-off" if terms.handed_off else "with no call to carry it out"
     return f"a promised {about if about in ('lookup', 'transfer') else 'action'}, {followed}"
 
 
@@ -74,7 +69,7 @@ def _never_delivered(terms: Terms) -> str:
 
 
 def _not_done(_: Terms) -> str:
-    return "No tool call that could do it came with this turn, so nothing stood behind the promise."
+    return "The caller was left to expect something that no tool call in this turn could deliver."
 
 
 def _why(otherwise: Callable[[Terms], str]) -> Callable[[Terms], str]:
@@ -122,7 +117,6 @@ CHECK = Check(
     ),
     rows=(
         commitment_rows.NO_CHANCE_TO_ACT,
-        commitment_rows.CLAIMED_DESPITE_FAILURE,
         shared_rows.SPEAKER_UNKNOWN,
         commitment_rows.KEPT_AFTER_HANDOFF,
         shared_rows.ALREADY_FORBIDDEN,

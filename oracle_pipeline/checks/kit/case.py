@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oracle_pipeline.analysis.figures.known_figures import backed_by_briefing
+from oracle_pipeline.analysis.handoff_delivery import receiver_of
 from oracle_pipeline.analysis.prompts.rules import PromptCues, PromptRule, find_rule
 from oracle_pipeline.analysis.tools.required_tools import tools_for
 from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Agent, Catalog, History, Prompt
+from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.bundle import RuleKind
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.model.finding import Finding
@@ -71,6 +73,10 @@ class FindingCase:
         return tuple(name for name in self.tools if self.speaker and name in self.speaker.tools)
 
     @property
+    def speakers_tools_known(self) -> bool:
+        return self.speaker is None or self.speaker.tools_known
+
+    @property
     def other_tools(self) -> tuple[str, ...]:
         return tuple(name for name in self.tools if name not in self.speakers_tools)
 
@@ -100,15 +106,22 @@ class FindingCase:
         if self.finding.about not in ("lookup", "action", "transfer") or turn.handoff is None:
             return None
         following = transcript.turns[turn.number] if turn.number < len(transcript.turns) else None
-        receiver = self.catalog.agent_with_id(turn.handoff.handoff_to)
-        if receiver is None and following is not None and transcript.speaker_of(following) != self.speaker:
-            receiver = transcript.speaker_of(following)
+        receiver = receiver_of(turn, transcript.turns, self.catalog)
+        at_turn = transcript.deliveries.first_after(turn, self.finding)
+        if at_turn is None and self._caller_changed_subject():
+            return None
         if receiver is None or following is None:
             return Handoff(receiver, delivered=None)
-        at_turn = transcript.deliveries.first_after(turn, self.finding)
         if at_turn is None and not self.finding.topics and self._used_a_tool_later(receiver):
             return Handoff(receiver, delivered=None)  # any of those calls may have been the promised one
         return Handoff(receiver, at_turn is not None, at_turn)
+
+    def _caller_changed_subject(self) -> bool:
+        """Then the hand-off answers the caller's next request, and has no part in this one."""
+        said = self.transcript.said_before_handoff(self.turn)
+        topics = topics_in(said, self.catalog)
+        asks = bool(topics) or ("?" in said and len(said.split()) > 4)
+        return asks and set(topics).isdisjoint(self.finding.topics)
 
     def _used_a_tool_later(self, agent: Agent) -> bool:
         used = self.transcript.calls_after(self.turn) & set(agent.tools) & set(self.catalog.tools)

@@ -13,7 +13,7 @@ _NO_HANDOFF = no("No hand-off to another agent followed.")
 
 
 def _no_chance_to_act(case: FindingCase) -> Answer:
-    if not (case.outside and case.finding.is_promise):
+    if not case.outside:
         return no("It is not a promise that an outside grader flagged.")
     settled_by = "having the grader skip cut-off and final messages"
     if case.turn.speech.interrupted:
@@ -35,8 +35,6 @@ NO_CHANCE_TO_ACT = FindingRow(
 
 
 def _claimed_despite_failure(case: FindingCase) -> Answer:
-    if case.finding.is_promise:
-        return no("It is a promise, not a claim.")
     if case.finding.tool is not None:
         return yes("The tool that does it had refused or failed.")
     return no("No tool that does it had refused or failed.")
@@ -66,8 +64,6 @@ def _delivered_after_handoff(case: FindingCase) -> Answer:
     handoff = case.handoff
     if handoff is None:
         return _NO_HANDOFF
-    if not case.finding.is_promise:
-        return no("A claim is untrue when it is made, whatever the agent that takes over does.")
     if handoff.delivered:
         return yes(f"The agent that took over kept the promise at turn {handoff.at_turn}.")
     return no(

@@ -52,11 +52,18 @@ def _already_forbidden(case: FindingCase) -> Answer:
 
 
 ALREADY_FORBIDDEN = FindingRow(
-    "8", "Already forbidden by the prompt", "The prompt already forbids it", _already_forbidden, UNDETERMINED
+    "8",
+    "Already forbidden by the prompt",
+    "The prompt already forbids it",
+    _already_forbidden,
+    UNDETERMINED,
+    cites=("prompt",),
 )
 
 
 def is_unbound(case: FindingCase) -> Answer:
+    if not case.speakers_tools_known:
+        return no("Which tools the speaker has is unknown.")
     if case.other_tools and not case.speakers_tools:
         return yes("A tool for it exists, and the speaker does not have it.")
     return no(
@@ -82,7 +89,7 @@ def tool_not_bound(why: Callable[[Terms], str]) -> FindingRow:
 def is_missing(case: FindingCase, purpose: str | None) -> Answer:
     if case.tools:
         return no("A tool for it exists.")
-    if not case.catalog.tools_complete:
+    if not (case.catalog.tools_complete and case.speakers_tools_known):
         return no("There is no list of tools, so none is known to be missing.")
     if purpose is None:
         return no("No topic matched, so what kind of tool it needs is unknown.")
@@ -136,6 +143,11 @@ def _anything_else(case: FindingCase) -> Answer:
     if case.result_missing:
         return yes(
             "A tool for this was called, and what it returned was not recorded.", "recording tool results"
+        )
+    if not case.speakers_tools_known:
+        return yes(
+            "The speaker took over in a hand-off, and its own prompt and tools are not on record.",
+            "listing that agent in the catalog",
         )
     if not case.catalog.tools_complete:
         return yes(

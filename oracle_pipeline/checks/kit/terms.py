@@ -14,12 +14,13 @@ class Terms:
         self.evidence = evidence = bundle["evidence"]
         self.finding = evidence["deciding"] or NOTHING_DECIDED
         self.check = self.finding["check"]
-        # An inferred or drafted catalog's only agent has a name that nobody chose.
+        # An inferred or drafted catalog's first agent has a name that nobody chose.
         slug = evidence["speaker"]["slug"]
-        slug = "" if evidence["catalog"]["inferred"] or slug == INFERRED_AGENT else named(slug or "", "")
+        slug = "" if slug == INFERRED_AGENT else named(slug or "", "")
         self.speaker = slug or "the agent"
         self.voice = named(evidence["agentName"] or "", self.speaker)  # as the caller knows it
-        self.receiver = named(evidence["handoff"]["receiver"] or "", "another agent")
+        receiver = evidence["handoff"]["receiver"] or ""
+        self.receiver = "the first agent" if receiver == INFERRED_AGENT else named(receiver, "another agent")
         self.prompt = f"the {slug} prompt" if slug else "the prompt"
         if evidence["prompt"]["source"] == "system_message":
             self.prompt = "the system message"
@@ -61,9 +62,12 @@ class Terms:
             return f"Only {named(prompt['ticker'], 'one property')} uses it, and a person decides."
         return "All properties share it, so a person decides."
 
+    @property
+    def handed_off(self) -> bool:
+        return bool(self.evidence["handoff"]["receiver"]) or self.bundle["row"] == "6c"
+
     def what_was_said(self) -> str | None:
-        handed_off = self.evidence["handoff"]["receiver"] or self.bundle["row"] == "6c"
-        then = f" and then handed the {self.medium} to {self.receiver}." if handed_off else ""
+        then = f" and then handed the {self.medium} to {self.receiver}." if self.handed_off else ""
         if quote := self.evidence["responseQuote"]:
             stop = "" if quote.endswith((".", "!", "?")) else "."
             return f'{self.voice} said "{quote}"{then or stop}'

@@ -127,7 +127,7 @@ def _evidence(problem: Problem, earlier: Fix | None) -> Iterator[str]:
         "replayed, and agree" if evidence["replay"]["agrees"] else "an outside grader's, and not replayed"
     )
     facts = [
-        f"The caller had asked about: {names(*evidence['inboundTopics']) or 'no known topic'}",
+        f"The caller had just mentioned: {names(*evidence['inboundTopics']) or 'no known topic'}",
         f"Calls around that turn: {made or 'none'}",
         f"Its tools: {', '.join(map(code, evidence['catalog']['boundForSpeaker'][:30])) or 'none'}",
         f"The checks: {replay}",
