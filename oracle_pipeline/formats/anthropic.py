@@ -48,7 +48,7 @@ def _add_result(block: Fields, timeline: Timeline) -> None:
     content = block.get("content")
     result = result_of(content)
     failed = flag_of(block.get("is_error"), "is_error") or "error_code" in object_at(content)
-    failed = failed or block.get("status") in ("failed", "error")
-    timeline.answer(block.get("tool_use_id"), None, result, result if failed else None)
+    call = timeline.answer(block.get("tool_use_id"), None, result, result if failed else None)
+    call.failed = block.get("status") in ("failed", "error")
     if block["type"] == "web_search_tool_result":
         timeline.consulted_knowledge_base = True  # the pages it found are encrypted in the record

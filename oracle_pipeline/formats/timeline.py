@@ -63,6 +63,7 @@ class Call:
     interrupted: bool = False
     by_caller: bool = False
     handoff_to: str | None = None
+    failed: bool = False
     agent: str | None = None
     node: str | None = None
     stands_for: list["Call"] | None = None  # set on a wrapper: the calls to show in its place
@@ -184,6 +185,7 @@ class Timeline:
             receiver,
             call.agent,
             call.node,
+            failed=call.failed,
         )
 
 

@@ -34,6 +34,7 @@ class ToolCall:
     handoff_to: str | None = None  # the agent or node that the record says took over
     agent: str | None = None
     node: str | None = None
+    failed: bool = False  # its status says so. Kept apart from `error`, which derived ids are made from
 
 
 Message = Speech | ToolCall

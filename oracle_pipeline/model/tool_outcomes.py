@@ -95,8 +95,8 @@ def outcome_of(call: ToolCall) -> Outcome:
         return "interrupted"
     if stated := _as_stated(call):
         return stated
-    if call.error is not None:
-        return _kind_of_failure(f"{call.error} {call.result or ''}"[:_LONGEST_REPORT])
+    if call.error is not None or call.failed:
+        return _kind_of_failure(f"{call.error or ''} {call.result or ''}"[:_LONGEST_REPORT])
     if call.result is None:
         return "no_result"
     report = _failure_in(call.result)
