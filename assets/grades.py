@@ -33,7 +33,7 @@ def conversations(
     return dg.MaterializeResult(
         metadata={
             "new or changed": result.conversations,
-            "unchanged": result.unchanged,
+            "unchanged": result.unchanged + result.stale,
             "outside grade rows": result.rows,
             "refused": len(result.refusals),
         }

@@ -58,7 +58,9 @@ class LocalRunner:
         speech_only: bool = False,
     ) -> Ingested:
         """With no paths: the watched folder and the polled services."""
-        request = IngestRequest(paths, tools, property_id, date_by_start, format_name, speech_only)
+        request = IngestRequest(
+            paths, tools, property_id, date_by_start, format_name, speech_only, patient=True
+        )
         self._run(INGEST_JOB, ingest_request(self._runtime.clock.today()), ingest_request=request)
         return request.result
 
@@ -97,7 +99,9 @@ class LocalRunner:
     def _has_input(self) -> bool:
         settings, ledger, now = self._runtime.settings, self._runtime.ledger, self._runtime.clock.now()
         try:
-            return bool(polled_sources(settings)) or anything_to_ingest(ledger, settings.watched, now)
+            return bool(polled_sources(settings)) or anything_to_ingest(
+                ledger, settings.watched, now, patient=True
+            )
         except OracleError:
             return True  # the run records why the watched prefix cannot be listed, and the rest goes on
 

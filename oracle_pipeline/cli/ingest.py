@@ -50,7 +50,12 @@ def command(
     refusals = RefusalLines()
     for line in (*refusals.first_few(done.refusals), *refusals.the_rest(), *done.notes.warnings()):
         note(line)
-    passed_over = {"unchanged": done.unchanged, "forgotten": done.forgotten, "refused": len(done.refusals)}
+    passed_over = {
+        "unchanged": done.unchanged,
+        "shorter than the stored copy": done.stale,
+        "forgotten": done.forgotten,
+        "refused": len(done.refusals),
+    }
     aside = ", ".join(f"{number:,} {word}" for word, number in passed_over.items() if number)
     stored = f"Stored {counted(done.conversations, 'conversation')} and {counted(done.rows, 'grade row')}"
     print(f"{stored} ({aside})." if aside else f"{stored}.")

@@ -21,6 +21,7 @@ from oracle_pipeline.cli.options import (
     note,
 )
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.writing.plain import printable
 
 if TYPE_CHECKING:
     from oracle_pipeline.workflows.scan.scanner import Output, Scanner
@@ -65,6 +66,11 @@ def command(
     for warning in whole.notes.warnings():
         note(warning)
     _note_unused_rows(scanner, whole.had_rows)
+    if shared := whole.shared_ids():
+        note(
+            f"note: different records share an id ({len(shared):,} in all, such as {printable(shared[0])}). "
+            "Each is counted as a conversation, and takes every grade row of that id"
+        )
     if report:
         from oracle_pipeline.workflows.reports.scan_report import write_scan_report
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+# A wrong time zone or a drifting clock puts a date ahead by less than this.
+FURTHEST_AHEAD = timedelta(days=2)
+
 
 @dataclass(frozen=True, slots=True)
 class Calendar:

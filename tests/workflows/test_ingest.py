@@ -1,12 +1,17 @@
 import json
 import os
-from datetime import date
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
 
+import boto3
 import pytest
+from botocore.client import BaseClient
+from botocore.exceptions import ClientError
+from moto import mock_aws
 
 from oracle_pipeline.storage.ledger.conversations import entries_by_id, entries_older_than, mark_ungraded
 from oracle_pipeline.storage.schemas import COVERAGE, DECISIONS, GRADE_ROWS, REFUSED, TURN_GRADES
-from oracle_pipeline.workflows.ingest import grade
+from oracle_pipeline.workflows.ingest import grade, inputs
 from oracle_pipeline.workflows.ingest.forget import forget
 from oracle_pipeline.workflows.ingest.inputs import anything_to_ingest
 from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refresh
@@ -158,6 +163,45 @@ def test_a_file_that_stays_half_written_is_refused(fleet):
     assert not anything_to_ingest(
         fleet.runtime.ledger, fleet.runtime.settings.watched, fleet.runtime.clock.now()
     )
+
+
+def test_a_run_takes_a_share_of_a_full_inbox_and_a_command_takes_all(fleet, monkeypatch):
+    monkeypatch.setattr(inputs, "FILES_PER_RUN", 2)
+    for number in range(7):
+        drop(fleet, f"{number}.json", json.dumps(flagged_call(id=f"call-{number}")))
+    assert fleet.ingest().conversations == 2
+    assert fleet.ingest(patient=True).conversations == 5
+
+
+@pytest.mark.parametrize("code", ["AccessDenied", "KMS.DisabledException"])
+@pytest.mark.parametrize(("minutes", "patient"), [(6, False), (0, True)])
+def test_an_object_that_could_not_be_fetched_is_tried_again(fleet, monkeypatch, code, minutes, patient):
+    real = BaseClient._make_api_call
+
+    def denying(client, operation, arguments):
+        if operation == "GetObject" and arguments["Key"] == "a.json":
+            raise ClientError({"Error": {"Code": code}}, operation)
+        return real(client, operation, arguments)
+
+    fleet.settings = replace(fleet.settings, watch="s3://calls")
+    fleet.now = datetime.now(UTC) + timedelta(minutes=1)
+    fleet.reload()
+    with mock_aws():
+        s3 = boto3.client("s3")
+        s3.create_bucket(Bucket="calls")
+        for name in "ab":
+            s3.put_object(Bucket="calls", Key=f"{name}.json", Body=json.dumps(flagged_call(id=name)))
+        with monkeypatch.context() as patch:
+            patch.setattr(BaseClient, "_make_api_call", denying)
+            first = fleet.ingest()
+        assert (first.conversations, [one.reason for one in first.refusals]) == (
+            1,
+            [f"cannot be read: {code}"],
+        )
+        assert fleet.ingest().conversations == 0
+        fleet.wait(minutes=minutes)
+        assert fleet.ingest(patient=patient).conversations == 1
+        assert not anything_to_ingest(fleet.runtime.ledger, "s3://calls", fleet.now, patient=True)
 
 
 def test_a_forgotten_conversation_keeps_its_results_and_does_not_come_back(fleet):

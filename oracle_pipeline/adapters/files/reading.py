@@ -139,7 +139,7 @@ def _entries(name: str, opener: Opener) -> Iterator[Entry]:
     except Unreadable as error:
         yield error.place, error
     except OSError as error:
-        yield "", Unreadable(_cannot_read(error))
+        yield "", Unreadable(_cannot_read(error), unfetched=True)
 
 
 def _entries_by_format(stream: Stream, ending: str) -> Iterator[Entry]:

@@ -11,6 +11,7 @@ class Refusal:
     place: str  # empty where the whole file is refused
     reason: str
     incomplete: bool = False  # it looks half-written, so it may read well later
+    unfetched: bool = False  # its bytes could not be had, which says nothing against them
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.file, self.place, self.reason)))
@@ -19,14 +20,17 @@ class Refusal:
 class Unreadable(Exception):
     """The file cannot be read, or cannot be read any further."""
 
-    def __init__(self, reason: str, place: str = "", incomplete: bool = False) -> None:
+    def __init__(
+        self, reason: str, place: str = "", incomplete: bool = False, unfetched: bool = False
+    ) -> None:
         super().__init__(reason)
         self.reason = reason
         self.place = place
         self.incomplete = incomplete
+        self.unfetched = unfetched
 
     def refusal(self, file: str) -> Refusal:
-        return Refusal(file, self.place, self.reason, self.incomplete)
+        return Refusal(file, self.place, self.reason, self.incomplete, self.unfetched)
 
 
 def shown(name: object) -> str:

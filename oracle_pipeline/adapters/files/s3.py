@@ -15,8 +15,8 @@ from oracle_pipeline.adapters.files.streams import MEGABYTE
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.aws import PATIENCE, cause_of
 
-# Faults of one object. Any other fault is the service's, and the object is tried again.
-_OBJECT_FAULTS = ("NoSuchKey", "AccessDenied", "InvalidObjectState")
+# Faults of one object. Any other is the service's, and ends the look. Either way the object is tried again.
+_OBJECT_FAULTS = ("NoSuchKey", "AccessDenied", "InvalidObjectState", "KMS.")
 _HELD_IN_MEMORY = 16 * MEGABYTE
 
 
@@ -43,9 +43,9 @@ def read_object(uri: str, defaults: Defaults) -> Iterator[Record]:
             body = boto3.client("s3", config=PATIENCE).get_object(Bucket=bucket, Key=key)["Body"]
             shutil.copyfileobj(body, copy)
         except (BotoCoreError, ClientError) as error:
-            if cause_of(error) not in _OBJECT_FAULTS:
+            if not cause_of(error).startswith(_OBJECT_FAULTS):
                 raise OracleError(f"an object in s3://{bucket} cannot be read: {cause_of(error)}") from None
-            yield Refusal(shown(uri), "", f"cannot be read: {cause_of(error)}")
+            yield Refusal(shown(uri), "", f"cannot be read: {cause_of(error)}", unfetched=True)
             return
         copy.seek(0)
         yield from read_stream(uri, lambda: copy, defaults)

@@ -44,11 +44,14 @@ def _list_folder(folder: Path) -> Iterator[Input]:
     for found in walk(folder):
         # A folder that cannot be listed is passed on as well: reading it gives the refusal.
         path = Path(found.filename) if isinstance(found, OSError) else found
-        try:
-            stat = path.stat()
-        except OSError:
-            continue  # moved away since the listing, or not made yet
         # A name that is not valid text could not be stored as it is.
         uri = str(path) if str(path).isprintable() else path.as_uri()
+        try:
+            stat = path.stat()
+        except FileNotFoundError:
+            continue  # moved away since the listing, or not made yet
+        except OSError:
+            yield Input(uri, "unknown", datetime.fromtimestamp(0, UTC))
+            continue
         modified = datetime.fromtimestamp(stat.st_mtime, UTC)
         yield Input(uri, f"{stat.st_size}-{stat.st_mtime_ns}-{stat.st_ctime_ns}", modified)

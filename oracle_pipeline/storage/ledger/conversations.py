@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from oracle_pipeline.model.days import FURTHEST_AHEAD
 from oracle_pipeline.storage.ledger.base import chunks, metadata, table_of
 from oracle_pipeline.storage.ledger.database import Ledger
 
@@ -46,7 +47,13 @@ def entries_by_id(ledger: Ledger, ids: Collection[str]) -> dict[str, IndexEntry]
 
 
 def entries_older_than(ledger: Ledger, cutoff: datetime) -> list[IndexEntry]:
-    return _find(ledger, conversations.c.started_at < cutoff, ~conversations.c.forgotten)
+    """One that claims to have begun well after it was stored is as old as the day it was stored on."""
+    either = (conversations.c.started_at < cutoff) | (conversations.c.stored_day <= cutoff.date())
+    return [
+        entry
+        for entry in _find(ledger, either, ~conversations.c.forgotten)
+        if entry.started_at < cutoff or entry.started_at.date() > entry.stored_day + 2 * FURTHEST_AHEAD
+    ]
 
 
 def ungraded_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
@@ -75,6 +82,25 @@ def days_with_rows(ledger: Ledger, ids: Collection[str]) -> dict[date, set[str]]
             for row in connection.execute(row_days.select().where(row_days.c.conversation_id.in_(chunk))):
                 days.setdefault(row.day, set()).add(row.conversation_id)
     return days
+
+
+def conversations_by_row_day(ledger: Ledger, since: date, until: date = date.max) -> dict[date, set[str]]:
+    days: dict[date, set[str]] = {}
+    for row in ledger.rows(row_days.select().where(row_days.c.day.between(since, until))):
+        days.setdefault(row["day"], set()).add(row["conversation_id"])
+    return days
+
+
+def drop_row_day(ledger: Ledger, day: date, ids: Collection[str], regrade_as_of: datetime) -> None:
+    """Their rows of that day no longer count. Their grades are worked out again from what is left."""
+    for chunk in chunks(ids):
+        theirs = row_days.c.conversation_id.in_(chunk)
+        stored = conversations.c.conversation_id.in_(chunk) & ~conversations.c.forgotten
+        ledger.write(
+            row_days.delete().where(theirs, row_days.c.day == day),
+            row_days.update().where(theirs).values(unfolded=row_days.c.unfolded + 1),
+            conversations.update().where(stored).values(grade_as_of=regrade_as_of),
+        )
 
 
 def mark_grades_stale(ledger: Ledger, days: Mapping[date, Collection[str]]) -> None:

@@ -1,8 +1,9 @@
 """Which watched files have been read, and how far each polled source has got."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -25,21 +26,24 @@ cursors = sa.Table(
 )
 
 
-def fingerprints_read(ledger: Ledger, uris: Collection[str], now: datetime) -> dict[str, str]:
-    """Each file's fingerprint when it was last read, unless it is due another look."""
+class Read(NamedTuple):
+    fingerprint: str
+    recheck_at: datetime | None  # when it is due another look, even if it has not changed
+
+
+def last_reads(ledger: Ledger, uris: Collection[str]) -> dict[str, Read]:
     by_digest = {_digest(uri): uri for uri in uris}
-    settled = inputs.c.recheck_at.is_(None) | (inputs.c.recheck_at > now)
     return {
-        by_digest[row["uri_digest"]]: row["fingerprint"]
+        by_digest[row["uri_digest"]]: Read(row["fingerprint"], row["recheck_at"])
         for chunk in chunks(by_digest)
-        for row in ledger.rows(inputs.select().where(inputs.c.uri_digest.in_(chunk), settled))
+        for row in ledger.rows(inputs.select().where(inputs.c.uri_digest.in_(chunk)))
     }
 
 
-def mark_read(ledger: Ledger, uri: str, fingerprint: str, recheck_at: datetime | None) -> None:
-    ledger.upsert(
-        inputs, [{"uri_digest": _digest(uri), "fingerprint": fingerprint, "recheck_at": recheck_at}]
-    )
+def mark_read(ledger: Ledger, reads: Mapping[str, Read]) -> None:
+    rows = {_digest(uri): read._asdict() for uri, read in reads.items()}
+    # Sorted, so that two writers on Postgres take their row locks in the same order.
+    ledger.upsert(inputs, [{"uri_digest": digest, **rows[digest]} for digest in sorted(rows)])
 
 
 def read_cursor(ledger: Ledger, source: str) -> str | None:

@@ -15,6 +15,7 @@ from oracle_pipeline.storage.ledger.sends import sends
 TurnState = Literal["waiting", "sending", "done", "refused", "failed"]
 UNDELIVERED = "failed:post"  # the outcome while Slack refuses the reply
 TOO_OLD = "refused:backfill_floor"
+REMOVED = "refused:turn_removed"  # a correction of its conversation took it out
 
 
 @dataclass(frozen=True, slots=True)

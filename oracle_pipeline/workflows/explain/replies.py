@@ -11,7 +11,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.decisions import current_decision
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turn_updates import Fields, mark_replies_fresh, record_answer, record_edit
-from oracle_pipeline.storage.ledger.turns import UNDELIVERED, StartedTurn, outdated_replies
+from oracle_pipeline.storage.ledger.turns import REMOVED, UNDELIVERED, StartedTurn, outdated_replies
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.delivery.courier import Courier, Receipt
 from oracle_pipeline.workflows.delivery.replies import send_reply
@@ -60,6 +60,8 @@ class Replier:
         graded = cache(partial(load_graded, self._store, {turn.conversation_id for turn in batch}))
 
         def reply(turn: StartedTurn) -> Reply:
+            if turn.outcome == REMOVED:
+                return self._withdraw(turn, graded)
             decision = current_decision(ledger, turn.turn_id)
             if decision is None:
                 raise OracleError("the turn has no decision yet: materialize bucket_decision first")
@@ -78,6 +80,12 @@ class Replier:
             return Reply(explanation.text, ending["outcome"], explanation.guard_failures)
 
         return for_each(ledger, self._clock, "explanation", batch, reply)
+
+    def _withdraw(self, turn: StartedTurn, graded: Callable[[], dict[str, GradedConversation]]) -> Reply:
+        text = f"*Withdrawn* - the conversation was corrected, and no longer has a turn {turn.turn}."
+        self._deliver(turn, text, muted=True, graded=graded)
+        record_edit(self._store.ledger, turn, {"text": text}, {})
+        return Reply(text, REMOVED, ())
 
     def _deliver(
         self, turn: StartedTurn, text: str, muted: bool, graded: Callable[[], dict[str, GradedConversation]]

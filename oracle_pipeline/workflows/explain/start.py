@@ -21,7 +21,13 @@ from oracle_pipeline.storage.ledger.turn_updates import (
     update_too_old,
     update_turn,
 )
-from oracle_pipeline.storage.ledger.turns import TOO_OLD, UNDELIVERED, StartedTurn, turns_of_conversations
+from oracle_pipeline.storage.ledger.turns import (
+    REMOVED,
+    TOO_OLD,
+    UNDELIVERED,
+    StartedTurn,
+    turns_of_conversations,
+)
 from oracle_pipeline.workflows.ingest.graded_conversations import (
     GradedConversation,
     GradedTurn,
@@ -75,6 +81,8 @@ def start_low_turns(
                     changed[by_key[turn.key].turn_id] = fields
             elif turn.grade is not None and turn.grade < LOW_GRADE:
                 new.append(_new_turn(start, catalog, now, clock.today()))
+        for gone in (one for one in own if one.turn in graded.removed_turns and one.outcome != REMOVED):
+            changed[gone.turn_id] = _removal(gone, now)
     save_turns(ledger, new, changed, stale_replies)
 
 
@@ -138,12 +146,20 @@ def _catch_up(known: StartedTurn, start: Start, catalog: Catalog, now: datetime)
     # A turn keeps its thread, unless Slack has refused the reply there and another is given.
     if known.root_ts and not (known.outcome == UNDELIVERED and start.anchor.root_ts):
         facts |= {"channel": known.channel, "root_ts": known.root_ts}
+    if known.outcome == REMOVED and (start.grade or LOW_GRADE) < LOW_GRADE:
+        return facts | _admission(start, catalog, now) | {"asked_again": True}  # a new turn has its number
     if known.state == "refused":
         return facts
     if known.bundle_json is None and known.source != BY_PERSON:
         # Not yet explained, so what has just arrived may still show it to be a test, or too old.
         return facts | _admission(start, catalog, now)
     return facts | _due(now)
+
+
+def _removal(known: StartedTurn, now: datetime) -> Fields:
+    """A reply that is out is withdrawn, by an edit."""
+    ending = {"state": "refused", "outcome": REMOVED, "finished_at": now, "inputs": "", "grade": None}
+    return _due(None) | ending | {"reply_stale": known.reply_stale + (known.bundle_json is not None)}
 
 
 def _known_facts(start: Start) -> Fields:

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import filterfalse
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.rubric import TurnRows, grade_of, latest_rows
+from oracle_pipeline.checks.rubric import OUR_RUBRICS, TurnRows, grade_of, latest_rows
 from oracle_pipeline.model.conversation import Anchor, turn_key
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, Outline, entries_by_id
@@ -43,7 +44,7 @@ class GradedConversation:
     def turns(self) -> list[GradedTurn]:
         """The turns that have rows, in order. Rows may name one turn by its number and by its own id."""
         grouped: dict[tuple[int | None, str], list[GradeRow]] = defaultdict(list)
-        for row in self.rows:
+        for row in filterfalse(self._is_of_removed_turn, self.rows):
             number = self._numbers.get(row.turn_key, row.turn)
             grouped[number, "" if number else row.turn_key].append(row)
         turns = [GradedTurn(_lasting_key(rows), number, rows) for (number, _), rows in grouped.items()]
@@ -57,6 +58,17 @@ class GradedConversation:
         if found := self._by_key.get(turn_key(self.conversation_id, number) if number else name):
             return found
         return GradedTurn(turn_key(self.conversation_id, number), number) if number else None
+
+    @cached_property
+    def removed_turns(self) -> set[int | None]:
+        """The numbers of the turns that an earlier copy had, and that a correction took out."""
+        graded = {turn.number for turn in self.turns if turn.grade is not None}
+        return {row.turn for row in self.rows if self._is_of_removed_turn(row)} - graded
+
+    def _is_of_removed_turn(self, row: GradeRow) -> bool:
+        """Only our own rows show that: an outside grader's may be ahead of a conversation that is growing."""
+        is_ours = row.kind == "checks" and row.rubric_version in OUR_RUBRICS
+        return is_ours and self.entry is not None and (row.turn or 0) > len(self.outline)
 
     @property
     def outline(self) -> Outline:

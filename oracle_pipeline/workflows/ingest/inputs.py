@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from oracle_pipeline.adapters.files.reading import Defaults, Refusal, find_files, read_file
+from oracle_pipeline.adapters.files.refusal import shown
 from oracle_pipeline.adapters.files.watched import Input, list_inputs, read_input
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import ToolSpec
@@ -14,8 +15,9 @@ from oracle_pipeline.model.errors import OracleError, describe
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.conversations import find_stale_grades, ungraded_entries
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.inputs import fingerprints_read, mark_read, read_cursor, write_cursor
+from oracle_pipeline.storage.ledger.inputs import Read, last_reads, mark_read, read_cursor, write_cursor
 from oracle_pipeline.storage.store import Store
+from oracle_pipeline.workflows.ingest.future_dates import rows_ahead, set_aside_rows_ahead
 from oracle_pipeline.workflows.ingest.intake import Ingested, Intake, Record
 
 Poll = Callable[[Settings, str | None, datetime, Defaults], tuple[Sequence[Record], str]]
@@ -24,6 +26,7 @@ FILES_PER_RUN = 2_000
 # A file is left alone while it is being written, and only called broken once it has stayed that way.
 QUIET = timedelta(seconds=1)
 FINISHING = timedelta(minutes=10)
+FETCH_AGAIN = timedelta(minutes=5)
 
 
 @dataclass
@@ -39,6 +42,7 @@ class IngestRequest:
     date_by_start: bool = False
     format: str | None = None
     speech_only: bool = False
+    patient: bool = False  # a person is waiting: every watched file is read, and no back-off is waited out
     result: Ingested = field(default_factory=Ingested)  # filled in by the run
 
 
@@ -52,13 +56,11 @@ def ingest(
 ) -> None:
     intake = Intake(store, clock, declared, progress, request.result, request.date_by_start)
     defaults = Defaults(request.tools, request.property_id, declared, request.format, request.speech_only)
+    request.result.refusals += set_aside_rows_ahead(store, clock)
     if request.paths:
-        intake.take(_named_records(request.paths, defaults))
+        intake.take_from(_named_files(request.paths, defaults))
         return
-    recheck: dict[Input, datetime | None] = {}
-    intake.take(_watched_records(store.ledger, clock, settings.watched, defaults, recheck))
-    for one, recheck_at in recheck.items():
-        mark_read(store.ledger, one.uri, one.fingerprint, recheck_at)
+    _take_watched(intake, settings.watched, defaults, request.patient)
     for source, poll in polled_sources(settings).items():
         cursor = read_cursor(store.ledger, source)
         try:
@@ -66,15 +68,18 @@ def ingest(
         except OracleError as error:
             # A service that is down is noted and tried again from the same place; the other sources go on.
             records = [Refusal(source, "poll", str(error), False)]
-        intake.take(records)
+        intake.take(records, source)
         if cursor is not None:
             write_cursor(store.ledger, source, cursor)
 
 
-def anything_to_ingest(ledger: Ledger, watched: str, now: datetime) -> bool:
+def anything_to_ingest(ledger: Ledger, watched: str, now: datetime, patient: bool = False) -> bool:
     """New files, or work that an earlier run left half done."""
     return bool(
-        ungraded_entries(ledger, 1) or find_stale_grades(ledger, 1) or _new_inputs(ledger, watched, now)
+        ungraded_entries(ledger, 1)
+        or find_stale_grades(ledger, 1)
+        or rows_ahead(ledger, now)
+        or _new_inputs(ledger, watched, now, patient)
     )
 
 
@@ -91,32 +96,58 @@ def polled_sources(settings: Settings) -> dict[str, Poll]:
     return sources
 
 
-def _named_records(paths: Sequence[Path], defaults: Defaults) -> Iterator[Record]:
+def _named_files(paths: Sequence[Path], defaults: Defaults) -> Iterator[tuple[str, Iterable[Record]]]:
     for found in find_files(paths):
-        yield from [found] if isinstance(found, Refusal) else _guarded(str(found), read_file(found, defaults))
+        if isinstance(found, Refusal):
+            yield found.file, [found]
+        else:
+            yield shown(found), _guarded(str(found), read_file(found, defaults))
 
 
-def _new_inputs(ledger: Ledger, watched: str, now: datetime) -> list[Input]:
+def _new_inputs(ledger: Ledger, watched: str, now: datetime, patient: bool) -> list[Input]:
+    """Oldest first, so that a correction follows its original. Second looks come last, and starve nothing."""
     listed = [one for one in list_inputs(watched) if abs(now - one.modified) >= QUIET]
-    read = fingerprints_read(ledger, [one.uri for one in listed], now)
-    return [one for one in listed if read.get(one.uri) != one.fingerprint][:FILES_PER_RUN]
+    reads = last_reads(ledger, [one.uri for one in listed])
+    changed, again = [], []
+    for one in sorted(listed, key=lambda one: one.modified):
+        read = reads.get(one.uri)
+        if read is None or read.fingerprint != one.fingerprint:
+            changed.append(one)
+        elif read.recheck_at and (patient or read.recheck_at <= now):
+            again.append(one)
+    return changed + again
 
 
-def _watched_records(
-    ledger: Ledger, clock: Clock, watched: str, defaults: Defaults, recheck: dict[Input, datetime | None]
-) -> Iterator[Record]:
+def _take_watched(intake: Intake, watched: str, defaults: Defaults, patient: bool) -> None:
     """Notes each file that it has read to the end. An outage leaves the rest for a later run."""
-    try:
-        for one in _new_inputs(ledger, watched, clock.now()):
-            finished_by, recheck_at = one.modified + FINISHING, None
+    ledger, now = intake.store.ledger, intake.clock.now
+    reads: dict[str, Read] = {}
+    outages: list[Refusal] = []
+
+    def records_of(one: Input) -> Iterator[Record]:
+        finished_by, recheck_at = one.modified + FINISHING, None
+        try:
             for record in _guarded(one.uri, read_input(one.uri, defaults)):
-                if isinstance(record, Refusal) and record.incomplete and clock.now() < finished_by:
+                if isinstance(record, Refusal) and record.incomplete and now() < finished_by:
                     recheck_at = finished_by
-                else:
-                    yield record
-            recheck[one] = recheck_at
+                    continue
+                if isinstance(record, Refusal) and record.unfetched:
+                    recheck_at = now() + FETCH_AGAIN
+                yield record
+            reads[one.uri] = Read(one.fingerprint, recheck_at)
+        except OracleError as error:
+            outages.append(Refusal(watched, "poll", str(error)))
+
+    try:
+        waiting = _new_inputs(ledger, watched, now(), patient)[: None if patient else FILES_PER_RUN]
     except OracleError as error:
-        yield Refusal(watched, "poll", str(error), False)
+        waiting, outages = [], [Refusal(watched, "poll", str(error))]
+    for start in range(0, len(waiting), FILES_PER_RUN):
+        batch = waiting[start : start + FILES_PER_RUN]
+        intake.take_from((shown(one.uri), records_of(one)) for one in batch if not outages)
+        mark_read(ledger, reads)
+        reads.clear()
+    intake.take(outages)
 
 
 def _guarded(name: str, records: Iterable[Record]) -> Iterator[Record]:

@@ -1,20 +1,26 @@
 """Stores what the readers give: conversations, grade rows and refusals."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from tempfile import SpooledTemporaryFile
+from typing import IO, NamedTuple
 
 from oracle_pipeline.adapters.files.reading import Refusal
 from oracle_pipeline.analysis.turns import turn_speeches
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.model.conversation import Anchor, Conversation
+from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.outside import scrub_row
 from oracle_pipeline.storage.conversations import DamagedConversation, encode
+from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, put_entries
 from oracle_pipeline.storage.store import Store
+from oracle_pipeline.workflows.ingest.copies import differences, is_stale, merged
+from oracle_pipeline.workflows.ingest.future_dates import refusal_if_ahead
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 from oracle_pipeline.workflows.input_notes import InputNotes
 
@@ -22,12 +28,14 @@ Record = Conversation | GradeRow | Refusal
 
 CONVERSATIONS_PER_BATCH = 200
 ROWS_PER_BATCH = 100_000
+BYTES_HELD_IN_MEMORY = 64 << 20
 
 
 @dataclass
 class Ingested:
     conversations: int = 0  # new or changed
     unchanged: int = 0
+    stale: int = 0  # stops sooner than the stored copy
     forgotten: int = 0
     rows: int = 0
     graded_turns: int = 0
@@ -35,6 +43,28 @@ class Ingested:
     row_days: set[date] = field(default_factory=set)
     refusals: list[Refusal] = field(default_factory=list)
     notes: InputNotes = field(default_factory=InputNotes)
+
+
+class Copy(NamedTuple):
+    source: str  # the file or service
+    conversation: Conversation
+
+
+@dataclass
+class _Held:
+    """Copies by conversation, out of memory when there are many."""
+
+    file: IO[bytes]
+    places: dict[str, list[int]] = field(default_factory=dict)
+
+    def add(self, copy: Copy) -> None:
+        self.places.setdefault(copy.conversation.id, []).append(self.file.tell())
+        pickle.dump(copy, self.file)
+
+    def copies_of(self, conversation_id: str) -> Iterator[Copy]:
+        for place in self.places[conversation_id]:
+            self.file.seek(place)
+            yield pickle.load(self.file)
 
 
 @dataclass
@@ -45,28 +75,41 @@ class Intake:
     progress: Callable[[str], None]
     tally: Ingested
     date_by_start: bool = False
-    _conversations: dict[str, Conversation] = field(default_factory=dict, repr=False)
+    _copies: dict[str, Copy] = field(default_factory=dict, repr=False)
     _rows: list[GradeRow] = field(default_factory=list, repr=False)
 
-    def take(self, records: Iterable[Record]) -> None:
-        """Writes them in batches. They are only safe once this has returned."""
-        refusals = []
-        for record in records:
-            if isinstance(record, Conversation):
-                if record.id in self._conversations or len(self._conversations) >= CONVERSATIONS_PER_BATCH:
-                    self._flush_conversations()
-                self._conversations[record.id] = record
-                self.tally.notes.count(record)
-            elif isinstance(record, GradeRow):
-                self._rows.append(scrub_row(record, self.declared))
-                if len(self._rows) >= ROWS_PER_BATCH:
-                    self._flush_rows()
-            else:
-                refusals.append(record)
-        self._flush_conversations()
+    def take(self, records: Iterable[Record], source: str = "the input") -> None:
+        self.take_from([(source, records)])
+
+    def take_from(self, sources: Iterable[tuple[str, Iterable[Record]]]) -> None:
+        """Writes them in batches. They are only safe once this has returned.
+
+        A copy of a stored conversation is held until the end, since a later copy may undo its changes.
+        """
+        noted = len(self.tally.refusals)
+        with SpooledTemporaryFile(BYTES_HELD_IN_MEMORY) as file:
+            held = _Held(file)
+            for source, records in sources:
+                for record in records:
+                    self._add(source, refusal_if_ahead(source, record, self.clock.now()) or record, held)
+            self._flush_conversations(held)
+            for ids in chunks(held.places):
+                self._store({one: list(held.copies_of(one)) for one in ids})
         self._flush_rows()
-        keep_refusals(self.store, self.clock, refusals)
-        self.tally.refusals += refusals
+        keep_refusals(self.store, self.clock, self.tally.refusals[noted:])
+
+    def _add(self, source: str, record: Record, held: _Held) -> None:
+        if isinstance(record, Conversation):
+            self.tally.notes.count(record)
+            if record.id in self._copies or len(self._copies) >= CONVERSATIONS_PER_BATCH:
+                self._flush_conversations(held)
+            self._copies[record.id] = Copy(source, record)
+        elif isinstance(record, GradeRow):
+            self._rows.append(scrub_row(record, self.declared))
+            if len(self._rows) >= ROWS_PER_BATCH:
+                self._flush_rows()
+        else:
+            self.tally.refusals.append(record)
 
     def _flush_rows(self) -> None:
         added = self.store.grade_rows.add(self._rows, self.clock.today())
@@ -74,29 +117,39 @@ class Intake:
         self.tally.row_days |= {self.clock.calendar.day_of(row["gradedAt"]) for row in added}
         self._rows = []
 
-    def _flush_conversations(self) -> None:
-        if not self._conversations:
+    def _flush_conversations(self, held: _Held) -> None:
+        known = entries_by_id(self.store.ledger, self._copies)
+        new = {}
+        for one, copy in self._copies.items():
+            if one in known:
+                held.add(copy)
+            else:
+                new[one] = [copy]
+        self._store(new)
+        self._copies = {}
+
+    def _store(self, copies: Mapping[str, Sequence[Copy]]) -> None:
+        if not copies:
             return
         ledger = self.store.ledger
         with ledger.lock("conversations"):
-            known = entries_by_id(ledger, self._conversations)
-            written = [self._write(one, known.get(one.id)) for one in self._conversations.values()]
+            known = entries_by_id(ledger, copies)
+            written = [self._write(of_one, known.get(one)) for one, of_one in copies.items()]
             put_entries(ledger, filter(None, written))
-        self._conversations = {}
         self.progress(f"conversations read: {self.tally.conversations + self.tally.unchanged:,}")
 
-    def _write(self, conversation: Conversation, known: IndexEntry | None) -> IndexEntry | None:
+    def _write(self, copies: Sequence[Copy], known: IndexEntry | None) -> IndexEntry | None:
         if known and known.forgotten:
-            self.tally.forgotten += 1
+            self.tally.forgotten += len(copies)
             return None
         now = self.clock.now()
         before = self._readable(known)
+        conversation, taken = self._latest(copies, before)
         started_at = conversation.started_at or (known.started_at if known else now)
-        conversation = _merged(replace(conversation, started_at=started_at), before)
-        data = encode(conversation)
+        data = encode(replace(conversation, started_at=started_at))
         digest = hashlib.sha256(data).hexdigest()[:32]
-        if before and known and digest == known.digest:
-            self.tally.unchanged += 1
+        if before and known and (not taken or digest == known.digest):
+            self.tally.unchanged += taken
             return None
         day = known.stored_day if known else self.clock.today()
         self.store.conversations.put(conversation.id, day, data)
@@ -115,22 +168,21 @@ class Intake:
             forgotten=False,
         )
 
+    def _latest(self, copies: Sequence[Copy], before: Conversation | None) -> tuple[Conversation, int]:
+        """The conversation after these copies, and how many of them were taken."""
+        latest, taken = before or copies[0].conversation, 0
+        for source, new in copies:
+            if new is not latest and (differing := differences(new, latest)):
+                reason = f"another call has this id (they differ in {', '.join(differing)}): give it its own"
+                self.tally.refusals.append(Refusal(source, f"conversation {new.id}", reason))
+            elif is_stale(new, latest):
+                self.tally.stale += 1
+            else:
+                latest, taken = merged(new, latest), taken + 1
+        return latest, taken
+
     def _readable(self, known: IndexEntry | None) -> Conversation | None:
         try:
             return self.store.conversations.load(known) if known else None
         except DamagedConversation:
             return None
-
-
-def _merged(new: Conversation, before: Conversation | None) -> Conversation:
-    """A stale, shorter copy never replaces a conversation that has grown, and what was known stays known."""
-    if before is None:
-        return new
-    if len(new.messages) < len(before.messages):
-        return before
-    return replace(
-        new,
-        property_id=new.property_id or before.property_id,
-        tools=before.tools if new.tools is None else new.tools,
-        anchor=before.anchor if new.anchor == Anchor() else new.anchor,
-    )

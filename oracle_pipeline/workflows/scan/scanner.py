@@ -1,5 +1,7 @@
 """Turns records into output. A scanner and what it returns can cross between processes."""
 
+import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from oracle_pipeline.adapters.files.reading import Defaults, Record, Refusal
-from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.workflows.input_notes import InputNotes
 from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_turns
@@ -26,6 +28,7 @@ class Output:
     summary: Summary = field(default_factory=Summary)
     had_rows: set[str] = field(default_factory=set)  # ids of conversations
     calls: list["ScannedCall"] = field(default_factory=list)  # for a report
+    versions: set[tuple[str, int]] = field(default_factory=set)  # each id, with a checksum of its call
 
     def merge(self, other: "Output") -> None:
         """All but what is printed, which is never held for long."""
@@ -34,6 +37,11 @@ class Output:
         self.summary.merge(other.summary)
         self.had_rows |= other.had_rows
         self.calls += other.calls
+        self.versions |= other.versions
+
+    def shared_ids(self) -> list[str]:
+        """Those that stand for records that differ."""
+        return sorted(one for one, count in Counter(one for one, _ in self.versions).items() if count > 1)
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,7 @@ class Scanner:
                 output.refusals.append(record)
             elif isinstance(record, Conversation):
                 output.notes.count(record)
+                output.versions.add((record.id, _checksum(record)))
                 rows = self.rows.get(record.id, ())
                 self._add(output, record, scan_turns(record, self.defaults.catalog, rows))
                 if rows:
@@ -76,3 +85,10 @@ class Scanner:
             output.calls.append(
                 scanned_call(conversation, self.defaults.catalog, scanned.lines, scanned.bundles)
             )
+
+
+def _checksum(call: Conversation) -> int:
+    said = [message.text for message in call.messages if isinstance(message, Speech)]
+    return zlib.crc32(
+        "\n".join([str(call.started_at), str(call.property_id), *said]).encode(errors="replace")
+    )
