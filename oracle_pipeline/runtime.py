@@ -81,14 +81,23 @@ class Runtime:
         leases = Leases(self.ledger, self.clock.now, self.settings.home)
         drafter = partial(make_draft, self.store, self.settings.environment)
         return FixQueue(
-            self.ledger, self.clock, lambda: self.pinned, leases, self._hosts(), drafter, self._announce
+            self.ledger,
+            self.clock,
+            lambda: self.pinned,
+            leases,
+            self._hosts(),
+            drafter,
+            self._announce,
+            self.fix_follower.measure,
         )
 
     @cached_property
     def fix_follower(self) -> "Follower":
         from oracle_pipeline.workflows.fixes.followup.follow import Follower
 
-        return Follower(self.store, self.clock, self.claims, self._hosts(), self._announce)
+        return Follower(
+            self.store, self.clock, self.claims, self._hosts(), self._announce, lambda: self.pinned
+        )
 
     def _hosts(self) -> "Hosts":
         from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts

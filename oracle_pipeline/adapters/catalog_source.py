@@ -41,6 +41,13 @@ class Pinned:
         commit = next((commit for seconds, commit in self._first_parents if seconds <= began), None)
         return _history_at(self.repo, commit, self.folder, self.catalog) if commit else History()
 
+    def at(self, ref: str) -> Catalog | None:
+        """The same catalog at another ref. None where that is unknown, or has none that can be read."""
+        if self.repo and self.catalog and (commit := self.repo.resolve(ref)):
+            with suppress(OracleError):
+                return _catalog_at(self.repo, commit, self.folder, self.catalog.file or DEFAULT_CONFIG)
+        return None
+
     @cached_property
     def _first_parents(self) -> list[tuple[int, str]]:
         commit = self.catalog and self.catalog.commit

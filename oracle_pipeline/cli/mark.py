@@ -8,7 +8,7 @@ from oracle_pipeline.cli.options import Config, Home, open_runtime
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.writing.plain import printable
 
-Action = Literal["right", "wrong", "mute", "unmute", "again"]
+Action = Literal["right", "wrong", "mute", "unmute", "again", "deployed"]
 
 _ON_A_CAUSE: dict[Action, tuple[Literal["mute", "unmute", "ask_again"], str]] = {
     "mute": ("mute", "is muted: its turns are still counted, but get no reply"),
@@ -25,20 +25,31 @@ def command(
     should_be: Annotated[
         str | None, typer.Option(help='With wrong: the right kind of cause, such as "missing tool".')
     ] = None,
+    at: Annotated[
+        str | None, typer.Option(help="With deployed: when, such as 2026-01-31T18:04:00Z. Default: now.")
+    ] = None,
     home: Home = None,
     config: Config = None,
 ) -> None:
-    """Say that a turn's cause is right or wrong, mute a cause, or ask again for a declined fix.
+    """Say that a turn's cause is right or wrong, mute a cause, ask again for a fix, or say it is live.
 
     \b
     oracle mark right --conversation ID --turn N
     oracle mark wrong --conversation ID --turn N --should-be "missing tool"
     oracle mark mute|unmute|again CAUSE
+    oracle mark deployed [CAUSE] [--at TIME]
     """
     from oracle_pipeline.workflows.reports.marking import mark_cause, mark_turn
 
     if should_be is not None and action != "wrong":
         raise OracleError("--should-be goes only with `mark wrong`")
+    if at is not None and action != "deployed":
+        raise OracleError("--at goes only with `mark deployed`")
+    if action == "deployed":
+        if conversation or turn:
+            raise OracleError("mark deployed is for a whole cause, or for every merged fix")
+        _deployed(cause, at, home, config)
+        return
     if action in ("right", "wrong"):
         if cause or not conversation or not turn:
             raise OracleError(f"mark {action} is for one turn: give --conversation ID and --turn N")
@@ -53,3 +64,20 @@ def command(
     with open_runtime(home, config) as runtime:
         signature = mark_cause(runtime.store, runtime.claims, runtime.clock.now(), cause, kind)
     print(f"Cause {signature} {done}.")
+
+
+def _deployed(cause: str | None, at: str | None, home: Home, config: Config) -> None:
+    from oracle_pipeline.formats.times import time_of
+    from oracle_pipeline.formats.values import Invalid
+    from oracle_pipeline.workflows.reports.marking import mark_deployment
+
+    try:
+        moment = time_of(at, "--at")
+    except Invalid as error:
+        raise OracleError(str(error)) from None
+    with open_runtime(home, config) as runtime:
+        signatures = mark_deployment(runtime.fix_follower, cause, moment)
+    for signature in signatures:
+        print(f"The fix for cause {signature} is marked as live: its proof counts from then.")
+    if not signatures:
+        print("No merged fix is waiting to go live. To mark one that has a verdict, name its cause.")

@@ -46,10 +46,17 @@ CAUSES = TableSchema(
         Column("prUrl", TEXT, "That fix's pull request; null for a local branch."),
         Column("proposedAt", TIME, "When that fix was proposed."),
         Column("mergedAt", TIME, "When a fix was last merged."),
-        Column("turnsBefore", WHOLE, "The speaker's measured turns in the baseline before that merge."),
-        Column("rateBefore", NUMBER, "The share of those that had this cause."),
-        Column("turnsAfter", WHOLE, "The speaker's measured turns in conversations begun after it."),
-        Column("rateAfter", NUMBER, "The share of those that had this cause."),
-        Column("turnsNeeded", WHOLE, "How many later turns, with no recurrence, verify the fix."),
+        Column(
+            "turnsBefore", WHOLE, "The chances for its behaviour in the baseline, before that fix was live."
+        ),
+        Column("rateBefore", NUMBER, "The share of those that had the behaviour, under any cause."),
+        Column("turnsAfter", WHOLE, "The chances in conversations begun once it was live."),
+        Column("rateAfter", NUMBER, "The share of those that had the behaviour, under any cause."),
+        Column("turnsNeeded", WHOLE, "How many later chances, with no recurrence, verify the fix."),
+        Column("turnsCounted", TEXT, "Whose turns, and which of them, count as chances."),
+        Column(
+            "liveBy", TEXT, "What says when it went live: `mark`, `prompt`, `version` or only the `merge`."
+        ),
+        Column("liveAt", TIME, "That time; null by the merge, and while calls show only the old version."),
     ),
 )

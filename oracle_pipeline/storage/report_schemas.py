@@ -44,7 +44,7 @@ MARKS = TableSchema(
     (
         Column("position", WHOLE, "The order in which the marks were made, from 1."),
         Column("markedAt", TIME, "When it was made."),
-        Column("kind", TEXT, "`right`, `wrong`, `mute`, `unmute` or `ask_again`."),
+        Column("kind", TEXT, "`right`, `wrong`, `mute`, `unmute`, `ask_again` or `deployed`."),
         Column("causeSig", TEXT, "The cause's signature."),
         Column(CONVERSATION_ID.name, TEXT, "The conversation; null for a mark on a cause."),
         Column(TURN_ID.name, TEXT, "The turn; null for a mark on a cause."),

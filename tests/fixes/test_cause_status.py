@@ -8,7 +8,7 @@ from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.marks import Mark, record_mark
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
-from tests.support.fix_fleet import BRANCH, CLEAN, SIG, TRIAGE
+from tests.support.fix_fleet import BRANCH, HANDLED, SIG, TRIAGE
 
 
 @pytest.mark.parametrize(
@@ -60,16 +60,16 @@ def test_checking_the_branch_out_is_no_merge(fleet, flags):
 def test_enough_clean_turns_verify_the_fix(fleet):
     fleet.propose("6b", "6b")
     fleet.merge()
-    fleet.hear(*[CLEAN] * 9)
+    fleet.hear(*[HANDLED] * 19)
     fleet.work()
-    assert (fleet.cause().status, fleet.cause().rates) == ("merged", Rates(4, 2, 18, 0))
-    fleet.hear(CLEAN)
+    assert (fleet.cause().status, fleet.cause().rates) == ("merged", Rates(2, 2, 19, 0))
+    fleet.hear(HANDLED)
     fleet.work()
     fleet.work()
     [row] = fleet.rows(CAUSES)
-    assert (row["status"], row["rateBefore"], row["rateAfter"], row["turnsAfter"]) == ("verified", 0.5, 0, 20)
+    assert (row["status"], row["rateBefore"], row["rateAfter"], row["turnsAfter"]) == ("verified", 1, 0, 20)
     [note] = fleet.notes("Verified")
-    assert "2 of 4 turns (50.0%) before the merge, 0 of 20 turns (0.0%) after" in note
+    assert "2 of 2 turns (100.0%) before the merge, 0 of 20 turns (0.0%) after" in note
 
 
 @pytest.mark.parametrize("row", ["6b", "9", "12"])
@@ -104,7 +104,7 @@ def test_a_reverted_fix_regresses_once_and_opens_another_that_cites_it(fleet):
 def test_behaviour_that_outlives_its_rule_regresses_a_verified_cause(fleet):
     fleet.propose("6b")
     fleet.merge()
-    fleet.propose(*[CLEAN] * 10)
+    fleet.propose(*[HANDLED] * 20)
     assert fleet.cause().status == "verified"
     fleet.propose("6b")
     assert {cause.row: cause.status for cause in list_causes(fleet.runtime.ledger)} == {

@@ -38,6 +38,7 @@ HAND_OFF = calls("transfer_to_agent", {"from_agent": "agent_triage", "to_agent":
 GOODBYE = [caller("All right."), says("Thanks for calling.")]
 ASKS_RENT = caller("I keep two parakeets. What is the rent?")
 CLEAN = [says("How can I help?"), caller("Wrong number."), says("Goodbye for now.")]
+HANDLED = [ASKS_RENT, says("Happy to help with that."), HAND_OFF, says("When would you move in?")]
 
 # A conversation for each row of the table that opens a pull request.
 CALLS = {

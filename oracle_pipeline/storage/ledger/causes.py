@@ -35,14 +35,8 @@ def tally_fixable(ledger: Ledger) -> dict[str, Tally]:
     return _tallies(ledger, decisions.c.pr)
 
 
-def tally_row(ledger: Ledger, row: str) -> dict[str, Tally]:
-    return _tallies(ledger, decisions.c.row == row)
-
-
-def causes_diagnosed_late(ledger: Ledger, merged_at: datetime, rows: Collection[str]) -> set[str]:
-    """Those with a turn in one of these rows that began before the merge and was decided after it."""
-    late = (decisions.c.started_at <= merged_at, decisions.c.decided_at >= merged_at)
-    return set(_tallies(ledger, *late, decisions.c.row.in_(rows)))
+def causes_diagnosed_since(ledger: Ledger, moment: datetime) -> dict[str, Tally]:
+    return _tallies(ledger, decisions.c.decided_at >= moment)
 
 
 def fixable_turns(ledger: Ledger, cause_sig: str, merged: Iterable[Fix]) -> list[Decision]:
@@ -51,20 +45,28 @@ def fixable_turns(ledger: Ledger, cause_sig: str, merged: Iterable[Fix]) -> list
     return current_decisions(ledger, decisions.c.cause_sig == cause_sig, decisions.c.pr, *since)
 
 
-def turns_after_merge(ledger: Ledger, sigs: Collection[str], fix: Fix) -> list[Decision]:
-    return current_decisions(ledger, decisions.c.started_at > fix.merged_at, decisions.c.cause_sig.in_(sigs))
+def turns_since(ledger: Ledger, sigs: Collection[str], start: datetime) -> list[Decision]:
+    return current_decisions(ledger, decisions.c.started_at >= start, decisions.c.cause_sig.in_(sigs))
 
 
-def sightings_until(ledger: Ledger, cause_sig: str, until: datetime) -> list[datetime]:
-    """For each of the cause's turns, when its conversation began."""
+def latest_turns(ledger: Ledger, cause_sig: str, most: int) -> list[Decision]:
+    """Newest first."""
+    of_cause = sa.select(decisions.c.id).where(decisions.c.current, decisions.c.cause_sig == cause_sig)
+    latest = of_cause.order_by(decisions.c.id.desc()).limit(most).correlate(None)
+    return current_decisions(ledger, decisions.c.id.in_(latest))[::-1]
+
+
+def last_sighting(ledger: Ledger, cause_sig: str, until: datetime) -> datetime | None:
+    """When the last of the cause's conversations up to then began."""
     of_cause = (decisions.c.current, decisions.c.cause_sig == cause_sig, decisions.c.started_at <= until)
-    with ledger.read() as connection:
-        return list(connection.scalars(sa.select(decisions.c.started_at).where(*of_cause)))
+    return ledger.scalar(sa.select(sa.func.max(decisions.c.started_at)).where(*of_cause))
 
 
-def diagnosed_after(ledger: Ledger, start: datetime) -> frozenset[tuple[str, str]]:
-    """The conversation id and turn key of each diagnosed turn whose conversation began later."""
-    query = sa.select(decisions.c.conversation_id, decisions.c.turn_key).where(decisions.c.started_at > start)
+def diagnosed_since(ledger: Ledger, start: datetime) -> frozenset[tuple[str, str]]:
+    """The conversation id and turn key of each diagnosed turn whose conversation began no earlier."""
+    query = sa.select(decisions.c.conversation_id, decisions.c.turn_key).where(
+        decisions.c.started_at >= start
+    )
     with ledger.read() as connection:
         return frozenset((row.conversation_id, row.turn_key) for row in connection.execute(query))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -12,6 +13,8 @@ from oracle_pipeline.storage.ledger.database import Ledger
 # queued: claimed, and to be drafted. waiting: the same, behind the day's cap.
 State = Literal["queued", "waiting", "proposed", "not_held", "merged", "declined", "failed"]
 Verdict = Literal["verified", "regressed"]
+# What says when a merged change went live: nothing, the calls' own record, or a person.
+LiveBy = Literal["merge", "prompt", "version", "mark"]
 RELEASED = "a person has taken its label off"  # the detail of an open pull request that is no longer held
 
 fixes = sa.Table(
@@ -49,11 +52,15 @@ fixes = sa.Table(
     sa.Column("verdict", sa.Text),
     sa.Column("verdict_at", UtcDateTime),
     sa.Column("announced", sa.Text),
+    sa.Column("live_by", sa.Text),
+    sa.Column("live_at", UtcDateTime),
+    sa.Column("not_live_in", sa.JSON(none_as_null=True)),
+    sa.Column("corrections", sa.Integer, nullable=False, server_default="0"),
 )
 _OPEN = fixes.c.state.in_(("proposed", "not_held"))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Fix:
     cause_sig: str
     round: int  # from 1; a regression, or a person asking again, starts the next
@@ -83,10 +90,14 @@ class Fix:
     labelled: bool  # the hold's label has been seen on it
     proposed_at: datetime | None
     closed_at: datetime | None  # when it was merged or declined
-    counts: dict[str, int] | None  # the turns behind the verdict
+    counts: dict[str, Any] | None  # the turns behind the verdict
     verdict: Verdict | None
     verdict_at: datetime | None
     announced: str | None  # the news that replies and the fix channel last had
+    live_by: LiveBy | None  # None until it is first measured
+    live_at: datetime | None  # None by the merge, and while the record shows only the old version
+    not_live_in: list[str] | None  # later conversations that still ran on the old version
+    corrections: int  # how often a verdict was taken back
 
     @property
     def merged_at(self) -> datetime | None:
@@ -95,6 +106,22 @@ class Fix:
     @property
     def news(self) -> str:
         return self.verdict or ("released" if self.released else self.state)
+
+    @property
+    def told(self) -> str:
+        """Its news as `announced` keeps it. After a correction, the same news is worth telling again."""
+        return f"{self.news}-{self.corrections}" if self.corrections else self.news
+
+    def was_live_for(self, conversation_id: str, started_at: datetime) -> bool:
+        if self.merged_at is None or conversation_id in self._behind:
+            return False
+        if self.live_by in (None, "merge"):
+            return started_at > self.merged_at
+        return self.live_at is not None and started_at >= self.live_at
+
+    @cached_property
+    def _behind(self) -> frozenset[str]:
+        return frozenset(self.not_live_in or ())
 
     @property
     def released(self) -> bool:
@@ -121,6 +148,10 @@ def leased_fixes(ledger: Ledger) -> list[Fix]:
 
 def drafted_fixes(ledger: Ledger) -> list[Fix]:
     return _select(ledger, fixes.c.draft_json.is_not(None))
+
+
+def fixes_alike(ledger: Ledger, symptom: str) -> list[Fix]:
+    return _select(ledger, fixes.c.symptom == symptom)
 
 
 def open_fixes(ledger: Ledger, symptom: str) -> list[Fix]:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 
-MarkKind = Literal["right", "wrong", "mute", "unmute", "ask_again"]
+MarkKind = Literal["right", "wrong", "mute", "unmute", "ask_again", "deployed"]
 
 marks = sa.Table(
     "oracle_marks",

@@ -12,8 +12,9 @@ from oracle_pipeline.catalog.model import SourceFile
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.ledger.decisions import Decision
-from oracle_pipeline.storage.ledger.fixes import Fix, drafted_fixes, rounds_of
+from oracle_pipeline.storage.ledger.fixes import Fix, drafted_fixes
 from oracle_pipeline.storage.store import Store
+from oracle_pipeline.workflows.fixes.claims.lineage import rounds_of_cause
 from oracle_pipeline.workflows.fixes.claims.naming import eval_path
 from oracle_pipeline.workflows.fixes.draft import Base, CannotDraft, Draft, FileChange
 from oracle_pipeline.workflows.fixes.drafters.builtin import Edit, edits_of_target
@@ -38,7 +39,9 @@ def make_draft(
     store: Store, env: Mapping[str, str], base: Base, fix: Fix, turns: list[Decision], branch_exists: bool
 ) -> Draft:
     problem = Problem([turn.bundle for turn in turns], base.catalog)
-    earlier = next((r for r in rounds_of(store.ledger, fix.cause_sig) if r.round == fix.round - 1), None)
+    earlier = next(
+        (r for r in rounds_of_cause(store.ledger, fix.cause_sig) if r.round == fix.round - 1), None
+    )
     with TemporaryDirectory(prefix="oracle-fix-", ignore_cleanup_errors=True) as folder:
         worktree = Worktree(Path(folder).resolve(), base.repo, base.commit)
         drafting = _Drafting(store, env, problem, worktree, base, fix)

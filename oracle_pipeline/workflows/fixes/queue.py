@@ -19,6 +19,7 @@ from oracle_pipeline.storage.ledger.decisions import Decision
 from oracle_pipeline.storage.ledger.fixes import (
     Fix,
     due_fixes,
+    merged_fixes,
     open_fixes,
     rate_limited,
     rounds_of,
@@ -30,7 +31,7 @@ from oracle_pipeline.workflows.fixes.claims.lease import Leases
 from oracle_pipeline.workflows.fixes.claims.naming import eval_path
 from oracle_pipeline.workflows.fixes.claims.requests import turns_to_fix
 from oracle_pipeline.workflows.fixes.draft import Base, CannotDraft, Draft
-from oracle_pipeline.workflows.fixes.followup.symptoms import topics_of
+from oracle_pipeline.workflows.fixes.followup.behaviour import topics_of
 from oracle_pipeline.workflows.fixes.followup.tracking import track
 from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts
 
@@ -71,6 +72,7 @@ class FixQueue:
     hosts: Hosts
     make_draft: Callable[[Base, Fix, list[Decision], bool], Draft]
     announce: Callable[[], None]
+    measure: Callable[[], None]
 
     def due(self, patient: bool = False) -> list[str]:
         """The causes to work on, most frequent first, within the day's cap.
@@ -132,8 +134,10 @@ class FixQueue:
             claim.fail(error)  # such as a wrong token, so it stays due, and heals once that is put right
 
     def _withdraw_if_covered(self, fix: Fix) -> None:
-        """A turn explained just after a merge can claim a cause that exists only because of that merge."""
+        """A turn explained just after a merge can claim a fix, though the change was not live in its call."""
         track(self.ledger, self.clock.now, self.hosts, open_fixes(self.ledger, fix.symptom))
+        if merged_fixes(self.ledger, fix.symptom):
+            self.measure()
         if fix.draft_json is None and not turns_to_fix(self.ledger, fix.cause_sig):
             withdraw_claim(self.ledger, fix)
             mark_replies_stale(self.ledger, fix.cause_sig)

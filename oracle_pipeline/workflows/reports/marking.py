@@ -15,8 +15,11 @@ from oracle_pipeline.storage.ledger.marks import Mark, find_marks, record_mark
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.storage.report_schemas import MARKS
 from oracle_pipeline.storage.store import Store
+from oracle_pipeline.workflows.fixes.claims.lineage import rounds_of_cause
 from oracle_pipeline.workflows.fixes.claims.requests import Claims
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes, publish_causes
+from oracle_pipeline.workflows.fixes.followup.deploying import mark_deployed, not_known_live
+from oracle_pipeline.workflows.fixes.followup.follow import Follower
 from oracle_pipeline.workflows.reports.ranking import cause_named
 from oracle_pipeline.writing.plain import one_line
 
@@ -55,6 +58,24 @@ def mark_cause(
     _publish_marks(store)
     publish_causes(store)
     return cause_sig
+
+
+def mark_deployment(follower: Follower, name: str | None, at: datetime | None) -> list[str]:
+    """For the cause named, or for every fix not yet known to be live. Returns their signatures."""
+    store, now = follower.store, follower.clock.now()
+    follower.track()  # a deployment can follow its merge within seconds
+    if name is None:
+        fixes = not_known_live(store.ledger, at or now)
+    else:
+        cause_sig = cause_named(list_causes(store.ledger), name).sig
+        fixes = [fix for fix in rounds_of_cause(store.ledger, cause_sig) if fix.merged_at][-1:]
+        if not fixes:
+            raise OracleError(f"cause {cause_sig}: no fix of it is merged, so none can be deployed")
+    for fix in fixes:
+        mark_deployed(store.ledger, fix, at or now, now)
+    _publish_marks(store)
+    follower.follow()
+    return [fix.cause_sig for fix in fixes]
 
 
 def _publish_marks(store: Store) -> None:

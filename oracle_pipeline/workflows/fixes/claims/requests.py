@@ -12,15 +12,14 @@ from oracle_pipeline.storage.ledger.database import Ledger, LedgerError
 from oracle_pipeline.storage.ledger.decisions import Decision
 from oracle_pipeline.storage.ledger.fixes import (
     Fix,
-    find_fixes,
     merged_fixes,
-    rounds_of,
     update_if_same_state,
 )
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
+from oracle_pipeline.workflows.fixes.claims.lineage import predates, rounds_for, rounds_of_cause
 from oracle_pipeline.workflows.fixes.claims.naming import names_for
-from oracle_pipeline.workflows.fixes.followup.symptoms import predates, symptom_of, topics_of
+from oracle_pipeline.workflows.fixes.followup.behaviour import symptom_of, topics_of
 from oracle_pipeline.writing.fix_status import FixStatus
 
 logger = logging.getLogger(__name__)
@@ -41,7 +40,7 @@ class Claims:
 
     def ask_again(self, cause_sig: str) -> None:
         """A declined fix is left as it is, and a new one is drafted. A failed one is tried again."""
-        rounds = rounds_of(self._ledger, cause_sig)
+        rounds = rounds_of_cause(self._ledger, cause_sig)
         if not rounds or rounds[-1].state not in ("declined", "failed"):
             how = f"its fix is {rounds[-1].state.replace('_', ' ')}" if rounds else "it has no fix"
             raise OracleError(
@@ -60,11 +59,11 @@ class Claims:
         """True if this call created a claim. A catalog that is not committed gets none."""
         if not decision.pr or not self._catalog().commit or _merged_before_diagnosis(self._ledger, decision):
             return False
-        rounds = rounds_of(self._ledger, decision.cause_sig)
+        rounds = rounds_for(self._ledger, decision)
         if not rounds:
             return self._claim(decision, 1)
         last = rounds[-1]
-        if last.merged_at and decision.started_at > last.merged_at:
+        if last.was_live_for(decision.conversation_id, decision.started_at):
             return self._claim(decision, last.round + 1)
         # A draft that failed would fail again at the same commit.
         if last.state == "failed" and last.due_at is None and last.base_commit != self._catalog().commit:
@@ -73,11 +72,11 @@ class Claims:
 
     def unclaimed(self) -> list[Decision]:
         """A turn of each cause that lacks its claim: the ledger failed, or a merge was noticed late."""
-        latest = {fix.cause_sig: fix for fix in find_fixes(self._ledger)}
         lacking = [
             cause_sig
             for cause_sig, tally in tally_fixable(self._ledger).items()
-            if (fix := latest.get(cause_sig)) is None or (fix.merged_at and tally.last_seen > fix.merged_at)
+            if not (rounds := rounds_for(self._ledger, tally.example))
+            or ((merged_at := rounds[-1].merged_at) and tally.last_seen > merged_at)
         ]
         if not (lacking and self._catalog().commit):
             return []
@@ -126,8 +125,13 @@ def fix_status(ledger: Ledger, decision: Decision) -> FixStatus:
 
 def turns_to_fix(ledger: Ledger, cause_sig: str) -> list[Decision]:
     """The cause's turns that no merged fix has answered, oldest first."""
+    own = [fix for fix in rounds_of_cause(ledger, cause_sig) if fix.merged_at][-1:]
+    turns = [
+        turn
+        for turn in fixable_turns(ledger, cause_sig, own)
+        if all(fix.was_live_for(turn.conversation_id, turn.started_at) for fix in own)
+    ]
     merged = merged_fixes(ledger)
-    turns = fixable_turns(ledger, cause_sig, [fix for fix in merged if fix.cause_sig == cause_sig])
     return [turn for turn in turns if not any(predates(turn, fix) for fix in merged)]
 
 
@@ -138,7 +142,8 @@ def _merged_before_diagnosis(ledger: Ledger, decision: Decision) -> Fix | None:
 
 
 def _fix_for(ledger: Ledger, decision: Decision) -> Fix | None:
-    """The first fix merged since the conversation began, or else the latest."""
-    rounds = rounds_of(ledger, decision.cause_sig)
-    merged = next((fix for fix in rounds if fix.merged_at and decision.started_at <= fix.merged_at), None)
+    """The first merged fix that the conversation did not have yet, or else the latest."""
+    rounds = rounds_for(ledger, decision)
+    began = (decision.conversation_id, decision.started_at)
+    merged = next((fix for fix in rounds if fix.merged_at and not fix.was_live_for(*began)), None)
     return merged or _merged_before_diagnosis(ledger, decision) or (rounds[-1] if rounds else None)

@@ -1,6 +1,5 @@
 """Every cause, with or without a pull request, and its status."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,9 +8,10 @@ from typing import Any, Literal
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.causes import Tally, tally_causes
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.fixes import Fix, find_fixes
+from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.store import Store
+from oracle_pipeline.workflows.fixes.claims.lineage import rounds_for
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 
@@ -50,10 +50,8 @@ class Cause:
 def list_causes(ledger: Ledger) -> list[Cause]:
     """Those with the most turns first."""
     muted = muted_causes(ledger)
-    rounds: defaultdict[str, list[Fix]] = defaultdict(list)
-    for fix in find_fixes(ledger):
-        rounds[fix.cause_sig].append(fix)
-    causes = [_cause(tally, rounds[sig], sig in muted) for sig, tally in tally_causes(ledger).items()]
+    tallies = tally_causes(ledger).items()
+    causes = [_cause(tally, rounds_for(ledger, tally.example), sig in muted) for sig, tally in tallies]
     return sorted(causes, key=lambda cause: (-cause.turns, -cause.points_lost, cause.sig))
 
 
@@ -114,7 +112,7 @@ def _cause(tally: Tally, rounds: Sequence[Fix], muted: bool) -> Cause:
         url=proposed.url if proposed else None,
         proposed_at=proposed.proposed_at if proposed else None,
         merged_at=merged.merged_at if merged else None,
-        rates=Rates(**merged.counts) if merged and merged.counts else None,
+        rates=Rates.of(merged) if merged else None,
     )
 
 
@@ -148,4 +146,7 @@ def _table_row(cause: Cause) -> dict[str, Any]:
         "turnsAfter": rates and rates.turns_after,
         "rateAfter": rates and rates.after,
         "turnsNeeded": rates and rates.turns_needed,
+        "turnsCounted": rates and rates.whose,
+        "liveBy": rates and rates.live_by,
+        "liveAt": rates and rates.live_at,
     }

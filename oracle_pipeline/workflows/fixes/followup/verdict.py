@@ -1,23 +1,48 @@
 """Whether a merged fix worked."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Literal
+
+from oracle_pipeline.storage.ledger.fixes import Fix, LiveBy, Verdict
 
 CHANCE_OF_LUCK = 0.05
 # A rate taken from a handful of turns can be 100%, which one clean turn would otherwise refute.
 FEWEST_TURNS = 20
 
+# Why counts are made afresh: they were of all the speaker's turns, or were split at another time.
+Recount = Literal["new rule", "new time"]
+
+_SIGNS = {"prompt": "system prompt", "version": "agent version"}
+
 
 @dataclass(frozen=True, slots=True)
 class Rates:
-    """The speaker's turns on each side of a merge, split by when the conversation began."""
+    """The chances for a behaviour on each side of a change going live, by when the conversation began."""
 
     turns_before: int
-    low_before: int  # those with this cause
+    low_before: int  # those with the behaviour
     turns_after: int
     low_after: int
-    unexplained_after: int = 0  # low on the same check, but not diagnosed, so possibly this cause
+    unexplained_after: int = 0  # low on the same check, but not diagnosed, so possibly this behaviour
+    # Turns whose conversation is gone are taken the way that asks more of the fix: as chances only before.
+    unread_before: int = 0
+    unread_after: int = 0
+    whose: str = field(default="all of the speaker's turns", compare=False)
+    live_by: LiveBy = field(default="merge", compare=False)
+    live_at: datetime | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, fix: Fix) -> "Rates | None":
+        if not fix.counts:
+            return None
+        stored = {one.name: fix.counts[one.name] for one in fields(cls) if one.name in fix.counts}
+        return cls(**stored, live_by=fix.live_by or "merge", live_at=fix.live_at)
+
+    @property
+    def counts(self) -> dict[str, object]:
+        return {one.name: getattr(self, one.name) for one in fields(self) if one.compare}
 
     @property
     def before(self) -> float | None:
@@ -37,7 +62,7 @@ class Rates:
         return max(FEWEST_TURNS, math.ceil(math.log(CHANCE_OF_LUCK) / math.log1p(-self.before)))
 
     @property
-    def verdict(self) -> Literal["verified", "regressed"] | None:
+    def verdict(self) -> Verdict | None:
         if self.low_after:
             return "regressed"
         needed = self.turns_needed
@@ -46,8 +71,34 @@ class Rates:
         return "verified"
 
     def __str__(self) -> str:
-        before = _share(self.low_before, self.turns_before)
-        return f"{before} before the merge, {_share(self.low_after, self.turns_after)} after"
+        before, after = _share(self.low_before, self.turns_before), _share(self.low_after, self.turns_after)
+        if self.live_by == "merge":
+            return (
+                f"{before} before the merge, {after} after, counting {self.whose}; "
+                "the merge time was used, as nothing shows when the change went live"
+            )
+        sign = _SIGNS.get(self.live_by)
+        if self.live_at is None:
+            return (
+                f"{before} so far, counting {self.whose}; "
+                f"the change is not live, as later calls still have the old {sign}"
+            )
+        source = f"by the calls' {sign}" if sign else "as a person marked it"
+        return (
+            f"{before} before the change went live, {after} after, counting {self.whose}; "
+            f"live since {self.live_at:%Y-%m-%d %H:%M} UTC, {source}"
+        )
+
+
+def next_verdict(given: Verdict | None, rates: Rates, recount: Recount | None) -> Verdict | None:
+    """Only a recount takes back a "verified" with no recurrence, and never for what cannot be known."""
+    if rates.verdict or given != "verified":
+        return rates.verdict
+    at_best = rates.turns_after + rates.unread_after + rates.unexplained_after
+    if recount == "new time":
+        return Rates(rates.turns_before - rates.unread_before, rates.low_before, at_best, 0).verdict
+    # Falling a few chances short of a stricter rule disproves nothing; having had hardly any does.
+    return None if recount and at_best < FEWEST_TURNS else given
 
 
 def _share(low: int, turns: int) -> str:
