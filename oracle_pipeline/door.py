@@ -68,11 +68,16 @@ def _dial(url: str, payload: dict[str, Any]) -> str:
 
 
 def _launch_request(payload: dict[str, Any]) -> bytes:
-    from oracle_pipeline.privacy.ids import public_id, public_turn_key
+    from oracle_pipeline.privacy.pseudonyms import Pseudonyms
+    from oracle_pipeline.settings import id_key
 
     # Dagster keeps and shows a run's config, so an id that is a phone number must not get that far.
-    conversation, turn = public_id(payload["conversationId"]), public_turn_key(payload["turnKey"])
+    ids = Pseudonyms(id_key())
+    conversation, turn = ids.of(payload["conversationId"]), ids.of_turn(payload["turnKey"])
     public = payload | {"conversationId": conversation, "turnKey": turn}
+    if payload.get("propertyId"):
+        # The catalog may list it, which only the run can tell, so there it has to be found by its hash.
+        public["propertyId"] = ids.of(payload["propertyId"])
     config = {"conversation": conversation, "turn": turn, "payload": json.dumps(public)}
     params = {
         "selector": JOB,

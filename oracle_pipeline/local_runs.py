@@ -17,7 +17,6 @@ from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, ingest_request
 from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.orchestration.partitions import TURNS_NAME
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE, plan_runs, run_requests
-from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.runtime import Runtime, utc_now
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.turns import StartedTurn, anything_to_update, due_turns, turns_by_id
@@ -77,7 +76,8 @@ class LocalRunner:
 
     def flag(self, conversation_id: str, turn: str, again: bool = False) -> tuple[str, StartedTurn | None]:
         """The flagged call: how the start ended, and the turn as it then stands."""
-        config = {"conversation": public_id(conversation_id), "turn": public_turn_key(turn), "again": again}
+        ids = self._runtime.store.ids
+        config = {"conversation": ids.of(conversation_id), "turn": ids.of_turn(turn), "again": again}
         result = self._run(
             "flagged_turn", dg.RunRequest(run_config={"ops": {"start_turn": {"config": config}}})
         )

@@ -26,6 +26,7 @@ _TEXT = {
     "GITHUB_TOKEN": "github_token",
     "ORACLE_GITHUB_URL": "github_url",
     "ORACLE_DAGSTER_URL": "dagster_url",
+    "ORACLE_ID_KEY": "id_key",
     "ELEVENLABS_API_KEY": "elevenlabs_key",
     "ORACLE_ELEVENLABS_URL": "elevenlabs_url",
     "ORACLE_ELEVENLABS_AGENTS": "elevenlabs_agents",
@@ -50,6 +51,7 @@ class Settings:
     github_token: str | None = field(default=None, repr=False)
     github_url: str = "https://api.github.com"
     dagster_url: str | None = None
+    id_key: str | None = field(default=None, repr=False)  # for what has no ledger to read it from
     elevenlabs_key: str | None = field(default=None, repr=False)
     elevenlabs_url: str = "https://api.elevenlabs.io"
     elevenlabs_agents: str | None = None
@@ -91,6 +93,11 @@ def export(variables: Mapping[str, str], unset: Iterable[str] = ()) -> Settings:
 def dagster_url() -> str:
     """For the push door, which a mistake in some other setting must not shut."""
     return os.environ.get("ORACLE_DAGSTER_URL", "").strip()
+
+
+def id_key() -> str | None:
+    """For the push door too."""
+    return os.environ.get("ORACLE_ID_KEY")
 
 
 def without_services(env: Mapping[str, str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 # Git sets these for its hooks, and they would point every command at another repository.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _USER_AND_PASSWORD = re.compile(r"(?<=://)\S+@")
+_PASSWORD = re.compile(r"://[^/@]*:[^/]*@")
 
 
 def hide_credentials(text: str) -> str:
@@ -97,10 +98,13 @@ class Repository:
         env = {name: value for name, value in self.environment.items() if name not in _LOCATION_VARIABLES}
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
         if self.remote:
-            count = int(env.get("GIT_CONFIG_COUNT") or 0)
-            env[f"GIT_CONFIG_KEY_{count}"] = "remote.origin.url"
-            env[f"GIT_CONFIG_VALUE_{count}"] = self.remote
-            env["GIT_CONFIG_COUNT"] = str(count + 1)
+            config = {"remote.origin.url": self.remote}
+            if _PASSWORD.search(self.remote):
+                # Git hands a password that worked to every credential helper, to keep. Empty means none.
+                config["credential.helper"] = ""
+            for count, (key, value) in enumerate(config.items(), int(env.get("GIT_CONFIG_COUNT") or 0)):
+                env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+                env["GIT_CONFIG_COUNT"] = str(count + 1)
         return env
 
 

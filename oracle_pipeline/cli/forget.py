@@ -18,15 +18,14 @@ def command(
     config: Config = None,
 ) -> None:
     """Remove conversations for good. Their grades and decisions are kept."""
-    from oracle_pipeline.privacy.ids import public_id
     from oracle_pipeline.storage.ledger.conversations import entries_by_id, entries_older_than
     from oracle_pipeline.workflows.ingest.forget import forget
 
     with open_runtime(home, config) as runtime:
         if conversation is not None and older_than is None:
-            entries = list(entries_by_id(runtime.ledger, [public_id(conversation)]).values())
+            entries = list(entries_by_id(runtime.ledger, [runtime.store.ids.of(conversation)]).values())
             if not entries:
-                raise OracleError(f"conversation {public_id(conversation)} is not stored")
+                raise OracleError(f"conversation {runtime.store.ids.of(conversation)} is not stored")
         elif older_than is not None and conversation is None:
             entries = entries_older_than(runtime.ledger, runtime.clock.now() - _age(older_than))
         else:

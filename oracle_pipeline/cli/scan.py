@@ -47,6 +47,7 @@ def command(
     from oracle_pipeline.adapters.catalog_source import read_working_tree
     from oracle_pipeline.adapters.files.reading import Defaults, read_tools
     from oracle_pipeline.formats.registry import format_named
+    from oracle_pipeline.privacy.pseudonyms import Pseudonyms
     from oracle_pipeline.workflows.scan.inputs import Inputs
     from oracle_pipeline.workflows.scan.scanner import Scanner
     from oracle_pipeline.workflows.scan.workers import outputs_of
@@ -59,7 +60,8 @@ def command(
         read_tools(tools) if tools else None, property_id, catalog, format_named(format_name), speech_only
     )
     inputs = Inputs(paths, defaults)
-    scanner = Scanner(defaults, inputs.rows(), as_json, for_report=report is not None)
+    ids = Pseudonyms(settings.id_key)
+    scanner = Scanner(defaults, inputs.rows(ids), as_json, for_report=report is not None, ids=ids)
     whole = _print_outputs(outputs_of(inputs, scanner), keep_going=report is not None)
     if not as_json and (whole.summary.conversations or not whole.refusals):
         _print("\n".join([*whole.notes.what_was_read(), whole.summary.text(), ""]).encode())

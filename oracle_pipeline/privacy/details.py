@@ -100,7 +100,7 @@ def _kind_of(run: NumberRun) -> str | None:
     digits = run.digits
     if len(digits) < 7:
         return None
-    if any(map(_is_card_number, (digits, *run.tokens))):
+    if any(map(is_card_number, (digits, *run.tokens))):
         return "card"
     if run.in_words:
         return "phone" if len(run.tokens) >= 5 and "thousand" not in run.tokens else None
@@ -110,7 +110,7 @@ def _kind_of(run: NumberRun) -> str | None:
     return "phone" if any(map(is_phone_number, candidates)) else None
 
 
-def _is_card_number(digits: str) -> bool:
+def is_card_number(digits: str) -> bool:
     """By length, issuer and the Luhn check."""
     if not (digits.isdecimal() and 14 <= len(digits) <= 19 and digits.startswith(("3", "4", "5", "6", "22"))):
         return False

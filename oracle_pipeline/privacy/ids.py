@@ -18,16 +18,28 @@ _TURN_KEY = re.compile(r"(.*)(#t\d+)", re.DOTALL)
 
 
 def public_id(raw: str) -> str:
-    """The id itself, or a stable hash of it where it looks like a phone number or an email."""
+    """For readers: the id, or its hash if it looks like a phone number or an email. Never change it.
+
+    Derived ids rest on it. What is stored or shown is the form that `pseudonyms` then gives.
+    """
     if not _is_personal(unicodedata.normalize("NFKC", unquote(raw))):
         return raw
+    return plain_hash(raw)
+
+
+def plain_hash(raw: str) -> str:
     return "id_" + hashlib.sha256(raw.encode(errors="backslashreplace")).hexdigest()[:20]
 
 
 def public_turn_key(raw: str) -> str:
     """Keeps the turn's number, so that the key still joins to the public id of its conversation."""
-    numbered = _TURN_KEY.fullmatch(raw)
-    return public_id(numbered[1]) + numbered[2] if numbered else public_id(raw)
+    named, number = split_turn_key(raw)
+    return public_id(named) + number
+
+
+def split_turn_key(key: str) -> tuple[str, str]:
+    numbered = _TURN_KEY.fullmatch(key)
+    return (numbered[1], numbered[2]) if numbered else (key, "")
 
 
 def _is_personal(text: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, SURNAMES, could_be_name, word_set
+from oracle_pipeline.privacy.service_words import is_service_word
+from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, NAME_WORDS, SURNAMES, word_set
 from oracle_pipeline.privacy.words import identifier_parts, key_of
 from oracle_pipeline.text.spelled import spelled_words
 from oracle_pipeline.text.words import WORD, words_and
@@ -38,6 +39,10 @@ _ASKS_NAME = re.compile(
     r"(?:your|first|last|full|what|whose|get a|have a|take a) name|surname|name (?:for|on) the"
     r"|\bwho(?:m| am i| is| do i|'s)\b"
 )
+
+
+def could_be_name(word: str) -> bool:
+    return word in NAME_WORDS or not is_service_word(word)
 
 
 def names_in_text(text: str) -> Iterator[str]:

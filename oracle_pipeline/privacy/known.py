@@ -7,9 +7,15 @@ from functools import cached_property, lru_cache
 from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.privacy.dates import BIRTH_TALK, dates_in
 from oracle_pipeline.privacy.fields import FieldKind, Fields
-from oracle_pipeline.privacy.introductions import TITLES, names_in_handle, names_in_speech, names_in_text
-from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, could_be_name
-from oracle_pipeline.privacy.words import fold, key_of, keys_in
+from oracle_pipeline.privacy.introductions import (
+    TITLES,
+    could_be_name,
+    names_in_handle,
+    names_in_speech,
+    names_in_text,
+)
+from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS
+from oracle_pipeline.privacy.words import fold, identifier_parts, key_of, keys_in
 from oracle_pipeline.text.spelled import DIGITS_OF, number_runs
 
 _SECRET_CUES = ("card", "digits", "phone", "zip", "postal", " pin", "social", "account", "code", " ending")
@@ -52,6 +58,13 @@ class Known:
             found += words if len(words) <= _LONGEST_NAME else filter(could_be_name, words)
         found += [w for value in self._values("person") for w in keys_in(value) if could_be_name(w)]
         return frozenset(filter(str.isalpha, map(key_of, [*found, *_names_in_prompt(self._prompt)]))) - TITLES
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word that the caller said, or that the record holds about them."""
+        texts = [text for text, _ in self._answers]
+        texts += self._values("name", "person", "handle", "address", "label", "text")
+        return frozenset(identifier_parts(" ".join(texts)))
 
     @cached_property
     def places(self) -> frozenset[str]:

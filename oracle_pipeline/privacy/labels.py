@@ -8,8 +8,12 @@ from oracle_pipeline.model.conversation import Anchor, Conversation, Message, To
 from oracle_pipeline.model.tool_outcomes import FAULTS, outcome_of
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id
+from oracle_pipeline.privacy.introductions import could_be_name
 from oracle_pipeline.privacy.known import Known
+from oracle_pipeline.privacy.service_words import is_service_word
+from oracle_pipeline.privacy.telling_ids import is_telling
 from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, is_english
+from oracle_pipeline.privacy.vouched import catalog_terms
 from oracle_pipeline.privacy.words import identifier_parts
 
 UNNAMED_TOOL = "unnamed_tool"
@@ -40,19 +44,29 @@ def public_anchor(anchor: Anchor) -> Anchor:
     return replace(anchor, channel=public_id(channel))
 
 
-def _with_public_tool_names(conversation: Conversation, catalog: Catalog | None) -> tuple[Message, ...]:
+def listed_tools(conversation: Conversation, catalog: Catalog | None) -> set[str]:
+    return {*(catalog.tools if catalog else ()), *(tool.name for tool in conversation.tools or ())}
+
+
+def unlisted_faults(conversation: Conversation, catalog: Catalog | None) -> list[ToolCall]:
     """A model can make up a name, with the caller's details in it. It is on no list, and its call faults."""
-    listed = {*(catalog.tools if catalog else ()), *(tool.name for tool in conversation.tools or ())}
+    listed = listed_tools(conversation, catalog)
     calls = (m for m in conversation.messages if isinstance(m, ToolCall) and m.name not in listed)
-    made_up = {call.name for call in calls if outcome_of(call) in FAULTS}
+    return [call for call in calls if outcome_of(call) in FAULTS]
+
+
+def unnamed(messages: tuple[Message, ...], tools: set[str]) -> tuple[Message, ...]:
+    return tuple(
+        replace(m, name=UNNAMED_TOOL) if isinstance(m, ToolCall) and m.name in tools else m for m in messages
+    )
+
+
+def _with_public_tool_names(conversation: Conversation, catalog: Catalog | None) -> tuple[Message, ...]:
+    made_up = {call.name for call in unlisted_faults(conversation, catalog)}
     if not made_up:
         return conversation.messages
     known = Known(conversation)
-    personal = {name for name in made_up if _is_personal(name, known)}
-    return tuple(
-        replace(m, name=UNNAMED_TOOL) if isinstance(m, ToolCall) and m.name in personal else m
-        for m in conversation.messages
-    )
+    return unnamed(conversation.messages, {name for name in made_up if _is_personal(name, known)})
 
 
 def _is_personal(name: str, known: Known) -> bool:
@@ -67,3 +81,39 @@ def shown_tool(name: str, catalog: Catalog) -> str:
     if name in catalog.tools and not catalog.inferred:
         return name
     return name if re.fullmatch(r"[\w.:/-]{1,80}", name) and not details_in(name) else UNNAMED_TOOL
+
+
+def without_telling_tools(conversation: Conversation, catalog: Catalog | None) -> tuple[Message, ...]:
+    """A made-up name is speech: a word of it that is nobody's English, or came from the caller, hides it."""
+    listed = listed_tools(conversation, catalog)
+    has_list = bool(conversation.tools or (catalog and catalog.tools and catalog.tools_complete))
+    faults = unlisted_faults(conversation, catalog)
+    made_up = {call.name for call in faults if has_list or outcome_of(call) == "unknown_tool"} - {
+        UNNAMED_TOOL
+    }
+    if not made_up:
+        return conversation.messages
+    teams = {*identifier_parts(" ".join(listed)), *(catalog_terms(catalog) if catalog else ())}
+    known = Known(conversation)
+
+    def tells(name: str) -> bool:
+        words = [word for word in identifier_parts(name) if word not in teams and not is_service_word(word)]
+        return (
+            is_telling(name)
+            or re.search(r"\d{4}", name) is not None
+            or any(word in known.words or word in GIVEN_NAMES or not is_english(word) for word in words)
+        )
+
+    return unnamed(conversation.messages, set(filter(tells, made_up)))
+
+
+def names_a_caller(property_id: str, conversation: Conversation, catalog: Catalog | None) -> bool:
+    """As when the variable that should name the property was filled with the caller's name."""
+    words = [word for word in identifier_parts(property_id) if could_be_name(word)]
+    if not words or property_id.startswith("id_") or (catalog and property_id in catalog.properties):
+        return False
+    if len(words) > 1 and len(Known(conversation).names.intersection(words)) > 1:
+        return True
+    # One word may well be a building's name that the caller used, so only the record's people count.
+    people = Conversation("", (), people=conversation.people)
+    return bool(conversation.people) and Known(people).names.issuperset(words)

@@ -1,9 +1,11 @@
-"""Which words are plain English, and which of those are also names. All are in lower case."""
+"""Which words are plain English, and which of those are also names. All are in lower case.
+
+This decides no quote. It labels an outside grader's rows, whose stored ids depend on every answer given here.
+"""
 
 from collections.abc import Iterator
-from functools import lru_cache
-
-from oracle_pipeline.privacy.dictionary import is_proper_name, roots_of
+from functools import cache, lru_cache
+from typing import Any
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -127,13 +129,25 @@ def _is_name(word: str) -> bool:
     """NAME_WORDS stay English, and are judged by where they stand. Every letter is listed with a capital."""
     if word in _NAMES_FIRST:
         return True
-    return len(word) > 1 and word not in _KNOWN_WORDS and word not in NAME_WORDS and is_proper_name(word)
+    return len(word) > 1 and word not in _KNOWN_WORDS and word not in NAME_WORDS and _has_capital(word)
+
+
+def _has_capital(word: str) -> bool:
+    return bool(_dictionary().dic.homonyms(word.capitalize()))
+
+
+@cache
+def _dictionary() -> Any:
+    from spylls.hunspell import Dictionary  # takes most of a second, and few runs get this far
+
+    return Dictionary.from_files("en_US")
 
 
 def _is_plain(word: str) -> bool:
     if len(word) < 3 or _is_name(word):
         return False
-    roots = (root for spelling in _spellings(word) for root in roots_of(spelling))
+    forms = (form for spelling in _spellings(word) for form in _dictionary().lookuper.good_forms(spelling))
+    roots = (form.stem for form in forms if hasattr(form, "stem"))
     # "mikes" is as much a name as "mike", but "dismantle" is none.
     return word in _KNOWN_WORDS or any(not (word.startswith(root) and _is_name(root)) for root in roots)
 

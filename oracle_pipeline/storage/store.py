@@ -1,15 +1,17 @@
 """All that one home keeps, each part opened on first use."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.conversations import ConversationStore
 from oracle_pipeline.storage.home import make_home
 from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.ids import earlier_id, id_key
 from oracle_pipeline.storage.objects import Objects, open_objects
 
-if TYPE_CHECKING:  # they load pyarrow, which an idle tick does without
+if TYPE_CHECKING:  # they load pyarrow or word lists, which an idle tick does without
+    from oracle_pipeline.privacy.pseudonyms import Pseudonyms
     from oracle_pipeline.storage.grade_rows import GradeRowStore
     from oracle_pipeline.storage.tables import Tables
 
@@ -22,6 +24,12 @@ class Store:
     def ledger(self) -> Ledger:
         make_home(self._settings.home)
         return Ledger(self._settings.database_url or f"sqlite:///{self._settings.home / 'ledger.db'}")
+
+    @cached_property
+    def ids(self) -> "Pseudonyms":
+        from oracle_pipeline.privacy.pseudonyms import Pseudonyms
+
+        return Pseudonyms(id_key(self.ledger), partial(earlier_id, self.ledger))
 
     @cached_property
     def objects(self) -> Objects:

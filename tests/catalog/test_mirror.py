@@ -2,7 +2,10 @@ import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -109,3 +112,29 @@ def test_credentials_are_never_stored(remote, settings):
 def test_mistaken_settings(settings, changes, cause):
     with pytest.raises(OracleError, match=cause):
         read_pinned(replace(settings, **changes))
+
+
+@pytest.mark.parametrize("section", ["credential", 'credential "{address}"'])
+def test_the_token_is_never_given_to_a_credential_helper(remote, tmp_path, section):
+    git(remote, "update-server-info")
+
+    class Guarded(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if self.headers["Authorization"]:
+                return super().do_GET()
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            return self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), partial(Guarded, directory=remote / ".git")) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        host = f"127.0.0.1:{server.server_port}"
+        config = tmp_path / "gitconfig"
+        config.write_text(f"[{section.format(address=f'http://{host}')}]\nhelper = store\n")
+        environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "GIT_CONFIG_GLOBAL": str(config)}
+        pinned = read_pinned(
+            Settings(tmp_path / "home", repo=f"http://x:t0ken@{host}/", environment=environment)
+        )
+        server.shutdown()
+    assert pinned.catalog.agent_name == "Clara"
+    assert [path for path in tmp_path.rglob("*") if path.is_file() and b"t0ken" in path.read_bytes()] == []

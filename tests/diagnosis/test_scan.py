@@ -9,6 +9,7 @@ import time
 import pytest
 
 from oracle_pipeline.adapters.files.reading import Defaults
+from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.workflows.scan import scan_conversation, workers
 from oracle_pipeline.workflows.scan.inputs import Inputs
 from oracle_pipeline.workflows.scan.scanner import Scanner
@@ -24,7 +25,11 @@ COMMAND = [sys.executable, "-m", "oracle_pipeline", "scan"]
 def outputs(*paths, catalog):
     defaults = Defaults(catalog=catalog)
     inputs = Inputs(paths, defaults)
-    return list(workers.outputs_of(inputs, Scanner(defaults, inputs.rows(), as_json=True, for_report=False)))
+    return list(
+        workers.outputs_of(
+            inputs, Scanner(defaults, inputs.rows(Pseudonyms()), as_json=True, for_report=False)
+        )
+    )
 
 
 def scan(*paths, catalog):

@@ -14,7 +14,7 @@ from oracle_pipeline.formats.times import LATEST, time_of
 from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, fold_name, id_of
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.grade_row import GradeRow
-from oracle_pipeline.privacy.ids import public_turn_key
+from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.settings import Settings
 
 FIRST_LOOKBACK = timedelta(hours=72)
@@ -104,7 +104,7 @@ def _place_of(fields: Fields) -> str:
     place = "the row"
     with suppress(Invalid):
         if key := id_of(fields.get("turnkey"), "turnKey"):
-            place += f" of {public_turn_key(key)}"
+            place += f" of {Pseudonyms().of_turn(key)}"
     with suppress(Invalid):
         if graded_at := time_of(fields.get("gradedat"), "gradedAt"):
             place += f" graded {graded_at.isoformat()}"

@@ -18,7 +18,7 @@ from oracle_pipeline.adapters.files.refusal import Unreadable, shown
 from oracle_pipeline.formats.elevenlabs import read_conversation
 from oracle_pipeline.formats.values import Invalid, object_at
 from oracle_pipeline.model.conversation import Conversation
-from oracle_pipeline.privacy.ids import public_id
+from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.settings import Settings
 
 SOURCE = "ElevenLabs"
@@ -153,7 +153,7 @@ class _Poll:
         return True
 
     def _refuse(self, name: str, error: Invalid) -> None:
-        place = error.within(f"conversation {shown(public_id(name))}").place
+        place = error.within(f"conversation {shown(Pseudonyms().of(name))}").place
         self._records.append(Refusal(SOURCE, place, error.reason))
 
 

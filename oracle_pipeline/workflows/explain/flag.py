@@ -9,7 +9,6 @@ from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.payload import Payload, check_payload, turn_id
-from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.explain.start import BY_PERSON, Start, start_one
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
@@ -23,16 +22,16 @@ class UnknownTurn(OracleError):
 
 def find_turn(store: Store, conversation_id: str, name: str) -> tuple[GradedConversation, GradedTurn]:
     """`name` is a turn's number or key."""
-    [graded] = load_graded(store, [public_id(conversation_id)]).values()
+    [graded] = load_graded(store, [store.ids.of(conversation_id)]).values()
     if graded.entry is None and not graded.rows:
         message = (
             f"conversation {graded.conversation_id} is not stored and has no grade rows; ingest it first"
         )
         raise UnknownTurn("refused:unknown_conversation", message)
-    turn = graded.turn(public_turn_key(name))
+    turn = graded.turn(store.ids.of_turn(name))
     if turn is None:
         size = f"; it has {len(graded.outline)} turns" if graded.entry else ""
-        message = f"conversation {graded.conversation_id} has no turn {public_turn_key(name)}{size}"
+        message = f"conversation {graded.conversation_id} has no turn {store.ids.of_turn(name)}{size}"
         raise UnknownTurn("refused:unknown_turn", message)
     return graded, turn
 
@@ -44,7 +43,7 @@ def flag_turn(
     try:
         graded, turn = find_turn(store, conversation_id, name)
     except UnknownTurn as unknown:
-        return turn_id(public_id(conversation_id), public_turn_key(name)), unknown.outcome
+        return turn_id(store.ids.of(conversation_id), store.ids.of_turn(name)), unknown.outcome
     start = Start.from_store(graded, turn, BY_PERSON, clock.now())
     return start_one(store.ledger, clock, catalog, start, again)
 
@@ -57,8 +56,8 @@ def push_turn(store: Store, clock: Clock, catalog: Catalog, payload_json: str) -
         return "", "refused:not_json"
     if reason := check_payload(payload):
         return "", f"refused:{reason}"
-    [graded] = load_graded(store, [public_id(payload["conversationId"])]).values()
-    key = public_turn_key(payload["turnKey"])
+    [graded] = load_graded(store, [store.ids.of(payload["conversationId"])]).values()
+    key = store.ids.of_turn(payload["turnKey"])
     turn = graded.turn(key) or GradedTurn(key, payload.get("turnOrdinal"))
     pushed_anchor = Anchor(payload.get("channel"), payload.get("rootTs"))
     times = [_time(payload.get("startedAt")), graded.started_at, clock.now()]
@@ -66,7 +65,7 @@ def push_turn(store: Store, clock: Clock, catalog: Catalog, payload_json: str) -
         graded,
         turn,
         source="push",
-        property_id=graded.property_id or payload.get("propertyId"),
+        property_id=graded.property_id or store.ids.of_property(payload.get("propertyId"), catalog),
         anchor=pushed_anchor if pushed_anchor.root_ts or not graded.anchor.channel else graded.anchor,
         started_at=min(filter(None, times)),
         grade=payload.get("grade") or turn.grade,

@@ -100,12 +100,13 @@ class Intake:
 
     def _add(self, source: str, record: Record, held: _Held) -> None:
         if isinstance(record, Conversation):
+            record = self.store.ids.conversation(record, self.declared)
             self.tally.notes.count(record)
             if record.id in self._copies or len(self._copies) >= CONVERSATIONS_PER_BATCH:
                 self._flush_conversations(held)
             self._copies[record.id] = Copy(source, record)
         elif isinstance(record, GradeRow):
-            self._rows.append(scrub_row(record, self.declared))
+            self._rows.append(self.store.ids.row(scrub_row(record, self.declared), self.declared))
             if len(self._rows) >= ROWS_PER_BATCH:
                 self._flush_rows()
         else:

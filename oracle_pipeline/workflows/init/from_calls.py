@@ -13,7 +13,7 @@ from oracle_pipeline.catalog.model import Catalog, Tool
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.tool_outcomes import outcome_of
-from oracle_pipeline.privacy.ids import public_id
+from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.privacy.quotes import safe_excerpt
 from oracle_pipeline.workflows.init.draft import Draft, DraftAgent
 
@@ -95,4 +95,4 @@ def _bind(draft: Draft, agent: DraftAgent, tool: str) -> None:
 
 
 def _is_safe_name(name: str) -> bool:
-    return bool(_NAME.fullmatch(name)) and name == name.strip() == public_id(name)
+    return bool(_NAME.fullmatch(name)) and name == name.strip() == Pseudonyms().of(name)

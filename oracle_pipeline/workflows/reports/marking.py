@@ -8,7 +8,6 @@ from pydantic.alias_generators import to_camel
 
 from oracle_pipeline.model.bundle import Bucket
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.decisions import Decision, decisions_of_conversation
 from oracle_pipeline.storage.ledger.marks import Mark, find_marks, record_mark
@@ -29,7 +28,7 @@ def mark_turn(
 ) -> Decision:
     """Returns the decision that was judged."""
     bucket = None if should_be is None else _bucket_named(should_be)
-    decision = _decision_of(store.ledger, public_id(conversation), public_turn_key(turn))
+    decision = _decision_of(store.ledger, store.ids.of(conversation), store.ids.of_turn(turn))
     mark = Mark(
         "right" if right else "wrong",
         now,

@@ -18,6 +18,7 @@ from oracle_pipeline.adapters.files.reading import (
 )
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.outside import scrub_row
+from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 
 _CHUNK = 1 << 20
 _PLAIN_JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{])')
@@ -37,14 +38,15 @@ class Inputs:
     def size(self) -> int:
         return sum(map(size_of, self._sources))
 
-    def rows(self) -> dict[str, list[GradeRow]]:
+    def rows(self, ids: Pseudonyms) -> dict[str, list[GradeRow]]:
         """By conversation, and safe to show."""
         rows = defaultdict(list)
         for source in self._sources:
             if not isinstance(source, Path) or _may_hold_rows(source):
                 for record in read(source, self._defaults):
                     if isinstance(record, GradeRow):
-                        rows[record.conversation_id].append(scrub_row(record, self._defaults.catalog))
+                        row = ids.row(scrub_row(record, self._defaults.catalog), self._defaults.catalog)
+                        rows[row.conversation_id].append(row)
         return dict(rows)
 
     def records(self) -> Iterator[Record]:

@@ -11,6 +11,7 @@ import orjson
 from oracle_pipeline.adapters.files.reading import Defaults, Record, Refusal
 from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.workflows.input_notes import InputNotes
 from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_turns
 from oracle_pipeline.workflows.scan.summary import Summary
@@ -50,6 +51,7 @@ class Scanner:
     rows: Mapping[str, Sequence[GradeRow]]  # by conversation
     as_json: bool
     for_report: bool
+    ids: Pseudonyms = field(default_factory=Pseudonyms)
 
     def scan(self, records: Iterable[Record]) -> Output:
         output = Output()
@@ -59,6 +61,7 @@ class Scanner:
             elif isinstance(record, Conversation):
                 output.notes.count(record)
                 output.versions.add((record.id, _checksum(record)))
+                record = self.ids.conversation(record, self.defaults.catalog)
                 rows = self.rows.get(record.id, ())
                 self._add(output, record, scan_turns(record, self.defaults.catalog, rows))
                 if rows:

@@ -1,0 +1,102 @@
+"""The ids and labels under which a record is stored and shown. Every record passes here after it is read."""
+
+import hmac
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.conversation import Conversation, Message, Speech
+from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
+from oracle_pipeline.privacy.ids import plain_hash, public_id, split_turn_key
+from oracle_pipeline.privacy.telling_ids import is_telling
+
+_PLAIN_HASH = re.compile(r"\bid_[0-9a-f]{20}\b")
+_KEYED_HASH = re.compile(r"id_[0-9a-f]{24}")  # longer, so that it is never hashed twice
+
+
+def _never_stored(hashed: str) -> str | None:
+    return None
+
+
+@dataclass(frozen=True)
+class Pseudonyms:
+    """The key is applied to the plain hash, so a process without it can still name a conversation."""
+
+    key: str | None = field(default=None, repr=False)
+    # By its plain hash, an id that the store held before it had these rules. It stays as it is.
+    earlier: Callable[[str], str | None] = _never_stored
+
+    def of(self, raw: str) -> str:
+        """For an id in any of its forms: as the source has it, hashed, or as it is stored."""
+        hashed = raw if _KEYED_HASH.fullmatch(raw) else public_id(raw)
+        if not _PLAIN_HASH.fullmatch(hashed):
+            if _KEYED_HASH.fullmatch(raw) or not is_telling(raw):
+                return raw
+            hashed = plain_hash(raw)
+        return self._stored(hashed)
+
+    def of_turn(self, raw: str) -> str:
+        named, number = split_turn_key(raw)
+        return self.of(named) + number
+
+    def of_property(self, raw: str | None, catalog: Catalog | None) -> str | None:
+        """One that the catalog lists is the team's own, even if it comes hashed."""
+        listed = catalog.properties if catalog else {}
+        if not raw or raw in listed:
+            return raw
+        shown = self.of(raw)
+        is_hashed = shown.startswith("id_")
+        return next((one for one in listed if is_hashed and self._stored(plain_hash(one)) == shown), shown)
+
+    def of_path(self, path: str) -> str:
+        """A file is often named after the caller."""
+        return "/".join(map(self.of, path.encode(errors="replace").decode().split("/")))
+
+    def within(self, text: str) -> str:
+        """For text in which a reader has already hashed the ids."""
+        return _PLAIN_HASH.sub(lambda found: self._stored(found[0]), text)
+
+    def row(self, row: GradeRow, catalog: Catalog | None) -> GradeRow:
+        renamed = replace(
+            row,
+            conversation_id=self.of(row.conversation_id),
+            turn_key=self.of_turn(row.turn_key),
+            property_id=self.of_property(row.property_id, catalog),
+            anchor=replace(row.anchor, channel=row.anchor.channel and self.within(row.anchor.channel)),
+        )
+        return row if renamed == row or self.earlier(plain_hash(row.conversation_id)) else renamed
+
+    def score(self, score: Score) -> Score:
+        key = score.turn_key and self.of_turn(score.turn_key)
+        return replace(score, conversation_id=self.of(score.conversation_id), turn_key=key)
+
+    def conversation(self, one: Conversation, catalog: Catalog | None) -> Conversation:
+        from oracle_pipeline.privacy import labels  # the push door does without
+
+        property_id = self.of_property(one.property_id, catalog)
+        if property_id and labels.names_a_caller(property_id, one, catalog):
+            property_id = self._stored(plain_hash(property_id))
+        renamed = replace(
+            one,
+            id=self.of(one.id),
+            messages=tuple(map(self._message, labels.without_telling_tools(one, catalog))),
+            property_id=property_id,
+            scores=tuple(map(self.score, one.scores)),
+            channel=one.channel and self.of(one.channel),
+            anchor=replace(one.anchor, channel=one.anchor.channel and self.within(one.anchor.channel)),
+        )
+        return one if renamed == one or self.earlier(plain_hash(one.id)) else renamed
+
+    def _message(self, message: Message) -> Message:
+        return (
+            replace(message, id=self.of_turn(message.id))
+            if isinstance(message, Speech) and message.id
+            else message
+        )
+
+    def _stored(self, hashed: str) -> str:
+        if not self.key:
+            return self.earlier(hashed) or hashed
+        return "id_" + hmac.new(self.key.strip().encode(), hashed.encode(), "sha256").hexdigest()[:24]
