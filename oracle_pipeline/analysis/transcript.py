@@ -8,6 +8,7 @@ from functools import cached_property
 from oracle_pipeline.analysis.figures.known_figures import briefings_of
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.turns import Turn, split_turns
+from oracle_pipeline.analysis.wrappers import unwrapped
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt
 from oracle_pipeline.model.bundle import BriefingSource
@@ -16,7 +17,7 @@ from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 
 class Transcript:
     def __init__(self, conversation: Conversation, declared: Catalog | None) -> None:
-        self.conversation = conversation
+        self.conversation = unwrapped(conversation)
         self.catalog = catalog_for(conversation, declared)
 
     @cached_property

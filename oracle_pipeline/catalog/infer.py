@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Tool
 from oracle_pipeline.catalog.receivers import receivers_in
-from oracle_pipeline.model.conversation import Conversation, ToolCall, ToolSpec
+from oracle_pipeline.model.conversation import TOOL_GROUPS, Conversation, ToolCall, ToolSpec
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import (
     EVERYDAY_TOPICS,
@@ -73,12 +73,16 @@ def _with_prompt(catalog: Catalog, text: str) -> Catalog:
     return replace(catalog, agents=agents)
 
 
+def _is_complete(listed: tuple[ToolSpec, ...] | None) -> bool:
+    return listed is not None and TOOL_GROUPS.isdisjoint(spec.name for spec in listed)
+
+
 def _tools_seen(conversation: Conversation) -> _Seen:
     seen: dict[str, frozenset[str]] = {}
     for call in conversation.messages:
         if isinstance(call, ToolCall) and not call.by_caller and not seen.get(call.name):
             seen[call.name] = _result_topics(call.result[:_SAMPLE]) if call.result else frozenset()
-    listed = conversation.tools is not None
+    listed = _is_complete(conversation.tools)
     return tuple(sorted((name, topics) for name, topics in seen.items() if topics or not listed))
 
 
@@ -104,7 +108,9 @@ def _infer(
     base: Catalog, listed: tuple[ToolSpec, ...] | None, prompt: str | None, agent_id: str | None, seen: _Seen
 ) -> Catalog:
     shown = dict(seen)
-    specs = listed if listed is not None else tuple(ToolSpec(name) for name in shown)
+    named = {spec.name: spec for spec in listed or () if spec.name not in TOOL_GROUPS}
+    used = () if _is_complete(listed) else (ToolSpec(name) for name in shown if name not in named)
+    specs = (*named.values(), *used)
     topics = _topics(base, specs)
     tools = {spec.name: _tool(base, spec, shown.get(spec.name, frozenset())) for spec in specs}
     tools.update(base.tools)
@@ -120,7 +126,7 @@ def _infer(
         agents={agent.slug: agent},
         tools=tools,
         topics=topics,
-        tools_complete=listed is not None,
+        tools_complete=_is_complete(listed),
         inferred=True,
     )
 

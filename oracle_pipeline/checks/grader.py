@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.analysis.turns import Turn, split_turns
+from oracle_pipeline.analysis.wrappers import unwrapped
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import RUBRIC_VERSION, checks_in, grade_of_findings
 from oracle_pipeline.model.conversation import Conversation
@@ -22,6 +23,7 @@ class GradedTurn(NamedTuple):
 
 def grade_conversation(conversation: Conversation, catalog: Catalog) -> list[GradedTurn]:
     """`catalog` is the one that `catalog_for` gives for this conversation."""
+    conversation = unwrapped(conversation)
     return grade_turns(conversation, catalog, split_turns(conversation, catalog))
 
 

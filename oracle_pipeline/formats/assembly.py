@@ -46,7 +46,11 @@ def assemble(
     prompt = timeline.prompt()
     if id_context is None:
         id_context = [prompt, started_at, agent_id, briefing]
-    says_calls_are_recorded = bool(tools_recorded) or tools is not None or defaults.tools is not None
+    if timeline.sources:  # after the id's context is fixed, so that they change no id
+        briefing = {**(briefing or {}), "documents given": list(timeline.sources)}
+    says_calls_are_recorded = bool(tools_recorded) or any(
+        listed is not None for listed in (tools, defaults.tools, timeline.added_tools)
+    )
     if tools_recorded is None:
         tools_recorded = not defaults.speech_only and (
             has_place_for_calls or tools is not None or any(isinstance(m, ToolCall) for m in messages)
@@ -62,15 +66,25 @@ def assemble(
         people=people,
         briefing=briefing,
         system_prompt=prompt and redacted(prompt, hidden),
-        tools=defaults.tools if tools is None else tools,
+        tools=_with_added(defaults.tools if tools is None else tools, timeline.added_tools),
         anchor=anchor,
         test=test,
         speech_only=not tools_recorded,
         ended_by=ended_by,
-        agent_version=agent_version,
+        agent_version=agent_version and public_id(agent_version),
         scores=scores,
         origin=Origin(
             timeline.format or "native", tuple(timeline.skipped.items()), not own_id, says_calls_are_recorded
         ),
     )
     return with_public_labels(conversation, defaults.catalog)
+
+
+def _with_added(
+    tools: tuple[ToolSpec, ...] | None, added: list[ToolSpec] | None
+) -> tuple[ToolSpec, ...] | None:
+    if added is None:
+        return tools
+    return tuple(
+        {tool.name: tool for tool in (*(tools or ()), *added, ToolSpec("additional_tools"))}.values()
+    )

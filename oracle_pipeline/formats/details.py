@@ -12,6 +12,7 @@ _PERSONAL = re.compile(
     r"(?:(?:user|caller|customer|client|contact|lead|prospect|resident|guest|patient)s?)?"
     r"(?:(?:first|last|full|sur)?(?P<name>name)|(?P<phone>phone)(?:number)?|(?P<email>email)(?:address)?)"
 )
+_SECRET_NAME = re.compile(r"^secret|(?:secret|token|password|apikey|credentials?|authorization)$")
 _SHORTEST_SECRET = 8  # anything shorter also occurs by chance, inside prices and ids
 
 
@@ -23,6 +24,12 @@ def people_in(labelled: Iterable[tuple[str, Any]]) -> tuple[Fields, ...]:
         if value and isinstance(value, str | int) and (match := _PERSONAL.fullmatch(fold_name(name)))
     }
     return tuple({kind: value} for kind, value in sorted(details))
+
+
+def split_secrets(variables: Fields) -> tuple[dict[str, Any], list[Any]]:
+    """The variables less those that are named as secrets, and the values of those."""
+    kept = {name: value for name, value in variables.items() if not _SECRET_NAME.search(fold_name(name))}
+    return kept, [value for name, value in variables.items() if name not in kept]
 
 
 def usable_secrets(values: Iterable[Any]) -> list[str]:

@@ -1,21 +1,55 @@
 """ElevenLabs Agents conversations. Only the fields named here are kept, so webhook headers never are."""
 
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.elevenlabs_transcript import read_transcript
 from oracle_pipeline.formats.times import time_of
-from oracle_pipeline.formats.values import Fields, Invalid, check_depth, flag_of, id_of, object_at, text_of
+from oracle_pipeline.formats.values import (
+    Fields,
+    Invalid,
+    check_depth,
+    first_of,
+    flag_of,
+    id_of,
+    label_of,
+    object_at,
+    objects_among,
+    text_of,
+)
 from oracle_pipeline.model.conversation import Conversation
 
 _NOTICES = ("post_call_audio", "call_initiation_failure")
+_CALLER_LEFT = re.compile(
+    r"client disconnected|remote party|(?:user|caller)[ _](?:hung|hang|ended)", re.IGNORECASE
+)
 
 
 def recognises(record: Fields) -> bool:
-    return _is_webhook(record) or _is_conversation(record)
+    return _is_webhook(record) or _is_conversation(record) or _simulation(record) is not None
+
+
+def unpack(record: Fields) -> list[Any] | None:
+    """The runs of a suite of tests."""
+    runs = record.get("test_runs")
+    return runs if isinstance(runs, list) else None
+
+
+def _simulation(record: Fields) -> list[Any] | None:
+    """The entries of a simulated call, of a test's run, or of a transcript that was saved as a bare list."""
+    if "test_run_id" in record:
+        history = object_at(record, "test_info").get("chat_history")
+        return [*objects_among(history), *objects_among(record.get("agent_responses"))]
+    entries = record.get("simulated_conversation", record.get("messages"))
+    if not isinstance(entries, list) or not entries:
+        return None
+    first = object_at(entries[0])
+    is_entry = "time_in_call_secs" in first or ("message" in first and "tool_results" in first)
+    return entries if is_entry or "simulated_conversation" in record else None
 
 
 def _is_webhook(record: Fields) -> bool:
@@ -38,7 +72,10 @@ def _is_conversation(record: Fields) -> bool:
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for the events that carry no transcript."""
     data = object_at(record, "data")
-    if not _is_webhook(record):
+    if (entries := _simulation(record)) is not None:
+        named = {"conversation_id": first_of(record, "conversation_id", "test_run_id", "id")}
+        yield read_conversation({**record, **named, "transcript": entries}, defaults)
+    elif not _is_webhook(record):
         yield read_conversation(record, defaults)
     elif record["type"] == "post_call_transcription" or "transcript" in data:
         yield read_conversation(data, defaults)
@@ -70,8 +107,22 @@ def read_conversation(record: Fields, defaults: Defaults) -> Conversation:
         briefing=briefing,
         people=_people(record, object_at(variables)),
         secrets=secrets,
+        agent_version=_version(record),
+        ended_by=_ended_by(str(metadata.get("termination_reason"))),
         test=flag_of(record.get("test"), "test"),
     )
+
+
+def _version(record: Fields) -> str | None:
+    entries = (object_at(entry, "agent_metadata") for entry in objects_among(record["transcript"]))
+    return next(filter(None, (label_of(one.get("version_id")) for one in (record, *entries))), None)
+
+
+def _ended_by(reason: str) -> Literal["agent", "caller"] | None:
+    """The reason is free text. A time limit, an error or a transfer is neither's doing."""
+    if "end_call" in reason:
+        return "agent"
+    return "caller" if _CALLER_LEFT.search(reason) else None
 
 
 def _briefing(variables: Any) -> Fields | None:

@@ -134,7 +134,8 @@ def _is_workflow(call: Call, result: Fields, detail: Fields) -> bool:
 
 def _settle(call: Call, result: Fields, text: str, detail: Fields) -> None:
     kind = str(detail.get("result_type"))
-    if kind.startswith("transfer_to_agent") or not text:
+    # The text of a knowledge-base tool only says that it ran. What it found is in the detail.
+    if kind.startswith(("transfer_to_agent", "knowledge_base")) or not text:
         text = payload_of(detail or text)
     call.result = text
     if flag_of(result.get("is_error"), "is_error") or kind.endswith("_error"):

@@ -1,11 +1,21 @@
 """A list of messages, of any shape, with optional fields around it."""
 
-from typing import Any
+from typing import Any, Literal
 
 from oracle_pipeline.formats.anchors import anchor_of
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.messages import PLAIN_TITLES, add_message, is_message, is_message_list
+from oracle_pipeline.formats.details import split_secrets
+from oracle_pipeline.formats.exchanges import EXCHANGE_KEYS, reply_in, with_request
+from oracle_pipeline.formats.grade_rows import is_grade_row
+from oracle_pipeline.formats.messages import (
+    PLAIN_TITLES,
+    add_message,
+    is_message,
+    is_message_list,
+    note_unread_calls,
+)
+from oracle_pipeline.formats.nested_history import earlier_items
 from oracle_pipeline.formats.timeline import Timeline, each_message
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.tools import tools_of
@@ -17,7 +27,9 @@ from oracle_pipeline.formats.values import (
     flag_of,
     fold_fields,
     id_of,
+    label_of,
     object_at,
+    objects_among,
     objects_in,
     text_of,
 )
@@ -26,28 +38,54 @@ from oracle_pipeline.model.conversation import Conversation
 __all__ = ["conversation_around", "is_log", "is_message", "read_log"]
 
 _LISTS = ("messages", "traj")
-_OTHER_LISTS = ("items", "input", "output", "data", "transcript", "conversation", "history")
+_OTHER_LISTS = ("items", "input", "output", "data", "transcript", "conversation", "history", "contents")
+_MARKS = frozenset((*_OTHER_LISTS, *EXCHANGE_KEYS))  # a log has one of these at least
+_PROMPTS = ("system", "instructions", "systemprompt", "systeminstruction")
+_ENDERS: dict[str, Literal["agent", "caller"]] = {
+    **dict.fromkeys(("agent", "assistant"), "agent"),
+    **dict.fromkeys(("caller", "user", "customer"), "caller"),
+}
 
 
 def is_log(fields: Fields) -> bool:
-    return any(name in fields for name in _LISTS) or any(is_message_list(fields.get(n)) for n in _OTHER_LISTS)
+    if any(name in fields for name in _LISTS):
+        return True
+    if _MARKS.isdisjoint(fields):
+        return False
+    fields = with_request(fields)
+    return any(is_message_list(fields.get(name)) for name in (*_LISTS, *_OTHER_LISTS)) or (
+        bool(reply_in(fields)) and not is_grade_row(fields)
+    )
 
 
 def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     """The fields' names are already folded."""
+    fields = with_request(fields)
+    if "contents" in fields:  # the Gemini SDK takes the prompt and the tools in `config`
+        fields = fold_fields(object_at(fields, "config")) | dict(fields)
     timeline = Timeline(defaults.catalog)
-    timeline.say("system", text_of(first_of(fields, "system", "instructions", "systemprompt"), "system"), {})
+    _add_prompt(first_of(fields, *_PROMPTS), timeline)
+    note_unread_calls(fields, timeline)
+    if fields.get("mcpservers"):
+        timeline.add_tools(())
+    messages = _message_list(fields)
     try:
-        each_message(_message_list(fields), lambda message: add_message(message, timeline, defaults.format))
+        for listed in (earlier_items(messages) if isinstance(messages, list) else [], messages):
+            each_message(listed, lambda message: add_message(message, timeline, defaults.format))
     except Invalid as error:
         raise error if timeline.format in (None, *PLAIN_TITLES) else error.read_as(timeline.format) from None
+    if timeline.format in PLAIN_TITLES and not defaults.format:
+        timeline.format = _vendor_of(fields) or timeline.format
     return conversation_around(timeline, fields, defaults)
 
 
-def conversation_around(timeline: Timeline, fields: Fields, defaults: Defaults) -> Conversation:
+def conversation_around(
+    timeline: Timeline, fields: Fields, defaults: Defaults, has_place_for_calls: bool = True
+) -> Conversation:
     """Reads the native format's fields, with their names folded, from around any list of messages."""
     fields = fold_fields(object_at(fields, "metadata")) | dict(fields)
-    started_at = time_of(first_of(fields, "startedat", "starttime", "createdat"), "startedAt")
+    created = fields.get("created") if "choices" in fields and "messages" not in fields else None
+    started_at = time_of(first_of(fields, "startedat", "starttime", "createdat") or created, "startedAt")
     property_id = id_of(fields.get("propertyid"), "propertyId")
     agent_id = id_of(fields.get("agentid"), "agentId")
     briefing, people = _briefing(fields.get("briefing")), _people(fields.get("people"))
@@ -62,22 +100,100 @@ def conversation_around(timeline: Timeline, fields: Fields, defaults: Defaults) 
         agent_id=agent_id,
         property_id=property_id,
         channel=id_of(fields.get("channel"), "channel"),
-        briefing=briefing,
+        agent_version=label_of(
+            first_of(fields, "agentversion") or object_at(fields, "prompt").get("version")
+        ),
+        ended_by=_ENDERS.get(str(fields.get("endedby")).lower()),
+        has_place_for_calls=has_place_for_calls,
+        briefing=_prompt_variables(fields) if briefing is None else briefing,
         people=people,
-        tools=tools_of(first_of(fields, "tools", "functions")),
+        tools=tools_of(
+            object_at(fields, "toolconfig").get("tools") or first_of(fields, "tools", "functions")
+        ),
         tools_recorded=None if recorded is None else flag_of(recorded, "toolsRecorded"),
         anchor=anchor_of(fields),
         test=flag_of(fields.get("test"), "test"),
     )
 
 
+def _add_prompt(prompt: Any, timeline: Timeline) -> None:
+    """Text or parts, Gemini's content, or the Responses API's list of messages."""
+    prompt = object_at(prompt).get("parts") or prompt
+    if is_message_list(prompt):
+        each_message(prompt, lambda message: add_message(message, timeline))
+        return
+    if isinstance(prompt, list):  # less Bedrock's marks for caching, and with its guarded text
+        parts = (object_at(part, "guardContent", "text") or part for part in prompt)
+        prompt = [part for part in parts if "cachePoint" not in object_at(part)]
+    timeline.say("system", text_of(prompt, "system"), {})
+
+
 def _message_list(fields: Fields) -> Any:
+    """What was sent and, where the record has it too, the reply."""
+    sent = _sent(fields)
+    if not isinstance(sent, list):
+        return sent
+    last = object_at(sent[-1]) if sent else {}
+    reply = reply_in(fields)
+    if not reply and last.get("role") in ("user", "tool"):
+        text = first_of(fields, "response", "output", "completion", "reply")
+        reply = [{"role": "assistant", "content": text}] if isinstance(text, str) else []
+    if sent and reply[: len(sent)] == sent:  # the output is the whole history again
+        return reply
+    return sent if not reply or _ends_with(sent, reply) else sent + reply
+
+
+def _sent(fields: Fields) -> Any:
     if any(name in fields for name in _LISTS):
         return first_of(fields, *_LISTS)
-    if isinstance(output := fields.get("output"), list):  # a Responses request together with its answer
-        given = fields.get("input")
-        return (given if isinstance(given, list) else [{"role": "user", "content": given}]) + output
-    return next((fields[name] for name in _OTHER_LISTS if is_message_list(fields.get(name))), None)
+    for name in _OTHER_LISTS:
+        if name != "output" and is_message_list(fields.get(name)):
+            return fields[name]
+    given = first_of(fields, "input", "contents")
+    return (
+        [{"role": "user", "content": given}]
+        if isinstance(given, str)
+        else given
+        if isinstance(given, list)
+        else []
+    )
+
+
+def _ends_with(sent: list[Any], reply: list[Any]) -> bool:
+    """Whether the app had put the reply in its history before it logged both."""
+    last, replied = object_at(sent[-1] if sent else None), object_at(reply[-1])
+    if last.get("role") != replied.get("role") or "role" not in last:
+        return last == replied
+    calls, replied_calls = (
+        [call.get("id") for call in objects_among(m.get("tool_calls"))] for m in (last, replied)
+    )
+    return calls == replied_calls and _gist(last) == _gist(replied)
+
+
+def _gist(message: Fields) -> list[Any]:
+    content = first_of(message, "content", "parts")
+    return (
+        [content]
+        if isinstance(content, str)
+        else [part.get("text") or part for part in objects_among(content)]
+    )
+
+
+def _vendor_of(fields: Fields) -> str | None:
+    """Plain messages look alike at every vendor, but the fields around them do not."""
+    if "instructions" in fields or fields.get("object") == "response":
+        return "OpenAI Responses"
+    is_anthropic = any(
+        "input_schema" in tool or "mcp_server_name" in tool for tool in objects_among(fields.get("tools"))
+    )
+    return "Anthropic" if is_anthropic else None
+
+
+def _prompt_variables(fields: Fields) -> Fields | None:
+    """What filled in a prompt that is kept at OpenAI or in Bedrock."""
+    given = object_at(fields, "prompt", "variables") or object_at(fields, "promptvariables")
+    check_depth(given, "the prompt's variables")
+    return split_secrets(given)[0] or None
 
 
 def _briefing(value: Any) -> Fields | None:

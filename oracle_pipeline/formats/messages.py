@@ -3,12 +3,22 @@
 The shape is decided message by message: vendors' shapes overlap, and a log that changed vendors mixes them.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from oracle_pipeline.formats import anthropic, native, openai_chat, openai_responses
+from oracle_pipeline.formats import (
+    anthropic,
+    bedrock,
+    gemini,
+    google_adk,
+    native,
+    openai_chat,
+    openai_responses,
+    vercel,
+)
 from oracle_pipeline.formats.timeline import Timeline
-from oracle_pipeline.formats.values import Fields
+from oracle_pipeline.formats.values import Fields, fold_name
 
 
 class Shape(NamedTuple):
@@ -24,6 +34,10 @@ _NATIVE = Shape("native", "native", native.claims, native.add_message)
 SHAPES: tuple[Shape, ...] = (
     Shape("openai-responses", "OpenAI Responses", openai_responses.claims, openai_responses.add_item),
     Shape("anthropic", "Anthropic", anthropic.claims, anthropic.add_message),
+    Shape("vercel", "Vercel AI SDK", vercel.claims, vercel.add_message),
+    Shape("bedrock", "Bedrock Converse", bedrock.claims, bedrock.add_message),
+    Shape("gemini", "Gemini", gemini.claims, gemini.add_message),
+    Shape("google-adk", "Google ADK", google_adk.is_event, google_adk.add_event),
     _CHAT,
     _NATIVE,
 )
@@ -31,10 +45,16 @@ PLAIN_TITLES = (_CHAT.title, _NATIVE.title)  # most other formats also have mess
 
 _BY_NAME = {shape.name: shape for shape in SHAPES}
 _PLAIN_KEYS = frozenset(("role", "content", "name", "tool_calls", "tool_call_id"))
+_READ_KEYS = _PLAIN_KEYS | {"toolCalls", "function_call"}
+_HOLDS_CALLS = re.compile(
+    r"(?:tool|function)s?(?:call|use|invocation|result|response|output|execution|request)s?|parts|calls|actions"
+)
 
 
 def is_message(value: Any) -> bool:
-    return isinstance(value, dict) and ("role" in value or any(shape.claims(value) for shape in SHAPES))
+    if not isinstance(value, dict) or "messages" in value:
+        return False
+    return "role" in value or any(shape.claims(value) for shape in SHAPES)
 
 
 def is_message_list(value: Any) -> bool:
@@ -47,6 +67,15 @@ def add_message(message: Fields, timeline: Timeline, format_name: str | None = N
     if timeline.format is None or (timeline.format in PLAIN_TITLES and shape is not _NATIVE):
         timeline.format = shape.title
     shape.add(message, timeline)
+    if shape.title in PLAIN_TITLES:
+        note_unread_calls(message, timeline, _READ_KEYS)
+
+
+def note_unread_calls(fields: Fields, timeline: Timeline, read: frozenset[str] = frozenset()) -> None:
+    """A look-alike keeps its calls under a key of its own, and would be graded as if it had made none."""
+    for key in fields.keys() - read:
+        if isinstance(fields[key], list | dict) and fields[key] and _HOLDS_CALLS.fullmatch(fold_name(key)):
+            timeline.skip("a field", key)
 
 
 def _shape_of(message: Fields) -> Shape:

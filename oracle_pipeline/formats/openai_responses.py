@@ -2,6 +2,7 @@
 
 from oracle_pipeline.formats import openai_chat
 from oracle_pipeline.formats.timeline import Call, Timeline
+from oracle_pipeline.formats.tools import tools_of
 from oracle_pipeline.formats.values import (
     Fields,
     Invalid,
@@ -14,12 +15,13 @@ from oracle_pipeline.formats.values import (
 
 _ANSWERED_LATER = ("function_call", "custom_tool_call")
 _SEARCHES = ("file_search_call", "web_search_call")
-_SILENT = ("reasoning", "item_reference", "compaction", "mcp_list_tools")
+_SILENT = ("reasoning", "item_reference", "compaction", "compaction_trigger", "program", "program_output")
+_TOOL_LISTS = ("mcp_list_tools", "additional_tools", "tool_search_output")
 
 
 def claims(item: Fields) -> bool:
     kind = item.get("type")
-    return (
+    return kind in _TOOL_LISTS or (
         "role" not in item
         and isinstance(kind, str)
         and (
@@ -32,16 +34,18 @@ def claims(item: Fields) -> bool:
 
 def add_item(item: Fields, timeline: Timeline) -> None:
     kind = item.get("type")
-    if "role" in item or not isinstance(kind, str):
-        openai_chat.add_message(item, timeline)
-        return
     call_id = first_of(item, "call_id", "callId")
-    if kind in _ANSWERED_LATER:
+    if kind in _TOOL_LISTS:
+        timeline.add_tools(tools_of(item.get("tools")))
+    elif "role" in item or not isinstance(kind, str):
+        openai_chat.add_message(item, timeline)
+    elif kind in _ANSWERED_LATER:
         given = payload_of(first_of(item, "arguments", "input"))
         timeline.ask(call_id, Call(tool_name_of(item.get("name")), given))
     elif kind.endswith(("_call_output", "_call_result")):
         result = result_of(item.get("output"))
-        timeline.answer(call_id, item.get("name"), result, _error(item, result))
+        call = timeline.answer(call_id, item.get("name"), result, _error(item, result))
+        call.failed = item.get("is_error") is True
     elif kind.endswith("_call"):
         timeline.ask(call_id or item.get("id"), _hosted_call(item))
         timeline.consulted_knowledge_base |= kind in _SEARCHES

@@ -35,6 +35,8 @@ def read_record(record: Any, defaults: Defaults) -> list[Read]:
     """Empty for a record that is understood and has nothing to grade. Raises Invalid."""
     if is_message_list(record):
         record = {"messages": record}
+    elif is_message(record) and "stop_reason" in record:
+        record = {"messages": [record]}  # Anthropic's response is a message, and reads as it does in a list
     if isinstance(record, dict):
         if found := _format_for(record, defaults.format):
             try:

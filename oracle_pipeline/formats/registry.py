@@ -6,7 +6,7 @@ A record that none of them recognises may still be a plain list of messages: see
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from oracle_pipeline.formats import elevenlabs
+from oracle_pipeline.formats import elevenlabs, google_adk, speech
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.messages import SHAPES
 from oracle_pipeline.formats.values import Fields
@@ -33,7 +33,10 @@ class Format(NamedTuple):
 
 
 FORMATS: tuple[Format, ...] = (
-    Format("elevenlabs", "ElevenLabs Agents", elevenlabs.recognises, elevenlabs.read),
+    Format("elevenlabs", "ElevenLabs Agents", elevenlabs.recognises, elevenlabs.read, elevenlabs.unpack),
+    Format("google-adk", "Google ADK", google_adk.recognises, google_adk.read),
+    # Last: other platforms' records often have a transcript as text beside their messages.
+    Format("transcript", "speech-only transcript", speech.recognises, speech.read),
 )
 
 

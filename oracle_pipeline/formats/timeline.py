@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ from oracle_pipeline.formats.values import (
     tool_name_of,
     unread_kinds,
 )
-from oracle_pipeline.model.conversation import Message, Speech, ToolCall
+from oracle_pipeline.model.conversation import Message, Speech, ToolCall, ToolSpec
 from oracle_pipeline.privacy.ids import public_turn_key
 
 MAX_MESSAGES = 100_000
@@ -76,7 +76,10 @@ class Timeline:
         self.prompts: list[str] = []
         self.skipped: Counter[str] = Counter()
         self.consulted_knowledge_base = False  # holds until the agent next speaks
+        self.sources: dict[str, None] = {}  # texts that the agent was given to read, such as documents
+        self.added_tools: list[ToolSpec] | None = None  # those offered along the way
         self._entries: list[Speech | Call] = []
+        self._answered: dict[str | None, Call] = {}  # by call id, where a result may be followed by another
         self._waiting: dict[str | None, deque[Call]] = {}  # by call id
         self._burst: dict[str | None, deque[Call]] = {}  # those asked for since the last speech or result
         self._latest: deque[Call] = deque()  # the last burst, in order
@@ -94,6 +97,21 @@ class Timeline:
         for kind in unread_kinds(content):
             self.skip("a content part", kind)
         return text
+
+    def add_source(self, text: Any) -> None:
+        if isinstance(text, str) and text:
+            self.sources[text] = None
+
+    def add_tools(self, tools: tuple[ToolSpec, ...] | None) -> None:
+        """Even with none, this says that the record's own list of tools is not the whole."""
+        self.added_tools = [*(self.added_tools or ()), *(tools or ())]
+
+    def interrupt(self) -> None:
+        """For a format that says so after the words: the agent's last speech was cut off."""
+        for at in reversed(range(len(self._entries))):
+            if isinstance(entry := self._entries[at], Speech) and entry.role == "agent":
+                self._entries[at] = replace(entry, interrupted=True)
+                return
 
     def prompt(self) -> str | None:
         return "\n\n".join(self.prompts) or None
@@ -141,12 +159,18 @@ class Timeline:
         self._latest.append(call)
         self._entries.append(call)
 
-    def answer(self, call_id: Any, name: Any, result: str, error: str | None = None) -> Call:
-        call = self._asked(_key(call_id), name)
+    def answer(
+        self, call_id: Any, name: Any, result: str, error: str | None = None, may_repeat: bool = False
+    ) -> Call:
+        """With `may_repeat`, a second result under one id takes the place of the first."""
+        key = _key(call_id)
+        call = self._asked(key, name) or self._answered.get(key)
         if call is None:
             # The log began after the call was made. Its result still backs what the agent says.
             call = Call(tool_name_of(name or "unnamed"))
             self._entries.append(call)
+        if may_repeat and key:
+            self._answered[key] = call
         call.result, call.error = result, error
         self._burst = {}
         return call

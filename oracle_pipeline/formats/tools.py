@@ -1,17 +1,29 @@
 """Lists of the tools that an agent was offered, in any vendor's shape."""
 
+import re
 from typing import Any
 
-from oracle_pipeline.formats.values import Invalid, first_of, object_at, payload_of, tool_name_of
+from oracle_pipeline.formats.values import (
+    Invalid,
+    check_depth,
+    first_of,
+    object_at,
+    objects_among,
+    payload_of,
+    tool_name_of,
+)
 from oracle_pipeline.model.conversation import ToolSpec
 
-_WRAPPERS = ("function", "custom", "tool_config")
-_SCHEMAS = ("parameters", "input_schema", "inputSchema")
+_WRAPPERS = ("function", "custom", "tool_config", "toolSpec", "systemTool")
+_SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
+_GEMINI_TOOLS = ("functionDeclarations", "function_declarations")
+_GEMINI_TYPE = re.compile(r'"type":"(?:OBJECT|ARRAY|STRING|NUMBER|INTEGER|BOOLEAN|NULL)"')
 
 
 def is_tool(value: Any) -> bool:
     return isinstance(value, dict) and (
         any("name" in object_at(value, wrapper) for wrapper in _WRAPPERS)
+        or any(kind in value for kind in _GEMINI_TOOLS)
         or ("name" in value and any(schema in value for schema in _SCHEMAS))
     )
 
@@ -26,10 +38,28 @@ def tools_of(value: Any) -> tuple[ToolSpec, ...] | None:
     tools = []
     for number, tool in enumerate(value, start=1):
         try:
-            tools.append(_tool(tool))
+            tools += _tools_in(tool)
         except Invalid as error:
             raise error.within(f"tool {number}") from None
     return tuple(tools)
+
+
+def _tools_in(entry: Any) -> list[ToolSpec]:
+    """One entry of a list may stand for several tools, or for none."""
+    if not isinstance(entry, dict):
+        return [_tool(entry)]
+    if entry.get("type") == "namespace":
+        return [*map(_tool, objects_among(entry.get("tools"))), ToolSpec("namespace")]
+    if entry.keys() & {"name", "type", *_WRAPPERS} or not entry:
+        return [_tool(entry)]
+    # Gemini's entry is an object of kinds: its functions, and its own tools under their names.
+    tools: list[ToolSpec] = []
+    for kind, value in entry.items():
+        if kind in _GEMINI_TOOLS:
+            tools += map(_tool, objects_among(value))
+        elif isinstance(value, dict | list) and kind != "cachePoint":
+            tools.append(_tool("mcp" if kind.startswith("mcp") else kind))
+    return tools if tools or "cachePoint" in entry else [_tool(entry)]
 
 
 def _tool(tool: Any) -> ToolSpec:
@@ -40,6 +70,22 @@ def _tool(tool: Any) -> ToolSpec:
     name = inner.get("name") or (tool.get("type") if tool.get("type") != "function" else None)
     description = first_of(inner, "description", "doc")
     schema = object_at(first_of(inner, *_SCHEMAS))
+    schema = object_at(first_of(schema, "json", "jsonSchema")) or schema  # as Bedrock and Vercel wrap it
     return ToolSpec(
-        tool_name_of(name), description if isinstance(description, str) else "", payload_of(schema or None)
+        tool_name_of(name), description if isinstance(description, str) else "", _schema_text(schema)
     )
+
+
+def _schema_text(schema: dict[str, Any]) -> str:
+    """As JSON Schema, whose types Gemini writes in capitals, beside a null for all that is not set."""
+    text = payload_of(schema or None)
+    if schema.get("type") != "OBJECT":
+        return text
+    check_depth(schema, "a tool's schema")
+    return _GEMINI_TYPE.sub(lambda found: found[0].lower(), payload_of(_without_nulls(schema)))
+
+
+def _without_nulls(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {name: _without_nulls(inner) for name, inner in value.items() if inner is not None}

@@ -73,6 +73,17 @@ def objects_in(value: Any, field: str) -> list[dict[str, Any]]:
     return value
 
 
+def objects_among(value: Any) -> list[dict[str, Any]]:
+    """The objects of a list, or none: for looking at a part without judging it."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def label_of(value: Any) -> str | None:
+    """Like an id, but of too little weight to refuse a conversation for."""
+    text = str(value).strip() if isinstance(value, str | int | float) else ""
+    return text if 0 < len(text) <= MAX_ID_LENGTH and text.isprintable() else None
+
+
 def id_of(value: Any, field: str) -> str | None:
     if value is None:
         return None

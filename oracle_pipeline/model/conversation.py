@@ -40,6 +40,10 @@ class ToolCall:
 Message = Speech | ToolCall
 
 
+# Entries of a tool list that stand for tools which it may not name.
+TOOL_GROUPS = frozenset(("mcp", "mcp_toolset", "namespace", "tool_search", "additional_tools"))
+
+
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
     """A tool that the agent was offered."""

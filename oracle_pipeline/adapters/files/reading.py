@@ -5,6 +5,7 @@ import marshal
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -14,6 +15,7 @@ from oracle_pipeline.adapters.files.json_entries import Entry, json_entries, lin
 from oracle_pipeline.adapters.files.json_text import parse_values
 from oracle_pipeline.adapters.files.names import INPUT_ENDINGS, ending_of, walk
 from oracle_pipeline.adapters.files.refusal import Refusal, Unreadable, shown
+from oracle_pipeline.adapters.files.speech_entries import speech_entries
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream, as_utf8, unpacked
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.records import read_record
@@ -118,9 +120,18 @@ def _files_in(folder: Path) -> list[Path | Refusal]:
     found = [
         Refusal(shown(item.filename), "", _cannot_read(item)) if isinstance(item, OSError) else item
         for item in walk(folder)
-        if isinstance(item, OSError) or ending_of(item.name) in INPUT_ENDINGS
+        if isinstance(item, OSError) or ending_of(item.name) in INPUT_ENDINGS or _is_transcript(item)
     ]
     return found or [Refusal(shown(folder), "", f"the folder has no {', '.join(INPUT_ENDINGS)} files")]
+
+
+def _is_transcript(path: Path) -> bool:
+    """Most text files are notes or licences, so one is input only if it opens like a transcript."""
+    if ending_of(path.name) != ".txt":
+        return False
+    with suppress(OSError, Unreadable), path.open("rb") as file:
+        return speech_entries(as_utf8(unpacked(file)), ".txt") is not None
+    return False
 
 
 def _cannot_read(error: OSError) -> str:
@@ -155,7 +166,7 @@ def _entries_by_format(stream: Stream, ending: str) -> Iterator[Entry]:
     stream = as_utf8(stream)
     if ending in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(stream.peek(1)):
         return json_entries(stream)
-    return csv_entries(stream)
+    return speech_entries(stream, ending) or csv_entries(stream)
 
 
 def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> Iterator[Record]:

@@ -1,0 +1,57 @@
+"""A model API's request and response, as logs keep them: alone, side by side, or merged into one object."""
+
+from typing import Any
+
+from oracle_pipeline.formats.messages import is_message, is_message_list
+from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object_at, objects_among
+
+_REQUEST_KEYS = ("request", "requestbody", "body", "params", "input")
+_RESPONSE_KEYS = ("response", "responsebody", "output", "result", "completion", "reply")
+EXCHANGE_KEYS = (*_REQUEST_KEYS, *_RESPONSE_KEYS, "choices", "candidates")
+_REQUEST_LISTS = ("messages", "contents", "input")
+# What gateways, batch results and Bedrock's invocation log put around a body.
+_ENVELOPES = ("body", "inputBodyJson", "outputBodyJson", "output", "message")
+_DEEPEST = 4
+
+
+def with_request(fields: Fields) -> Fields:
+    """The record's folded fields, with those of a request that is nested in it."""
+    if "messages" in fields:
+        return fields
+    for key in _REQUEST_KEYS:
+        request = object_at(fields, key)
+        request = object_at(first_of(request, *_ENVELOPES)) or request
+        if any(request.get(name) for name in _REQUEST_LISTS):
+            return fold_fields(request) | {name: value for name, value in fields.items() if name != key}
+    return fields
+
+
+def reply_in(fields: Fields) -> list[Any]:
+    """The messages of the response that the record is, or holds."""
+    if "choices" in fields or "candidates" in fields:
+        return _reply({key: fields.get(key) for key in ("choices", "candidates")}, 0)
+    if fields.get("role") == "assistant" and "stopreason" in fields:
+        return [
+            {
+                "id": fields.get("id"),
+                "role": "assistant",
+                "content": fields.get("content"),
+                "stop_reason": None,
+            }
+        ]
+    return next(filter(None, (_reply(fields[key], 0) for key in _RESPONSE_KEYS if key in fields)), [])
+
+
+def _reply(value: Any, depth: int) -> list[Any]:
+    if is_message_list(value):
+        return list(value)
+    if isinstance(value, list):  # a list of choices, of which the first is what an app shows
+        value = next(iter(value), None)
+    if not isinstance(value, dict) or depth > _DEEPEST:
+        return []
+    if is_message(value):
+        return [value]
+    for candidate in objects_among(value.get("candidates"))[:1]:
+        return [candidate | {"role": "model", "parts": object_at(candidate, "content").get("parts") or [{}]}]
+    inner = (value[key] for key in ("choices", "messages", *_ENVELOPES) if key in value)
+    return next(filter(None, (_reply(one, depth + 1) for one in inner)), [])

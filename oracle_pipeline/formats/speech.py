@@ -1,0 +1,148 @@
+"""Transcripts of speech alone: text under speakers' labels, or a list of speakers and their words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, Literal
+
+from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.grade_rows import is_grade_row
+from oracle_pipeline.formats.message_log import conversation_around, is_log
+from oracle_pipeline.formats.timeline import MAX_MESSAGES, Timeline
+from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at, text_of
+from oracle_pipeline.model.conversation import Conversation
+
+Side = Literal["agent", "caller", "system", "other"]
+Utterance = tuple[str, str]  # the speaker's label, and the words
+
+# Names of fields and of columns, folded.
+WHOLE_NAMES = ("transcript", "conversation", "dialogue", "dialog", "transcription", "utterances", "turns")
+SPEAKER_NAMES = ("speaker", "role", "speakerrole", "participant", "sender", "author", "from", "speakername")
+WORDS_NAMES = ("text", "utterance", "message", "content", "words", "body", "transcript", "value")
+
+_SIDES: dict[str, Side] = {
+    **dict.fromkeys(("agent", "assistant", "ai", "bot", "chatbot", "voicebot", "model", "gpt"), "agent"),
+    **dict.fromkeys(("support", "service", "rep", "representative", "operator", "csr"), "agent"),
+    **dict.fromkeys(("advisor", "adviser", "receptionist", "salesperson"), "agent"),
+    **dict.fromkeys(("caller", "user", "customer", "client", "human", "member", "patient"), "caller"),
+    **dict.fromkeys(("guest", "visitor", "prospect", "lead", "resident", "callee"), "caller"),
+    "system": "system",
+    **dict.fromkeys(("speaker", "supervisor", "manager", "ivr", "tool", "function"), "other"),
+}
+_CLOCK = r"(?:\d{4}-\d\d-\d\d[T ])?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M|Z|[+-]\d\d:\d\d)?"
+_TIME = rf"[\[(]?{_CLOCK}(?: ?(?:-+>?|\u2013) ?{_CLOCK})?[\])]?"
+_NAME = r"[^\W\d_][\w.'\u2019-]{0,30}(?: [\w.'\u2019-]{1,30}){0,3}?(?: ?\([^()\n]{1,40}\))?"
+_LABELLED = re.compile(
+    rf"\s*(?:[-*>] )?(?P<before>{_TIME}[ \t-]{{0,4}})?[*\[]{{0,2}}(?P<label>{_NAME})[*\]]{{0,2}}"
+    rf"(?P<after> ?{_TIME})?\*{{0,2}} ?:(?:\*\*)?(?!//)(?P<words>.*)"
+)
+_ONLY_TIME = re.compile(rf"\s*{_TIME}\s*")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
+_WORD = re.compile(r"[a-z]+")
+_LOOKED_AT = 4096  # characters
+
+
+def recognises(record: Fields) -> bool:
+    if "messages" in record:
+        first = (
+            object_at(next(iter(record["messages"]), None)) if isinstance(record["messages"], list) else {}
+        )
+        return _is_utterance(first)
+    fields = fold_fields(record)
+    whole = first_of(fields, *WHOLE_NAMES)
+    if whole is None or is_log(fields) or is_grade_row(fields):
+        return False
+    if isinstance(whole, list):
+        return bool(whole) and _is_utterance(object_at(whole[0]))
+    return isinstance(whole, str) and ("transcript" in fields or is_labelled_text(whole))
+
+
+def is_labelled_text(text: str) -> bool:
+    """Whether it opens like a transcript: with two speakers or more."""
+    return len(_sides([label for label, _ in _labelled_lines(text[:_LOOKED_AT])])) > 1
+
+
+def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
+    fields = fold_fields(record)
+    whole = first_of(fields, *WHOLE_NAMES, "messages", "text")
+    if not isinstance(whole, list | str):
+        raise Invalid("the record has no transcript")
+    utterances = list(map(_utterance, whole)) if isinstance(whole, list) else list(_utterances_in(whole))
+    if len(utterances) > MAX_MESSAGES:
+        raise Invalid(f"the conversation has more than the limit of {MAX_MESSAGES:,} messages")
+    sides = _sides([label for label, _ in utterances], every_label_speaks=isinstance(whole, list))
+    if not {"agent", "caller"}.intersection(sides.values()):
+        raise Invalid("no label says who the agent is: label the speakers Agent and Caller")
+    timeline = Timeline(defaults.catalog)
+    for label, pieces in groupby(utterances, key=lambda utterance: utterance[0]):
+        words = "\n".join(filter(None, (text.strip() for _, text in pieces)))
+        side = sides.get(label, "other")
+        if side == "other":
+            timeline.skip("the words of a speaker who is neither agent nor caller")
+        else:
+            timeline.say(side, words, {})
+    yield conversation_around(
+        timeline, {"id": fields.get("callid")} | fields, defaults, has_place_for_calls=False
+    )
+
+
+def _is_utterance(item: Fields) -> bool:
+    fields = fold_fields(item)
+    return (
+        "role" not in item
+        and not fields.keys().isdisjoint(SPEAKER_NAMES)
+        and not fields.keys().isdisjoint(WORDS_NAMES)
+    )
+
+
+def _utterance(item: Any) -> Utterance:
+    fields = fold_fields(object_at(item))
+    speaker = first_of(fields, *SPEAKER_NAMES)
+    if not isinstance(speaker, str | int):
+        raise Invalid("an utterance has no speaker")
+    return str(speaker).strip().lower(), text_of(first_of(fields, *WORDS_NAMES), "text")
+
+
+def _utterances_in(text: str) -> Iterator[Utterance]:
+    """A line with no speaker's label goes on with the turn above it. Lines before the first are a heading."""
+    lines = list(_labelled_lines(text))
+    sides = _sides([label for label, _ in lines])
+    speaker = None
+    for label, line in lines:
+        found = _LABELLED.match(line)
+        if found and (label in sides or found["before"] or found["after"]):
+            speaker, line = label, found["words"]
+        if speaker is not None and not _ONLY_TIME.fullmatch(line):
+            yield speaker, line
+
+
+def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
+    """Each line, after what may be its speaker's label. A cell may have lost its line breaks."""
+    lines = text.strip().splitlines()
+    for line in _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines:
+        found = _LABELLED.match(line)
+        yield found["label"].lower() if found else "", line
+
+
+def _sides(labels: list[str], every_label_speaks: bool = False) -> dict[str, Side]:
+    """The side of each speaker's label. A side that has none goes by a name: the commonest other label."""
+    counts = Counter(filter(None, labels))
+    sides = {label: side for label in counts if (side := _side_of(label))}
+    lacking = [side for side in ("agent", "caller") if side not in sides.values()]
+    names = [
+        label for label, n in counts.most_common() if label not in sides and (n > 1 or every_label_speaks)
+    ]
+    if len(lacking) == 1 and names:
+        sides[names[0]] = "agent" if lacking == ["agent"] else "caller"
+    return sides
+
+
+def _side_of(label: str) -> Side | None:
+    """By its last word, so that `Customer Support` is the agent and `Customer ID` is nobody."""
+    outside, _, bracketed = label.partition("(")
+    for part in (bracketed, outside):
+        words = _WORD.findall(part)
+        if words and words[-1] in _SIDES:
+            return _SIDES[words[-1]]
+    return None
