@@ -22,8 +22,12 @@ def claims(message: Fields) -> bool:
     if "role" not in message or "content" not in message:
         return False
     blocks = objects_among(message["content"])
-    has_mark = "stop_reason" in message or any(b.get("type") in _CONTEXT or b.get("citations") for b in blocks)
-    return any(map(_is_tool_block, blocks)) or (has_mark and "tool_calls" not in message and message["role"] != "tool")
+    has_mark = "stop_reason" in message or any(
+        b.get("type") in _CONTEXT or b.get("citations") for b in blocks
+    )
+    return any(map(_is_tool_block, blocks)) or (
+        has_mark and "tool_calls" not in message and message["role"] != "tool"
+    )
 
 
 def add_message(message: Fields, timeline: Timeline) -> None:

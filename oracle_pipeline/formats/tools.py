@@ -17,6 +17,7 @@ from oracle_pipeline.model.conversation import ToolSpec
 _WRAPPERS = ("function", "custom", "tool_config", "toolSpec", "systemTool")
 _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 _GEMINI_TOOLS = ("functionDeclarations", "function_declarations")
+_GEMINI_OWN = re.compile(r"search|retrieval|maps|code_?execution|url_?context|computer_?use|^mcp", re.I)
 _GEMINI_TYPE = re.compile(r'"type":"(?:OBJECT|ARRAY|STRING|NUMBER|INTEGER|BOOLEAN|NULL)"')
 
 
@@ -57,7 +58,7 @@ def _tools_in(entry: Any) -> list[ToolSpec]:
     for kind, value in entry.items():
         if kind in _GEMINI_TOOLS:
             tools += map(_tool, objects_among(value))
-        elif isinstance(value, dict | list) and kind != "cachePoint":
+        elif value is not None and _GEMINI_OWN.search(kind):
             tools.append(_tool("mcp" if kind.startswith("mcp") else kind))
     return tools if tools or "cachePoint" in entry else [_tool(entry)]
 
