@@ -73,7 +73,7 @@ def _with_prompt(catalog: Catalog, text: str) -> Catalog:
     return replace(catalog, agents=agents)
 
 
-def _is_complete(listed: tuple[ToolSpec, ...] | None) -> bool:
+def is_complete(listed: tuple[ToolSpec, ...] | None) -> bool:
     return listed is not None and TOOL_GROUPS.isdisjoint(spec.name for spec in listed)
 
 
@@ -82,7 +82,7 @@ def _tools_seen(conversation: Conversation) -> _Seen:
     for call in conversation.messages:
         if isinstance(call, ToolCall) and not call.by_caller and not seen.get(call.name):
             seen[call.name] = _result_topics(call.result[:_SAMPLE]) if call.result else frozenset()
-    listed = _is_complete(conversation.tools)
+    listed = is_complete(conversation.tools)
     return tuple(sorted((name, topics) for name, topics in seen.items() if topics or not listed))
 
 
@@ -109,7 +109,7 @@ def _infer(
 ) -> Catalog:
     shown = dict(seen)
     named = {spec.name: spec for spec in listed or () if spec.name not in TOOL_GROUPS}
-    used = () if _is_complete(listed) else (ToolSpec(name) for name in shown if name not in named)
+    used = () if is_complete(listed) else (ToolSpec(name) for name in shown if name not in named)
     specs = (*named.values(), *used)
     topics = _topics(base, specs)
     tools = {spec.name: _tool(base, spec, shown.get(spec.name, frozenset())) for spec in specs}
@@ -126,7 +126,7 @@ def _infer(
         agents={agent.slug: agent},
         tools=tools,
         topics=topics,
-        tools_complete=_is_complete(listed),
+        tools_complete=is_complete(listed),
         inferred=True,
     )
 

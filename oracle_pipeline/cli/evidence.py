@@ -19,6 +19,9 @@ def command(
         for warning in runtime.pinned.warnings:
             note(f"warning: {warning}")
         bundle, kept = evidence_on_demand(runtime.store, runtime.pinned, conversation, turn)
+        stored = runtime.store.conversations.get(bundle["conversationId"])
+    if stored and stored.origin.file:
+        note(f"note: read from {stored.origin.location}")
     if kept and kept.row != bundle["row"]:
         note(f"note: built under today's catalog; the decision that counts is row {kept.row}, {kept.bucket}")
     text = json.dumps(bundle, indent=2)

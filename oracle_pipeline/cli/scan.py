@@ -65,6 +65,9 @@ def command(
     whole = _print_outputs(outputs_of(inputs, scanner), keep_going=report is not None)
     if not as_json and (whole.summary.conversations or not whole.refusals):
         _print("\n".join([*whole.notes.what_was_read(), whole.summary.text(), ""]).encode())
+    elif as_json and sys.stderr.isatty():
+        for line in whole.notes.what_was_read():
+            note(line)
     for warning in whole.notes.warnings():
         note(warning)
     _note_unused_rows(scanner, whole.had_rows)

@@ -8,10 +8,23 @@ from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object
 _REQUEST_KEYS = ("request", "requestbody", "body", "params", "input")
 _RESPONSE_KEYS = ("response", "responsebody", "output", "result", "completion", "reply")
 EXCHANGE_KEYS = (*_REQUEST_KEYS, *_RESPONSE_KEYS, "choices", "candidates")
+_RESPONSE_MARKS = ("choices", "candidates", "stop_reason", "stopReason", "output")
 _REQUEST_LISTS = ("messages", "contents", "input")
 # What gateways, batch results and Bedrock's invocation log put around a body.
 _ENVELOPES = ("body", "inputBodyJson", "outputBodyJson", "output", "message")
 _DEEPEST = 4
+
+
+def as_exchange(value: Any) -> Any:
+    """A list of just a request and its response becomes one record. Any other value stays as it is."""
+    if not isinstance(value, list) or len(value) != 2:
+        return value
+    request, response = map(object_at, value)
+    is_request = "role" not in request and any(name in request for name in _REQUEST_LISTS)
+    is_response = not response.keys().isdisjoint(_RESPONSE_MARKS) and response.keys().isdisjoint(
+        _REQUEST_LISTS
+    )
+    return request | {"response": response} if is_request and is_response else value
 
 
 def with_request(fields: Fields) -> Fields:
@@ -52,6 +65,8 @@ def _reply(value: Any, depth: int) -> list[Any]:
     if is_message(value):
         return [value]
     for candidate in objects_among(value.get("candidates"))[:1]:
-        return [candidate | {"role": "model", "parts": object_at(candidate, "content").get("parts") or [{}]}]
+        parts = object_at(candidate, "content").get("parts") or [{}]
+        grounding = first_of(candidate, "groundingMetadata", "grounding_metadata")
+        return [{"role": "model", "parts": parts, "groundingMetadata": grounding}]
     inner = (value[key] for key in ("choices", "messages", *_ENVELOPES) if key in value)
     return next(filter(None, (_reply(one, depth + 1) for one in inner)), [])

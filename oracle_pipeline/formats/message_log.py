@@ -68,7 +68,7 @@ def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     note_unread_calls(fields, timeline)
     if fields.get("mcpservers"):
         timeline.add_tools(())
-    messages = _message_list(fields)
+    messages = _message_list(fields, timeline)
     try:
         for listed in (earlier_items(messages) if isinstance(messages, list) else [], messages):
             each_message(listed, lambda message: add_message(message, timeline, defaults.format))
@@ -128,7 +128,7 @@ def _add_prompt(prompt: Any, timeline: Timeline) -> None:
     timeline.say("system", text_of(prompt, "system"), {})
 
 
-def _message_list(fields: Fields) -> Any:
+def _message_list(fields: Fields, timeline: Timeline) -> Any:
     """What was sent and, where the record has it too, the reply."""
     sent = _sent(fields)
     if not isinstance(sent, list):
@@ -136,8 +136,11 @@ def _message_list(fields: Fields) -> Any:
     last = object_at(sent[-1]) if sent else {}
     reply = reply_in(fields)
     if not reply and last.get("role") in ("user", "tool"):
-        text = first_of(fields, "response", "output", "completion", "reply")
-        reply = [{"role": "assistant", "content": text}] if isinstance(text, str) else []
+        given = first_of(fields, "response", "output", "completion", "reply", "choices", "candidates")
+        if isinstance(given, str):
+            reply = [{"role": "assistant", "content": given}]
+        elif given:
+            timeline.skip("the response beside the messages")
     if sent and reply[: len(sent)] == sent:  # the output is the whole history again
         return reply
     return sent if not reply or _ends_with(sent, reply) else sent + reply

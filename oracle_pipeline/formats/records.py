@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any, TypeGuard
 
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.exchanges import as_exchange
 from oracle_pipeline.formats.grade_rows import is_grade_row, read_grade_row
 from oracle_pipeline.formats.message_log import is_log, read_log
 from oracle_pipeline.formats.messages import is_message, is_message_list
 from oracle_pipeline.formats.registry import FORMATS, Format, Read
 from oracle_pipeline.formats.tools import is_tool, tools_of
+from oracle_pipeline.formats.unreadable import why_unreadable
 from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, object_at
 from oracle_pipeline.model.conversation import Conversation
 
@@ -24,6 +26,7 @@ def holds_records(value: Any) -> TypeGuard[list[Any]]:
 
 def records_in(value: Any) -> Iterator[tuple[int | None, Any]]:
     """Each record with its number in the list that holds it, or with None where the value is the record."""
+    value = as_exchange(value)
     listed = _collection(value) if isinstance(value, dict) else value
     if holds_records(listed):
         yield from enumerate(listed, start=1)
@@ -52,11 +55,7 @@ def read_record(record: Any, defaults: Defaults) -> list[Read]:
         if tools_of(record) == defaults.tools:
             return []  # the --tools file, met again in the folder that it describes
         raise Invalid("is a list of tools, not of conversations: pass it with --tools")
-    if is_message(record):
-        raise Invalid("is a single message, outside any conversation")
-    if record == []:
-        raise Invalid("is an empty list")
-    raise Invalid("is neither a conversation (it has no messages or transcript) nor a grade row (no turnKey)")
+    raise Invalid(why_unreadable(record))
 
 
 def is_record(value: Any) -> bool:

@@ -18,7 +18,18 @@ Utterance = tuple[str, str]  # the speaker's label, and the words
 
 # Names of fields and of columns, folded.
 WHOLE_NAMES = ("transcript", "conversation", "dialogue", "dialog", "transcription", "utterances", "turns")
-SPEAKER_NAMES = ("speaker", "role", "speakerrole", "participant", "sender", "author", "from", "speakername")
+SPEAKER_NAMES = (
+    "speaker",
+    "role",
+    "speakerrole",
+    "participant",
+    "sender",
+    "author",
+    "from",
+    "speakername",
+    "participantrole",
+    "participantid",
+)
 WORDS_NAMES = ("text", "utterance", "message", "content", "words", "body", "transcript", "value")
 
 _SIDES: dict[str, Side] = {

@@ -69,7 +69,13 @@ class Origin:
     skipped: tuple[tuple[str, int], ...] = ()  # each kind of part that was not understood, and how many
     is_id_derived: bool = False
     says_calls_are_recorded: bool = False  # by a tool list, or in so many words
-    location: str | None = None  # file and position, safe to show; kept where the id is derived
+    # Where a conversation with a derived id was found. The file's name is as private as an id.
+    file: str = ""
+    place: str = ""
+
+    @property
+    def location(self) -> str:
+        return f"{self.file}: {self.place}" if self.file else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,6 +75,8 @@ class Pseudonyms:
     def conversation(self, one: Conversation, catalog: Catalog | None) -> Conversation:
         from oracle_pipeline.privacy import labels  # the push door does without
 
+        if one.origin.file:
+            one = replace(one, origin=replace(one.origin, file=self.of_path(one.origin.file)))
         property_id = self.of_property(one.property_id, catalog)
         if property_id and labels.names_a_caller(property_id, one, catalog):
             property_id = self._stored(plain_hash(property_id))

@@ -6,7 +6,15 @@ from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import Any
 
-from oracle_pipeline.model.conversation import Anchor, Conversation, Message, Speech, ToolCall, ToolSpec
+from oracle_pipeline.model.conversation import (
+    Anchor,
+    Conversation,
+    Message,
+    Origin,
+    Speech,
+    ToolCall,
+    ToolSpec,
+)
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
@@ -48,7 +56,7 @@ class ConversationStore:
                 raise OracleError(
                     f"{self._objects.address(key)}: written by a newer release; upgrade the Oracle"
                 )
-            return _decode(stored["conversation"])
+            return replace(_decode(stored["conversation"]), origin=Origin(**stored.get("origin", {})))
         except (ValueError, KeyError, TypeError):
             raise DamagedConversation(
                 f"{self._objects.address(key)}: damaged; ingest the conversation again"
@@ -74,6 +82,13 @@ def encode(conversation: Conversation) -> bytes:
         fields["scores"] = [asdict(score) for score in conversation.scores]
     stored = {"format": 1 if used <= _FORMAT_1_FIELDS else FORMAT_VERSION, "conversation": fields}
     return json.dumps(stored, default=datetime.isoformat).encode()
+
+
+def with_origin(data: bytes, origin: Origin) -> bytes:
+    """Adds where the conversation was found. Its digest is taken first, so that a move is no change."""
+    if not origin.file:
+        return data
+    return json.dumps(json.loads(data) | {"origin": {"file": origin.file, "place": origin.place}}).encode()
 
 
 def _key(conversation_id: str, day: date) -> str:

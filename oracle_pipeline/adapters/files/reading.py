@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -177,6 +177,13 @@ def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> It
             yield content.refusal(name)
         else:
             try:
-                yield from read_record(content, defaults)
+                yield from (_located(one, name, place) for one in read_record(content, defaults))
             except Invalid as error:
                 yield Refusal(name, error.within(place).place, error.reason)
+
+
+def _located(record: Record, file: str, place: str) -> Record:
+    """A derived id is in no file, so it cannot be searched for."""
+    if isinstance(record, Conversation) and record.origin.is_id_derived:
+        return replace(record, origin=replace(record.origin, file=file, place=place))
+    return record

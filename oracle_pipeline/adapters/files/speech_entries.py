@@ -56,7 +56,11 @@ def _text(stream: Stream) -> str:
         raise Unreadable(
             f"is larger than the limit of {MAX_VALUE_BYTES // MEGABYTE} MB for transcripts: split it"
         )
-    return data.decode(errors="replace").replace("\0", "")
+    try:
+        return data.decode().replace("\0", "")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable("is not valid UTF-8 or UTF-16 text: save it as UTF-8", f"line {line}") from None
 
 
 def _rows(stream: Stream, delimiter: str) -> Iterator[tuple[str, dict[str, str]]]:

@@ -15,7 +15,7 @@ from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.outside import scrub_row
-from oracle_pipeline.storage.conversations import DamagedConversation, encode
+from oracle_pipeline.storage.conversations import DamagedConversation, encode, with_origin
 from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, put_entries
 from oracle_pipeline.storage.store import Store
@@ -153,7 +153,7 @@ class Intake:
             self.tally.unchanged += taken
             return None
         day = known.stored_day if known else self.clock.today()
-        self.store.conversations.put(conversation.id, day, data)
+        self.store.conversations.put(conversation.id, day, with_origin(data, conversation.origin))
         self.tally.conversations += 1
         return IndexEntry(
             conversation_id=conversation.id,

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from oracle_pipeline.catalog.infer import INFERRED_AGENT, catalog_for
+from oracle_pipeline.catalog.infer import INFERRED_AGENT, catalog_for, is_complete
 from oracle_pipeline.catalog.model import Catalog, Tool
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.grade_row import GradeRow
@@ -80,9 +80,8 @@ def _agent(draft: Draft, agent_id: str | None, conversation: Conversation) -> Dr
     if key and key not in agent.ids:
         agent.ids.append(key)
     if agent.prompt is None:
-        if conversation.tools is None:
-            draft.tools_complete = False
-        else:
+        draft.tools_complete &= is_complete(conversation.tools)
+        if conversation.tools is not None:
             agent.tools_from = "the conversations' tool lists"
         for spec in conversation.tools or ():
             _bind(draft, agent, spec.name)

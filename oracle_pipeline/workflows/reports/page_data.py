@@ -27,6 +27,7 @@ class LowTurn:
     steps: tuple[Step, ...]
     right: bool | None = None  # a person's mark on this decision
     should_be: str | None = None
+    location: str = ""  # of a conversation with no id of its own
 
 
 def day_number(day: date | None) -> int | None:
@@ -82,7 +83,7 @@ class PageData:
     def _turn(self, turn: LowTurn) -> dict[str, Any]:
         bundle, evidence = turn.bundle, turn.bundle["evidence"]
         return {
-            "call": self._call(bundle["conversationId"], turn.steps),
+            "call": self._call(bundle["conversationId"], turn.steps, turn.location),
             "number": bundle["turn"],
             "key": bundle["turnKey"],
             "day": day_number(turn.day),
@@ -105,10 +106,10 @@ class PageData:
             self._properties.append({"id": None, "ticker": "Unassigned", "name": None})
         return self._property_at[known]
 
-    def _call(self, conversation_id: str, steps: tuple[Step, ...]) -> int:
+    def _call(self, conversation_id: str, steps: tuple[Step, ...], location: str) -> int:
         if conversation_id not in self._calls:
             call = {"index": len(self._calls), "id": conversation_id, "steps": self._share(steps)}
-            self._calls[conversation_id] = call
+            self._calls[conversation_id] = call | ({"location": location} if location else {})
         return int(self._calls[conversation_id]["index"])
 
     def _cause(self, bundle: Bundle) -> int:

@@ -71,12 +71,14 @@ def _low_turns(store: Store, calendar: Calendar, declared: Catalog | None, since
         outlines = {id_: _outline(store, declared, entry, measured) for id_, entry in entries.items()}
         for decision in (by_id[id_] for id_ in ids if id_ in by_id):
             mark = marks.get((decision.turn_id, decision.digest))
+            steps, location = outlines.get(decision.conversation_id, ((), ""))
             yield LowTurn(
                 decision.bundle,
                 texts.get(decision.id, NOT_WRITTEN),
                 days[decision.id],
                 decision.property_id,
-                outlines.get(decision.conversation_id, ()),
+                steps,
+                location=location,
                 right=mark.kind == "right" if mark else None,
                 should_be=mark.should_be if mark else None,
             )
@@ -84,11 +86,16 @@ def _low_turns(store: Store, calendar: Calendar, declared: Catalog | None, since
 
 def _outline(
     store: Store, declared: Catalog | None, entry: IndexEntry, measured: MeasuredTurns
-) -> tuple[Step, ...]:
+) -> tuple[tuple[Step, ...], str]:
+    """The conversation's steps, and where it was read from."""
     try:
         conversation = store.conversations.load(entry)
     except OracleError:
         # One damaged conversation must not cost the whole report. The page says that it could not be read.
-        return ()
+        return (), ""
     grades = measured.grades[entry.conversation_id]
-    return call_outline(conversation, declared, grades) if conversation else ()
+    return (
+        (call_outline(conversation, declared, grades), conversation.origin.location)
+        if conversation
+        else ((), "")
+    )

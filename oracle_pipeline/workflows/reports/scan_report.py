@@ -28,6 +28,7 @@ class ScannedCall:
     tally: Tally
     steps: tuple[Step, ...]
     low_turns: tuple[tuple[Bundle, str], ...]  # each with its explanation
+    location: str
 
 
 def scanned_call(
@@ -48,6 +49,7 @@ def scanned_call(
         Tally(len(grades), sum(grades), sum(grade < LOW_GRADE for grade in grades), len(lines) - len(grades)),
         call_outline(conversation, catalog, by_number) if conversation and bundles else (),
         tuple((bundle, texts[bundle["turnKey"]]) for bundle in bundles),
+        conversation.origin.location if conversation else "",
     )
 
 
@@ -61,7 +63,8 @@ def write_scan_report(
         day = calendar.day_of(call.started_at) if call.started_at else None
         tallies[day, call.property_id] += call.tally
         low_turns += [
-            LowTurn(bundle, text, day, call.property_id, call.steps) for bundle, text in call.low_turns
+            LowTurn(bundle, text, day, call.property_id, call.steps, location=call.location)
+            for bundle, text in call.low_turns
         ]
     listed = catalog.properties if catalog else {}
     seen = {property_id for _, property_id in tallies if property_id}

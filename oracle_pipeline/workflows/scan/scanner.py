@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from oracle_pipeline.adapters.files.reading import Defaults, Record, Refusal
-from oracle_pipeline.model.conversation import Conversation, Speech
+from oracle_pipeline.model.conversation import Conversation, Origin, Speech
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.workflows.input_notes import InputNotes
@@ -77,11 +77,14 @@ class Scanner:
 
     def _add(self, output: Output, conversation: Conversation | None, scanned: ScannedTurns) -> None:
         output.summary.count(scanned)
+        origin = conversation.origin if conversation else Origin()
+        source = {"source": {"file": origin.file, "place": origin.place}} if origin.file else {}
+        heading = f"{scanned.conversation_id} ({origin.location})" if source else scanned.conversation_id
         for line in scanned.lines:
             if self.as_json:
-                output.printed += orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+                output.printed += orjson.dumps(line | source, option=orjson.OPT_APPEND_NEWLINE)
             elif "text" in line:
-                output.printed += f"{printable(scanned.conversation_id)}\n{line['text']}\n\n".encode()
+                output.printed += f"{printable(heading)}\n{line['text']}\n\n".encode()
         if self.for_report:
             from oracle_pipeline.workflows.reports.scan_report import scanned_call
 

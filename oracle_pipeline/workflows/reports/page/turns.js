@@ -49,6 +49,7 @@ function turnDetail(turn) {
     el(
       "div",
       el("h3", "Conversation"),
+      call.location && el("p.quiet", "Read from ", el("code", call.location)),
       steps.length
         ? el("ol.skeleton", { tabindex: 0, "aria-label": "The conversation's steps" }, steps)
         : el("p.quiet", "The conversation is not stored, or could not be read."),
