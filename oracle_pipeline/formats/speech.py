@@ -30,7 +30,7 @@ SPEAKER_NAMES = (
     "participantrole",
     "participantid",
 )
-WORDS_NAMES = ("text", "utterance", "message", "content", "words", "body", "transcript", "value")
+WORDS_NAMES = ("text", "utterance", "message", "content", "words", "body", "transcript")
 
 _SIDES: dict[str, Side] = {
     **dict.fromkeys(("agent", "assistant", "ai", "bot", "chatbot", "voicebot", "model", "gpt"), "agent"),

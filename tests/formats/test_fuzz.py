@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from oracle_pipeline.adapters.files.reading import Refusal
 from oracle_pipeline.catalog.model import Agent, Catalog
+from tests.formats.one_call import WRITERS
 from tests.support.project import EXAMPLE
 from tests.support.reading import ROW, call, jsonl, read
 
@@ -44,6 +45,9 @@ SAMPLES = [
         {"type": "function_call_output", "call_id": "c", "output": {"to_agent": "b", "status": "ok"}},
         {"type": "mcp_call", "id": "d", "name": "x", "output": "1", "status": "completed"},
     ],
+    *(write() for write in WRITERS),
+    {"utterances": [{"speaker": "Agent", "text": "Hello."}]},
+    {"request": {"messages": [{"role": "user"}]}, "response": {"choices": [{"message": {"role": "ai"}}]}},
 ]
 CSV = b'conversationId,turnKey,gradedAt,grade,findings\nconv_a,#t1,1788804300,6,"[{""key"":""loop""}]"\n'
 FILES = [CSV, jsonl(ROW, call()), json.dumps(SAMPLES[0], indent=1).encode(), gzip.compress(CSV, mtime=0)]

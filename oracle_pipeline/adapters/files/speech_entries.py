@@ -3,8 +3,10 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from oracle_pipeline.adapters.files.csv_entries import MAX_TITLE_ROWS
 from oracle_pipeline.adapters.files.json_entries import Entry
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream
@@ -14,35 +16,48 @@ from oracle_pipeline.formats.values import first_of, fold_name
 from oracle_pipeline.text.literals import data_in
 
 _DELIMITERS = ",;\t|"
-_LOOKED_AT = 8192  # bytes
+_LOOKED_AT = 16_384  # bytes
 _CONVERSATION_IDS = ("conversationid", "callid", "sessionid", "chatid", "dialogueid", "threadid", "convid")
 _GRADE_COLUMNS = ("turnkey", "gradedat")
+
+Rows = Iterator[tuple[str, dict[str, str]]]  # each row's place, and its cells by their columns' folded names
 
 
 def speech_entries(stream: Stream, ending: str) -> Iterator[Entry] | None:
     """None, with nothing read, for a file that does not open like a transcript."""
     start = stream.peek(_LOOKED_AT)[:_LOOKED_AT].decode(errors="replace").replace("\0", "")
-    first_line = next(iter(start.strip().splitlines()), "")
-    for delimiter in _DELIMITERS:
-        header = [fold_name(cell) for cell in next(csv.reader([first_line], delimiter=delimiter), [])]
-        if not set(header).isdisjoint(_GRADE_COLUMNS):
-            return None
-        if not set(header).isdisjoint(SPEAKER_NAMES) and not set(header).isdisjoint(WORDS_NAMES):
-            return _message_rows(_rows(stream, delimiter))
+    heads = {
+        delimiter: list(islice(_reader(start, delimiter), MAX_TITLE_ROWS + 2)) for delimiter in _DELIMITERS
+    }
+    for delimiter, head in heads.items():
+        for cells in head:
+            names = set(map(fold_name, cells))
+            if not names.isdisjoint(_GRADE_COLUMNS):
+                return None
+            if not names.isdisjoint(SPEAKER_NAMES) and not names.isdisjoint(WORDS_NAMES):
+                return _message_rows(_rows(stream, delimiter, cells))
     if ending not in (".csv", ".tsv"):
         return _whole_text(stream) if is_labelled_text(start) else None
-    return _conversation_rows_if_any(stream, start)
+    found = [(*column, delimiter) for delimiter, head in heads.items() if (column := _whole_column(head))]
+    if not found:
+        return None
+    header, name, delimiter = max(found, key=lambda one: len(one[0]))
+    return _conversation_rows(_rows(stream, delimiter, header), name)
 
 
-def _conversation_rows_if_any(stream: Stream, start: str) -> Iterator[Entry] | None:
-    """The column is told by what its first cell holds, under the delimiter that makes the most columns."""
-    tables = [
-        (list(csv.reader(io.StringIO(start.strip(), newline=None), delimiter=d))[:2], d) for d in _DELIMITERS
-    ]
-    rows, delimiter = max(tables, key=lambda table: len(table[0][0]) if table[0] else 0)
-    for name, cell in zip(*rows, strict=False) if len(rows) == 2 else ():
-        if is_labelled_text(cell) or (fold_name(name) in (*WHOLE_NAMES, "messages") and cell.startswith("[")):
-            return _conversation_rows(_rows(stream, delimiter), fold_name(name))
+def _reader(text: str, delimiter: str, strict: bool = False) -> Any:
+    return csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+
+
+def _whole_column(head: list[list[str]]) -> tuple[list[str], str] | None:
+    """The header and the column that holds a conversation. The header is the fullest row above that cell."""
+    for at, cells in enumerate(head):
+        header = max(head[:at], key=lambda row: sum(map(bool, row)), default=[])
+        for name, cell in zip(map(fold_name, header), cells, strict=False):
+            if is_labelled_text(cell) or (name in (*WHOLE_NAMES, "messages") and cell.startswith("[{")):
+                return header, name
     return None
 
 
@@ -63,26 +78,18 @@ def _text(stream: Stream) -> str:
         raise Unreadable("is not valid UTF-8 or UTF-16 text: save it as UTF-8", f"line {line}") from None
 
 
-def _rows(stream: Stream, delimiter: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place, and its cells by their columns' folded names."""
-    rows = csv.reader(io.StringIO(_text(stream), newline=None), delimiter=delimiter, strict=True)
-    header: list[str] = []
-    place = "line 1"
+def _rows(stream: Stream, delimiter: str, header: list[str]) -> Rows:
+    rows = _reader(_text(stream), delimiter, strict=True)
+    names = list(map(fold_name, header))
+    place, is_below_header = "line 1", False
     try:
         for cells in rows:
-            if not any(header):
-                header = cells
-            elif any(cells[len(header) :]):
+            if cells == header:
+                is_below_header = True
+            elif is_below_header and any(cells[len(header) :]):
                 raise Unreadable("has more cells than columns: quote cells that hold the delimiter", place)
-            elif any(cell.strip() for cell in cells) and cells != header:
-                yield (
-                    place,
-                    {
-                        fold_name(name): cell.strip()
-                        for name, cell in zip(header, cells, strict=False)
-                        if cell.strip()
-                    },
-                )
+            elif is_below_header and "".join(cells).strip():
+                yield place, {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
             place = f"line {rows.line_num + 1}"
     except csv.Error as error:
         raise Unreadable(
@@ -90,17 +97,17 @@ def _rows(stream: Stream, delimiter: str) -> Iterator[tuple[str, dict[str, str]]
         ) from None
 
 
-def _conversation_rows(rows: Iterator[tuple[str, dict[str, str]]], column: str) -> Iterator[Entry]:
+def _conversation_rows(rows: Rows, column: str) -> Iterator[Entry]:
     for place, row in rows:
         cell = row.get(column, "")
-        listed = data_in(cell) if cell.startswith("[") else None
+        listed = data_in(cell) if cell.startswith("[{") else None
         if is_message_list(listed):
             yield place, _about(row, "id") | {"messages": listed}
         else:
             yield place, _about(row, "id") | {"transcript": listed or cell}
 
 
-def _message_rows(rows: Iterator[tuple[str, dict[str, str]]]) -> Iterator[Entry]:
+def _message_rows(rows: Rows) -> Iterator[Entry]:
     """One conversation or, where the rows name theirs, one for each name."""
     found: dict[str | None, tuple[str, dict[str, Any]]] = {}
     name = None
@@ -114,5 +121,5 @@ def _message_rows(rows: Iterator[tuple[str, dict[str, str]]]) -> Iterator[Entry]
 
 
 def _about(row: dict[str, str], *other_ids: str) -> dict[str, Any]:
-    kept = {name: row[name] for name in ("propertyid", "agentid", "startedat", "channel") if name in row}
+    kept = {name: row[name] for name in ("propertyid", "agentid", "startedat", "channel") if row.get(name)}
     return kept | {"id": first_of(row, *_CONVERSATION_IDS, *other_ids)}

@@ -1,0 +1,79 @@
+import pytest
+
+from oracle_pipeline.workflows.input_notes import InputNotes
+from oracle_pipeline.workflows.scan import scan_conversation
+from tests.support.reading import outline, read, read_one, refusal_of
+
+SAID = [("caller", "Book a tour, please."), ("agent", "I've booked your tour.")]
+MESSAGES = [{"role": role, "text": text} for role, text in SAID]
+FILES = {
+    "plain.txt": "Call of 3 March\nCustomer ID: 44\n\nCustomer: {}\nAgent: {}\n",
+    "timed.txt": "[00:01] CALLER: {}\r\n[00:05] AI: {}\r\n",
+    "bold.md": "**User** (0:01): {}\n\n**Assistant:** {}",
+    "named.log": "Dana: {}\nAgent (Sam): {}\nDana:\n",
+    "rows.csv": 'Export;;\nCall ID;Speaker;Text\na;Member;"{}"\n;Customer Support;{}\n',
+    "cell.csv": 'Id,Mood,Chat\n7,good,"Member: {}\n\nPA Agent: {}"\n',
+    "one-line.tsv": "id\ttranscript\n7\tMember: {} Agent: {}\n",
+    "text.json": '{{"transcript": "User: {}\\nAgent: {}"}}',
+    "list.json": '{{"turns": [{{"speaker": "caller", "text": "{}"}}, {{"speaker": "bot", "text": "{}"}}]}}',
+}
+
+
+def verdict(conversation):
+    [line] = scan_conversation(conversation, None)
+    return line["grade"], [one["key"] for one in line["unverified"]]
+
+
+def warnings(*conversations):
+    notes = InputNotes()
+    for conversation in conversations:
+        notes.count(conversation)
+    return list(notes.warnings())
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_transcript_is_read_and_what_needs_a_call_is_unverified(name):
+    conversation = read_one(FILES[name].format(*(text for _, text in SAID)).encode(), name)
+    assert outline(conversation) == SAID
+    assert verdict(conversation) == (10, ["claim_unbacked"])
+
+
+def test_lines_and_pieces_of_one_reply_are_one_turn_and_a_third_speaker_is_noted():
+    text = b"Agent: It is $4.\nNote: plus tax.\nAgent: Anything else?\nSupervisor: Hello.\nCaller: No."
+    conversation = read_one(text, "call.txt")
+    assert outline(conversation) == [
+        ("agent", "It is $4.\nNote: plus tax.\nAnything else?"),
+        ("caller", "No."),
+    ]
+    assert "neither agent nor caller (1 time)" in warnings(conversation)[0]
+
+
+def test_rows_that_name_their_conversations():
+    rows = b"conversation_id,role,content\na,agent,Hi\nb,agent,Hello\na,user,Bye\n"
+    assert [(one.id, len(one.messages)) for one in read(rows, "calls.csv")] == [("a", 2), ("b", 1)]
+
+
+def test_speakers_that_are_only_numbered_are_not_guessed_at():
+    assert "who the agent is" in refusal_of(b"Speaker 1: Hi.\nSpeaker 2: Hello.", "call.txt").reason
+
+
+@pytest.mark.parametrize(
+    ("fields", "flag", "grade", "said"),
+    [
+        ({}, False, 5, ["warning: the input has no tool call"]),
+        ({"tools": []}, False, 5, []),
+        ({"toolsRecorded": True}, False, 5, []),
+        ({"toolsRecorded": True}, True, 5, []),
+        ({"toolsRecorded": False}, False, 10, ["note: tool calls were not recorded"]),
+        ({"tools": ["book_tour"]}, True, 10, ["note: tool calls were not recorded"]),
+    ],
+)
+def test_a_log_is_speech_only_when_told_so_and_the_output_says_it_once(fields, flag, grade, said):
+    conversation = read_one({"messages": MESSAGES} | fields, speech_only=flag)
+    assert verdict(conversation)[0] == grade
+    given = warnings(conversation, conversation)
+    assert len(given) == len(said) and all(map(str.startswith, given, said))
+
+
+def test_a_transcript_with_a_tool_list_had_its_calls_recorded():
+    assert not read_one({"transcript": "User: Hi.\nAgent: Hello.", "tools": ["book"]}).speech_only
