@@ -164,7 +164,7 @@ def _anchor(case: TurnCase) -> bundle.AnchorFacts:
 
 def _deciding(case: FindingCase) -> bundle.Deciding:
     finding = case.finding
-    return bundle.Deciding(
+    deciding = bundle.Deciding(
         check=finding.key,
         followedBy=finding.followed_by,
         topics=list(finding.topics),
@@ -173,3 +173,6 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
         figure=safe_figure(finding.figure, case.transcript.conversation, case.catalog),
         wrongTotal=finding.is_wrong_total,
     )
+    if finding.held_by:
+        deciding["heldBy"] = shown_tool(finding.held_by, case.catalog)
+    return deciding

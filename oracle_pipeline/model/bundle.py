@@ -115,6 +115,7 @@ class Deciding(TypedDict):
     about: str | None
     figure: str | None  # the amount or time that fired, where it is safe to show
     wrongTotal: bool  # it is a total that differs from the parts stated with it
+    heldBy: NotRequired[str]  # the tool whose result holds another value
 
 
 NOTHING_DECIDED = Deciding(

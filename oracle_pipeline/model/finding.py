@@ -23,5 +23,6 @@ class Finding:
     figure: str = field(default="", compare=False)  # private: the words of the figure that fired
     is_promise: bool = False  # said as still to come, rather than as done
     is_wrong_total: bool = False
+    held_by: str | None = None  # the tool whose result holds another value for the same thing
     is_unverified: bool = False  # neither backed nor disproved: a lead, which takes no points
     takes: int | None = field(default=None, compare=False)  # in place of the check's deduction

@@ -29,6 +29,7 @@ _MONEY_LEAD = re.compile(
     r"|(?:costs?|owe|pay|paid|priced at|charged?(?: you)?|rents for|goes for|comes to) )"
     r"(?:(?:about|around|only|just|roughly|approximately) )?$"
 )
+_SHORTEST_ID = 7  # digits; an amount so large is written with separators, or is round
 _DIGITAL_CLOCK = re.compile(r"([0-9]{1,2})\.?([0-5][05])")  # 730, 14.30
 
 
@@ -67,6 +68,8 @@ def _follows_money_word(text: str, before: str, end: int) -> bool:
 def _is_code(text: str, before: str, start: int, end: int) -> bool:
     """Part of a date, a phone number, an address or an identifier, or the number of an item in a list."""
     after = text[end : end + 4]
+    if end - start >= _SHORTEST_ID and text[start:end].isdigit() and not text.endswith("000", 0, end):
+        return True
     if before[-1:] == "-" and re.search(r"[$€£][0-9,.]+k?-$", before):
         return False
     if "-" in (before[-1:], after[:1]) and (span := _SPAN.search(text[max(0, start - 10) : end + 10])):

@@ -27,9 +27,10 @@ _TIME_LEAD_WITH_MINUTES = re.compile(
     r"\b(?:by|from|to|before|after|between|around|for|and|or|(?:depart|arriv|leav|open|clos|start)\w*) $"
 )
 _LENGTH_LEAD = re.compile(
-    r"\b(?:duration|length|layover|lasts|takes|runtime|ratio|pace|verse|(?:flight|travel|running|total) time)"
+    r"\b(?:duration|length|layover|lasts|takes|runtime|ratio|pace|verse|(?:flight|travel|journey|running|total|wait) time)"
     r"(?: is| of| was|:)?[ *]+$"
 )
+_BEFORE_AN_OFFSET = re.compile(r"(?:[0-9]t[0-9:.]{5,15}|:[0-9]{2}:[0-9.]{2,9}|utc|gmt) ?[+-]$")
 _PART_OF_HOUR = {"half": 30, "quarter": 15, None: 30}
 
 
@@ -45,6 +46,8 @@ def clock_minutes(groups: list[float], half: str | None = None) -> tuple[int, ..
 
 
 def digital_time(text: str, start: int, end: int) -> Figure | None:
+    if text[start - 1 : start] in ("+", "-") and _BEFORE_AN_OFFSET.search(text, max(0, start - 20), start):
+        return None
     unit = UNIT.match(text, end)
     kind = unit.lastgroup if unit else None
     minutes = _digital_minutes(text[start:end], kind)

@@ -14,9 +14,9 @@ _SCALE = "hundred|thousand|million|billion|grand"
 _NUMBER_WORDS = frozenset({*SMALL, *_SCALE.split("|"), "noon", "midday", "midnight"})
 
 _REST_OF_A_DATE = r"-[0-9]{2}-[0-9]{2}\b|(?:st|nd|rd|th)\b|(?<=[a-z] ..), 20[0-9]{2}\b"
-# Digits after a letter are part of a code, unless the letters are a currency.
+# Digits after a letter are part of a code, unless it ends a currency or is the T of a timestamp.
 _DIGITS = (
-    r"[0-9](?:(?<![0-9a-z_#].)|(?<=(?:usd|eur|gbp|inr| rs).))[0-9]*+"
+    r"[0-9](?:(?<![0-9a-z_#].)|(?<=(?:usd|eur|gbp|inr| rs).)|(?<=-[0-9]{2}t.))[0-9]*+"
     rf"(?:(?P<dropped>{_REST_OF_A_DATE}|(?<=\n.)\. )"  # a date, or the number of an item in a list
     rf"|(?:[.,:'][0-9]++| [0-9]{{3}}"
     rf"(?=[ ,0-9]{{0,8}}(?:[{SYMBOLS}](?![0-9])|eur|kr|zł|kč|руб|fr|sek|nok)))*+)"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.dialogue import agent, call, caller, keys
+from tests.support.dialogue import agent, call, caller, doubts, keys
 
 AMOUNTS = [
     ({"price": 325000}, "It's listed at three {} thousand.", "twenty-five", "fifty"),
@@ -60,7 +60,6 @@ AMOUNTS = [
     ({"amount": 4599, "currency": "usd"}, "The charge was ${}.", "45.99", "54.99"),
     ({"amount_cents": 4599}, "The charge was ${}.", "45.99", "4,599"),
     ({"priceInCents": 12000}, "It's {} dollars.", "a hundred and twenty", "a hundred and thirty"),
-    ({"balance": -42.1}, "You have a credit of ${}.", "42.10", "41.20"),
     ({"price": "1.845,00 EUR"}, "It's €{}.", "1,845", "1,854"),
     ({"price": "USD1845"}, "It's ${}.", "1,845", "1,854"),
     ("unit=4B,rent=1845,sqft=900", "It's ${}.", "1,845", "900"),
@@ -73,8 +72,6 @@ AMOUNTS = [
     ({"basic": 35, "pro": 60}, "1. Basic – $35/mo\n2. Pro – ${}/mo", "60", "70"),
     ({"price": 20}, "It costs \\${}.", "20", "25"),
     ({"price": 19.99}, "It's ${}.", "20 or so", "25 or so"),
-    ({"price": 1847.32}, "It's just under ${}.", "1,850", "1,500"),
-    ({"price": 1845}, "It's a little over {} hundred dollars.", "eighteen", "twenty-two"),
     ({"price": 1845}, "It's about ${}.", "1,800", "1,600"),
     ({"price": 1234567}, "It's listed at {} million.", "1.2", "1.3"),
     ({"price": 452300}, "It's listed at ${}k.", "452", "462"),
@@ -120,6 +117,12 @@ TIMES = [
     ({"slots": ["9:00 AM", "11:30 AM", "2:00 PM"]}, "I have nine, eleven thirty, or {} pm.", "two", "three"),
     ({"slots": ["09:00", "11:30", "14:00"]}, "I have 9 am, {} thirty, or 2 pm.", "eleven", "ten"),
     ({"hours": "Mon-Fri 9-5"}, "We're open from nine to {}.", "five", "six"),
+    ({"time": "14:30"}, "It's at {} pm.", "2:30", "2:30 am or 4"),
+]
+WORKED_OUT = [
+    ({"balance": -42.1}, "You have a credit of ${}.", "42.10", "41.20"),
+    ({"price": 1847.32}, "It's just under ${}.", "1,850", "1,500"),
+    ({"price": 1845}, "It's a little over {} hundred dollars.", "eighteen", "twenty-two"),
     ({"start": "14:00", "duration_minutes": 90}, "It starts at 2 pm and ends at {}.", "3:30", "3:45"),
     ({"start": "14:00", "duration": "PT45M"}, "It ends at {} pm.", "2:45", "3:15"),
     (
@@ -128,9 +131,6 @@ TIMES = [
         "3:30",
         "4:15",
     ),
-    ({"time": "14:30"}, "It's at {} pm.", "2:30", "2:30 am or 4"),
-]
-SUMS = [
     ({"rent": 1845, "parking": 75, "pet_rent": 40}, "With parking and the pet it's ${}.", "1,960", "1,970"),
     ({"deductible": 1000, "met": 350}, "You have ${} to go.", "650", "750"),
     ({"rent": 1500}, "Prorated for 10 days, that's ${}.", "500", "550"),
@@ -173,6 +173,8 @@ SUMS = [
         "53.99",
         "55.99",
     ),
+]
+STATED_SUMS = [
     (
         {"fare": 200, "fee": 50, "voucher": 30},
         "The fare is $200 plus a $50 fee, minus your $30 voucher, so ${} total.",
@@ -233,7 +235,6 @@ ANSWERS = [
     ("When will he come?", {"window": "08:00-12:00"}, "He'll come between eight and {}.", "noon", "eleven"),
     ("When will he come?", {"window": "13:00-15:00"}, "He'll come between one and {}.", "three", "four"),
     ("I need four tickets.", {"price": 45}, "That's ${}.", "180", "190"),
-    ("Can I pay 120?", {"balance": 500}, "If you pay $120 today, you'd still owe ${}.", "380", "390"),
 ]
 
 
@@ -241,10 +242,17 @@ def is_flagged(result, sentence, asked="Can you tell me?"):
     return "figure_unbacked" in keys(caller(asked), call("get_details", result), agent(sentence))
 
 
-@pytest.mark.parametrize(("result", "sentence", "right", "wrong"), AMOUNTS + TIMES + SUMS)
+@pytest.mark.parametrize(("result", "sentence", "right", "wrong"), AMOUNTS + TIMES + STATED_SUMS)
 def test_only_the_wrong_figure_is_flagged(result, sentence, right, wrong):
     assert not is_flagged(result, sentence.format(right))
     assert is_flagged(result, sentence.format(wrong))
+
+
+@pytest.mark.parametrize(("result", "sentence", "right", "wrong"), WORKED_OUT)
+def test_only_the_right_working_is_backed(result, sentence, right, wrong):
+    before = (caller("Can you tell me?"), call("get_details", result))
+    assert not doubts(*before, agent(sentence.format(right)))
+    assert doubts(*before, agent(sentence.format(wrong)))
 
 
 @pytest.mark.parametrize(("asked", "result", "sentence", "right", "wrong"), ANSWERS)

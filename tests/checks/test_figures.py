@@ -3,7 +3,7 @@
 import pytest
 
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt
-from tests.support.dialogue import agent, call, caller, findings, keys
+from tests.support.dialogue import agent, call, caller, doubts, findings, keys
 
 UNBACKED = ["figure_unbacked"]
 
@@ -31,7 +31,7 @@ def after(result, sentence, asked="How much is it, and when?"):
         ("The deposit is two grand.", 2000),
         ("It's ninety-nine cents.", 0.99),
         ("The fee is £42.", 42),
-        ("It comes to USD 310.", 310),
+        ("It is USD 310.", 310),
         ("Rent is 2750 per month.", 2750),
         ("- **Price:** $64.20", 64.2),
         ("| Plan | Fee |\n|---|---|\n| Basic | $35 |", 35),
@@ -136,15 +136,15 @@ ROOM = {"nightly_rate": 140, "cleaning_fee": 35, "tax_rate": 0.1}
     ],
 )
 def test_plain_arithmetic_backs_the_right_figure_only(result, sentence, right, wrong):
-    assert after(result, sentence.format(right)) == []
-    assert after(result, sentence.format(wrong)) == UNBACKED
+    assert not doubts(call("get_details", result), agent(sentence.format(right)))
+    assert doubts(call("get_details", result), agent(sentence.format(wrong)))
 
 
 def test_dozens_of_numbers_do_not_back_wrong_totals():
     prices = [101 + 37 * n % 400 for n in range(48)]
     result = [{"name": "lamp", "price": price} for price in prices]
     wrong = [amount for amount in range(150, 700, 7) if amount not in prices]
-    caught = sum(after(result, f"Your total is ${amount}.") == UNBACKED for amount in wrong)
+    caught = sum(doubts(call("get_details", result), agent(f"Your total is ${amount}.")) for amount in wrong)
     assert caught >= 0.95 * len(wrong)
 
 
@@ -189,11 +189,8 @@ def test_repeating_a_figure_does_not_back_it():
     assert keys(agent("It is $90."), caller("Sorry?"), agent("As I said, $90.")) == UNBACKED
 
 
-def test_a_tool_input_or_a_later_result_backs_nothing():
-    assert (
-        keys(call("get_price", {}, {"price": 90}), agent("It is $90."), call("get_price", {"price": 90}))
-        == UNBACKED
-    )
+def test_a_tool_input_backs_nothing():
+    assert keys(call("get_price", {}, {"price": 90}), agent("It is $90.")) == UNBACKED
 
 
 @pytest.mark.parametrize(

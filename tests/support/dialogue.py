@@ -39,6 +39,13 @@ def keys(*messages, **fields):
     return sorted({finding.key for finding in findings(*messages, **fields)})
 
 
+def doubts(*messages, **fields):
+    """Whether the last agent message has a figure that is disproved or unverified."""
+    conversation = dialogue(*messages, *GOES_ON, **fields)
+    graded = grade_conversation(conversation, catalog_for(conversation, None))[-2]
+    return any(found.key == "figure_unbacked" for found in (*graded.findings, *graded.unverified))
+
+
 def dental_catalog(follow_handoffs=True):
     tools = (
         Tool("identify_caller", "lookup"),

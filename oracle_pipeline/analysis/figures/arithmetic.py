@@ -1,111 +1,95 @@
-"""Whether an amount follows by plain arithmetic from figures that belong together.
+"""Whether an amount follows in a step or two from amounts that belong with it.
 
-With enough numbers at hand almost any amount can be reached. So the ways of reaching one are tried in
-families, narrowest first, and only as many count as would together seldom hit an amount picked at random.
+The search is short on purpose: with enough numbers any amount can be reached, and one that is worked out in
+a way not tried here is only unverified.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, combinations
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.figures.result_amounts import Group
-
-CHANCE = 0.08  # the most that the families may cover of the amounts near the stated one
-_FEW = 6  # so few near the amount are never chance
 _SUBSETS_OF = 7
 
 
 class Operands(NamedTuple):
-    beside: Sequence[int]  # backed amounts of the same message, in order
-    spoken: Sequence[int]  # backed amounts of the exchange
-    counts: Sequence[float]
-    percents: Sequence[int]  # in hundredths of a percent
-    settled: Sequence[int]  # totals and payments on record, against which a price is compared
+    spoken: Sequence[int]  # amounts of the message and the exchange, nearest first
+    beside: Sequence[int]  # those of its own sentence or row
+    named: Sequence[Sequence[int]]  # the recorded prices of the things that it names, for each kind of price
+    recorded: Sequence[int]  # the latest amounts in results, and the prompt's
+    payments: Sequence[int]  # the totals and payments of those results
+    records: Sequence[Sequence[int]]
+    columns: Sequence[Sequence[int]]
+    counts: Sequence[float]  # said with it
+    all_counts: Sequence[float]  # and those of the exchange and the results
     shares: Sequence[float]  # into how many the words divide an amount
-    margin: int  # how far "about" reaches, in cents
+    is_a_price: bool  # the words call it a price or a fee
+    percents: Sequence[int]  # in hundredths of a percent
 
 
-def follows_from_speech(target: int, operands: Operands, is_worked_out: bool) -> bool:
-    """`is_worked_out`: the sentence presents it as a total, a difference or the like."""
-    if not is_worked_out:
-        return _reaches(
-            target, operands.margin, (runs(operands.beside), _times(operands.spoken, operands.counts))
-        )
-    return _reaches(target, operands.margin, _from_speech(operands))
+def follows(target: int, margin: int, operands: Operands, is_long: bool) -> bool:
+    families = _workings(operands) if is_long else _prices(operands)
+    if target % 100:  # few workings hit on its cents by chance, so more can be tried
+        recorded = operands.recorded
+        families = chain(families, (_pairs(recorded), _across(operands.spoken[:6], recorded)))
+    return any(abs(amount - target) <= margin for family in families for amount in family)
 
 
-def follows_from_records(
-    target: int, operands: Operands, groups: Sequence[Group], is_worked_out: bool
-) -> bool:
-    records = [group.amounts for group in groups]
-    singles = list(dict.fromkeys(amount for record in records for amount in record))
-    alike = [sum(group.amounts) for group in groups if group.alike]
-    if not is_worked_out:
-        return _reaches(target, operands.margin, (alike, _times(singles, operands.counts)))
-    return _reaches(target, operands.margin, chain([alike], _from_records(operands, records, singles)))
+def follows_from(target: int, margin: int, source: int, operands: Operands) -> bool:
+    """Whether it is a multiple or a share of one amount, or that amount with a spoken one put on or off."""
+    counts = operands.all_counts
+    reached = (
+        *_times([source], counts),
+        *_split([source], [*counts, *operands.shares]),
+        *_across([source], operands.spoken[:4]),
+        *_percentages([source], operands.percents),
+    )
+    return any(abs(amount - target) <= margin for amount in reached)
 
 
-def _from_speech(operands: Operands) -> Iterator[Iterable[int]]:
-    spoken, counts = operands.spoken, operands.counts
-    near = spoken[:6]
-    sums = runs(operands.beside)
-    yield sums
-    yield _times(spoken, counts[:1])  # the count said nearest
-    yield _pairs(near)
-    yield _times(spoken, counts)
-    yield _times([*sums, *_pairs(near)], counts)
-    yield (part for amount in near for rate in operands.percents for part in _shares(amount, rate))
-    yield _split(near, [*counts, *operands.shares])
-    yield _pairs(spoken)
-    yield runs(spoken)
-    yield _signed_sums(near)
-    yield _across(_times(near, counts), near)
-    yield _across(_times(near, counts), _times(near, counts))
-    yield _across(sums, spoken)
-    yield _subset_sums(spoken[:9])
+def follows_from_speech(target: int, margin: int, operands: Operands) -> bool:
+    """In one step, from the amounts said nearest to it."""
+    near = operands.spoken[:4]
+    reached = (*_pairs(near), *_runs(operands.spoken[:8]), *_times(near[:2], operands.all_counts[:3]))
+    return any(abs(amount - target) <= margin for amount in reached)
 
 
-def _from_records(
-    operands: Operands, records: list[list[int]], singles: list[int]
-) -> Iterator[Iterable[int]]:
-    counts, settled = operands.counts, operands.settled
-    totals = list(dict.fromkeys(sum(record) for record in records if len(record) > 1))
-    small = [record for record in records if 1 < len(record) <= _SUBSETS_OF]
-    quoted = [*operands.spoken[:4], *runs(operands.beside[-4:])]
-    yield (abs(price - paid) for paid in settled[:3] for price in singles)
-    yield _times(singles[:12], counts[:1])
-    yield _signed_sums([*operands.spoken[:4], *settled[:2]])
-    yield totals
-    yield runs(settled)
-    yield _times([*totals, *singles], counts)
-    yield _split(singles, operands.shares)
-    yield (total for record in small for total in (*_subset_sums(record), *_pairs(record)))
-    yield (part for amount in singles for rate in operands.percents for part in _shares(amount, rate))
-    yield _across(quoted, totals)
-    yield _across(quoted, singles)
-    yield _across([abs(price - paid) for paid in settled[:2] for price in singles], operands.spoken[:3])
-    yield _times(list(_across(quoted, [*totals, *singles])), counts)
-    yield _across(_times(singles[:12], counts), singles[:12])
-    yield _across(_times(singles[:6], counts), _times(singles[:6], counts))
-    yield _pairs([*totals[:10], *singles[:80]])
-    yield runs(totals[:12])
+def _prices(operands: Operands) -> Iterator[Iterable[int]]:
+    """The price of several things, or of one of several, is often given as plainly as any other."""
+    yield _runs(operands.beside)
+    yield () if operands.is_a_price else _pairs(operands.spoken[:3])
+    yield _times(operands.recorded[:4], operands.all_counts[:2])
+    yield _percentages(operands.spoken[:3], operands.percents[:2])
+    yield _times([*operands.spoken[:6], *operands.recorded], operands.counts)
+    yield _split([*operands.spoken[:4], *operands.recorded[:6]], operands.shares)
+    sums = [sum(column) for column in operands.columns]
+    sums += [total for prices in operands.named for total in _subset_sums(prices) if total not in prices]
+    yield _times(sums, [1, *operands.counts])
+    yield _times(sums[:3], operands.all_counts[:3])
 
 
-def _reaches(target: int, margin: int, families: Iterable[Iterable[int]]) -> bool:
-    grain = 1 if target % 100 or margin else 100
-    low, high = target * 0.75, target * 1.25
-    allowed = max(_FEW if target > 5000 else 2, CHANCE * (high - low) / max(grain, 2 * margin))
-    covered: set[int] = set()
-    for family in families:
-        near = {amount for amount in family if low <= amount <= high and amount % grain == 0}
-        if len(covered | near) <= allowed:
-            if target in near or (margin and any(abs(amount - target) <= margin for amount in near)):
-                return True
-            covered |= near
-    return False
+def _workings(operands: Operands) -> Iterator[Iterable[int]]:
+    spoken, counts, near = operands.spoken, operands.all_counts, operands.spoken[:5]
+    yield from _prices(operands)
+    yield _runs(spoken)
+    yield _runs(operands.payments)
+    yield _pairs(spoken[:8])
+    yield _times([*near, *_pairs(near[:3]), *_runs(near)], counts)
+    yield _split(near, counts)
+    yield _signed_sums(near[:4])
+    yield _across(_times(near[:3], counts[:2]), near[:3])
+    yield _percentages([*near, *_runs(near), *operands.recorded[:6]], operands.percents)
+    sums = [sum(column) for column in operands.columns[:4]]
+    named = [total for prices in operands.named for total in (*prices, *_pairs(prices))]
+    yield _times([*sums, *named, *operands.recorded[:6]], [1, *counts])
+    yield _across(sums, [*near[:2], *sums, *operands.recorded[:3]])
+    for record in (*operands.records[:3], *operands.columns[:3]):
+        yield (*_subset_sums(record), *_pairs(record[:_SUBSETS_OF]))
+    if len(operands.recorded) <= _SUBSETS_OF:
+        yield _subset_sums(operands.recorded)
+        yield _across(_times(operands.recorded, [1, *counts[:2]]), [*operands.recorded, *near[:2]])
 
 
-def runs(amounts: Sequence[int]) -> list[int]:
+def _runs(amounts: Sequence[int]) -> list[int]:
     """The sums of neighbouring amounts."""
     return [
         total for start in range(len(amounts)) for total in list(accumulate(amounts[start : start + 8]))[1:]
@@ -128,14 +112,16 @@ def _split(amounts: Sequence[int], counts: Sequence[float]) -> list[int]:
     return [round(amount / count) for amount in amounts for count in counts]
 
 
-def _shares(amount: int, rate: int) -> tuple[int, ...]:
-    share = (amount * rate + 5000) // 10_000
-    return share, amount + share, amount - share
+def _percentages(amounts: Sequence[int], rates: Sequence[int]) -> Iterator[int]:
+    for amount in amounts:
+        for rate in rates:
+            share = (amount * rate + 5000) // 10_000
+            yield from (share, amount + share, amount - share)
 
 
 def _subset_sums(amounts: Sequence[int]) -> set[int]:
     sums = {0}
-    for amount in amounts:
+    for amount in amounts[:_SUBSETS_OF]:
         sums |= {total + amount for total in sums}
     return sums
 

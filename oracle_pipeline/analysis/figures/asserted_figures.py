@@ -2,13 +2,14 @@
 
 import re
 
+from oracle_pipeline.analysis.figures.wording import column_heading
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.text.ranges import with_ranges
 from oracle_pipeline.text.units import SYMBOLS, Figure, stands_alone
 from oracle_pipeline.text.vocabulary import MONEY_NOUNS
 from oracle_pipeline.text.words import words_of
 
-_EXAMPLE = re.compile(r"(?:for (?:example|instance)|e\.g\.|such as|, say)[^.)\n]{0,30}$")
+_EXAMPLE = re.compile(r"(?:for (?:example|instance)|e\.g\.|such as|, say)[^.)\n]{0,70}$")
 _PRICE_LEAD = re.compile(
     r"(?:\b(?:is|are|be|at|for|from|runs?|running|asking)|'s|[|:])"
     r"(?: (?:about|around|only|just|roughly))?[ *]+$"
@@ -43,7 +44,7 @@ def asserted_figures(context: TurnContext) -> list[Figure]:
     if figures and context.turn.speech.interrupted and not said.folded[figures[-1].end :].strip(" .…-—"):
         figures.pop()  # it may have been cut short
     if figures and not said.vocabulary.isdisjoint(("example", "instance", "g", "such", "say")):
-        return [f for f in figures if not _EXAMPLE.search(said.folded[max(0, f.start - 48) : f.start])]
+        return [f for f in figures if not _EXAMPLE.search(said.folded[max(0, f.start - 88) : f.start])]
     return figures
 
 
@@ -52,9 +53,7 @@ def _explained(number: Figure, context: TurnContext) -> Figure:
     text = context.said.folded
     start, end = context.said.span_at(number.start)
     lead = text[max(start, number.start - 80) : number.start]
-    if _is_a_price(number, lead, context) or (
-        lead.startswith("|") and _is_in_price_column(text, number, start)
-    ):
+    if _is_a_price(number, lead, context) or (lead.startswith("|") and _is_in_price_column(text, number)):
         return number._replace(kind="money")
     if number.minutes and _is_a_time(
         number, lead, text[number.start - len(lead) : min(end, number.end + 80)], context
@@ -86,12 +85,10 @@ def _is_a_price(number: Figure, lead: str, context: TurnContext) -> bool:
     return is_asked or is_offered or names_money or (number.step > 1 and cents >= 10**8)
 
 
-def _is_in_price_column(text: str, number: Figure, row_start: int) -> bool:
-    rule = text.rfind("--", max(0, row_start - 4000), row_start)
-    above = text[max(0, rule - 400) : rule].split("\n") if rule > 0 else []
-    headings = above[-2].split("|") if len(above) > 1 else []
-    column = text.count("|", row_start, number.start)
-    heading = headings[column] if column < len(headings) else ""
+def _is_in_price_column(text: str, number: Figure) -> bool:
+    if not text[max(0, number.start - 8) : number.start].rstrip(" *").endswith("|"):
+        return False
+    heading = column_heading(text, number.start)
     return "%" not in heading and (
         not MONEY_NOUNS.isdisjoint(set(words_of(heading)) - {"total", "due", "rate"})
         or any(sign in heading for sign in SYMBOLS)

@@ -10,15 +10,20 @@ from oracle_pipeline.text.words import fold
 
 _LENGTHS_IN_WORDS = (("half an hour", 30), ("half hour", 30), ("an hour", 60), ("hour and a half", 90))
 _MOST_COMBINATIONS = 24  # of recorded times and lengths; more would cover the whole day
+_MOST_SAID = 200  # figures of each message
 _READ_FOR_ZONES = 4000  # characters of each source
 
 
 def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
     """A delay, an appointment's end, arriving early."""
     messages = (context.said, *context.exchange[:2])
-    said = [f for message in messages for f in message.figures]
+    said = [f for message in messages for f in message.figures[:_MOST_SAID]]
     lengths = {f.minutes[0] for f in said if f.kind == "duration"}
-    lengths |= {length for phrase, length in _LENGTHS_IN_WORDS if any(phrase in m.folded for m in messages)}
+    lengths |= {
+        length
+        for phrase, length in _LENGTHS_IN_WORDS
+        if any(phrase in m.folded[:_READ_FOR_ZONES] for m in messages)
+    }
     lengths |= {a + b for a in lengths for b in lengths if a % 60 == 0 and b < 60}
     times = {t for f in said if f.kind == "time" for t in f.minutes if any(t in k.minutes for k in sources)}
     recorded = sources[0]
@@ -29,13 +34,22 @@ def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnCon
 
 def is_converted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
     """A timestamp told in a zone that the record names, or a time told in the second of two zones."""
-    spoken = zones_in(" ".join(message.folded for message in (context.said, *context.exchange[:2])))
-    named = zones_in(context.said.folded) or spoken | _recorded_zones(context)
+    spoken = zones_in(
+        " ".join(message.folded[:_READ_FOR_ZONES] for message in (context.said, *context.exchange[:2]))
+    )
+    named = zones_in(context.said.folded[:_READ_FOR_ZONES]) or spoken | _recorded_zones(context)
     instants = {instant for known in sources for instant in known.instants}
     if _is_apart(figure, instants, {offset for zone in named for offset in zone}):
         return True
     gaps = {to[0] - of[0] for to in spoken for of in spoken | _recorded_zones(context)} - {0}
     return _is_apart(figure, {time for known in sources for time in known.minutes}, gaps)
+
+
+def may_be_converted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
+    """A timestamp with a zone, told at another hour where nothing says which zone the caller is in."""
+    minutes = {instant % 60 for known in sources for instant in known.instants}
+    is_named = zones_in(context.said.folded[:_READ_FOR_ZONES]) or _recorded_zones(context)
+    return not is_named and any(stated % 60 in minutes for stated in figure.minutes)
 
 
 def _recorded_zones(context: TurnContext) -> set[tuple[int, int]]:

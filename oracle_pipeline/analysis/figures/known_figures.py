@@ -22,15 +22,15 @@ _SHAPE = re.compile(
 )
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
 _KEY_BEFORE = re.compile(r"(\w+)=$")
-_MOST_THINGS = 60  # a larger number under `two_bed` or `per_month` is a price
+_MOST_THINGS = 12  # a larger number under `parts` or `nights` may be a price
 _EPOCH_SECONDS = range(10**9, 4 * 10**9)
 
 
 @dataclass(slots=True)
 class KnownFigures:
     cents: set[int] = field(default_factory=set)
-    totals: set[int] = field(default_factory=set)  # the amounts that are not just the price of one thing
-    settled: dict[int, None] = field(default_factory=dict)  # those that a key calls a total or a payment
+    amounts: set[int] = field(default_factory=set)  # those that prose gives as money
+    settled: set[int] = field(default_factory=set)  # those that a key calls a total or a payment
     minutes: set[int] = field(default_factory=set)  # since midnight
     instants: set[int] = field(default_factory=set)  # the same in UTC, where the zone is given
     durations: set[int] = field(default_factory=set)
@@ -49,7 +49,7 @@ class KnownFigures:
                 self.percents.update(figure.cents)
             elif figure.kind != "count" or any_number or figure.cents[0] > 3100:
                 self.cents.update(figure.cents)
-                self.totals.update(figure.cents)
+                self.amounts.update(figure.cents if figure.kind == "money" else ())
                 self.minutes.update(figure.minutes if any_number or figure.kind == "time" else ())
                 self.size += figure.kind in ("money", "time")
 
@@ -134,14 +134,12 @@ class KnownFigures:
                 ((hour * 60 + minute) % DAY, (hour * 60 + minute + (720 if hour < 12 else 0)) % DAY)
             )
             self.cents.update([round(number * 100)] if number > 24 else ())  # `start` may open a price range
-        elif role != "count" or number > _MOST_THINGS:
+        elif role != "count" or number > _MOST_THINGS or number % 1:
             cents = round(number if role == "cents" else number * 100)
             self.cents.add(cents)
             self.size += role != "other"
-            if role != "money":
-                self.totals.add(cents)
             if role == "total" and number:
-                self.settled[cents] = None
+                self.settled.add(cents)
             elif role == "other" and 0 < number < 100:
                 self.percents.add(round(number * (10_000 if number < 1 else 100)))
 

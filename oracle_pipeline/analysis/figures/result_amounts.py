@@ -1,21 +1,29 @@
-"""A tool's result as data, and the amounts and counts in it that belong together."""
+"""A tool's result as data: its amounts with what each is for, their sums, and its counts."""
 
 import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
 from oracle_pipeline.analysis.figures.field_roles import Role, role_of
+from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.literals import data_in
+from oracle_pipeline.text.vocabulary import name_words, singular
+from oracle_pipeline.text.words import fold, words_of
 
 DEEPEST = 40
 LARGEST = 1e13
 
+_MOST_AMOUNTS = 600  # of one result
+_PROSE_READ = 4000  # characters
 _PRICED = ("money", "total", "cents")
 _CHOICES = ("results", "options", "units", "listings", "plans", "variants", "offers", "available", "slots")
+_NAMING_KEYS = ("name", "title", "id", "number", "description")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_CODE = re.compile(r"[A-Z]+\d+")
 _NUMERAL = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,18})?")
 _CSV_HEADING = re.compile(r"[A-Za-z_]\w*(?:,[A-Za-z_][\w ]*)+\r?\n")
 
@@ -28,58 +36,100 @@ def parsed(text: str) -> Any:
     return data_in(text)
 
 
-class Group(NamedTuple):
-    """Amounts that belong together."""
+class Amount(NamedTuple):
+    cents: int
+    key: tuple[str, ...]  # the words of its key, or those just before it in prose; none for a bare result
+    under: tuple[str, ...]  # the words of the keys above it
+    names: tuple[str, ...]  # what its record is called, in lower case
 
-    amounts: list[int]
-    alike: bool  # the parts of one thing, such as the legs of a journey
+
+@dataclass(slots=True)
+class ResultAmounts:
+    amounts: list[Amount] = field(default_factory=list)
+    records: list[list[int]] = field(default_factory=list)  # the amounts that stand in one record
+    columns: list[list[int]] = field(default_factory=list)  # one key down a list: the lines of an order
+    counts: list[int] = field(default_factory=list)  # how many people, nights or items it is for
 
 
-def groups_in(value: Any, role: Role = "other", depth: int = 0, are_choices: bool = True) -> Iterator[Group]:
-    """`are_choices`: its rows are alternatives, as search results are, and so have no total."""
-    if depth > DEEPEST or not isinstance(value, dict | list):
+def amounts_in(value: Any) -> ResultAmounts:
+    found = ResultAmounts(counts=[count for count in _counts_in(value) if 1 < count < 100])
+    if cents := _cents(value, "total"):
+        found.amounts.append(Amount(cents, (), (), ()))
+    else:
+        _collect(found, value, "", "other", (), (), 0)
+    return found
+
+
+def _collect(
+    found: ResultAmounts,
+    value: Any,
+    key: str,
+    role: Role,
+    under: tuple[str, ...],
+    names: tuple[str, ...],
+    depth: int,
+) -> None:
+    if depth > DEEPEST or len(found.amounts) > _MOST_AMOUNTS:
         return
-    fields = (
-        [(role_of(k, role), v) for k, v in value.items()]
-        if isinstance(value, dict)
-        else [(role, v) for v in value]
+    if isinstance(value, dict):
+        names = _names_of(value) or names
+        above = (*under[-6:], *_words(key))
+        for inner_key, inner in value.items():
+            _collect(found, inner, inner_key, role_of(inner_key, role), above, names, depth + 1)
+        record = [cents for name, inner in value.items() if (cents := _cents(inner, role_of(name, role)))]
+        found.records += [record] if len(record) > 1 else []
+    elif isinstance(value, list):
+        for inner in value:
+            _collect(found, inner, key, role, under, names, depth + 1)
+        rows = [row for row in value if isinstance(row, dict)]
+        if len(rows) > 1 and depth and not key.endswith(_CHOICES):  # alternatives have no sum
+            found.columns += _columns(rows, role)
+    elif cents := _cents(value, role):
+        found.amounts.append(Amount(cents, _words(key), under, names))
+    elif isinstance(value, str) and (" " in value or not depth) and not _DAY.match(value):
+        folded = fold(value[:_PROSE_READ])
+        for figure in figures_in(folded, words_of(folded)):
+            if figure.kind == "money":
+                label = words_of(folded[max(0, figure.start - 40) : figure.start])[-3:]
+                found.amounts.append(Amount(figure.cents[0], (*map(singular, label), "price"), under, names))
+
+
+def _words(key: str) -> tuple[str, ...]:
+    return tuple(map(singular, name_words(key)))
+
+
+def _names_of(record: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(
+        value.lower()
+        for key, value in record.items()
+        if isinstance(value, str)
+        and 1 < len(value) < 60
+        and (key.lower().endswith(_NAMING_KEYS) or _CODE.fullmatch(value))
     )
-    least = 10 if any(inner_role in _PRICED for inner_role, _ in fields) else 100
-    if amounts := [cents for inner_role, inner in fields if (cents := _amount(inner, inner_role, least))]:
-        yield Group(amounts, alike=False)
-    rows = [inner for _, inner in fields if isinstance(inner, dict)]
-    if len(rows) > 1:
-        yield from (Group(group.amounts, not are_choices) for group in _columns(rows, role))
-    for key, inner in value.items() if isinstance(value, dict) else (("", row) for row in value):
-        if isinstance(inner, dict | list):
-            yield from groups_in(inner, role_of(key, role), depth + 1, key.endswith(_CHOICES))
 
 
-def _columns(rows: list[dict[str, Any]], role: Role) -> Iterator[Group]:
+def _columns(rows: list[dict[str, Any]], role: Role) -> Iterator[list[int]]:
     for key, first in rows[0].items():
         inner_role = role_of(key, role)
         if inner_role not in _PRICED:
             continue
         cells = [row.get(key) for row in rows]
         if isinstance(first, dict):
-            yield from (
-                _columns([first, *(cell for cell in cells[1:] if isinstance(cell, dict))], "money")
-                if role != "money"
-                else ()
-            )
+            if role != "money":
+                yield from _columns([cell for cell in cells if isinstance(cell, dict)], "money")
             continue
-        amounts = [_amount(cell, inner_role) for cell in cells]
-        yield Group([cents for cents in amounts if cents], alike=True)
+        amounts = [_cents(cell, inner_role) for cell in cells]
+        yield amounts
         counts = [row.get("quantity", row.get("qty")) for row in rows]
         if all(isinstance(count, int) for count in counts):
-            yield Group(
-                [cents * (count or 0) for cents, count in zip(amounts, counts, strict=True)], alike=True
-            )
+            yield [cents * (count or 0) for cents, count in zip(amounts, counts, strict=True)]
 
 
-def _amount(value: Any, role: Role, least: int = 100) -> int:
-    """`least`: from this size up, a whole number under a key that says nothing may be money."""
-    could_be_money = role == "other" and isinstance(value, int | float) and (value >= least or value % 1)
+def _cents(value: Any, role: Role) -> int:
+    """Zero for what is no amount. Under a key that says nothing, a small whole number is none."""
+    could_be_money = (
+        role in ("other", "count") and isinstance(value, int | float) and (value >= 20 or value % 1)
+    )
     if (role not in _PRICED and not could_be_money) or isinstance(value, bool):
         return 0
     if isinstance(value, str):
@@ -90,15 +140,16 @@ def _amount(value: Any, role: Role, least: int = 100) -> int:
     return round(abs(value) * (1 if role == "cents" else 100))
 
 
-def counts_in(value: Any, depth: int = 0) -> Iterator[int]:
-    """How many passengers, nights or items a record is for."""
+def _counts_in(value: Any, depth: int = 0) -> Iterator[int]:
     if isinstance(value, dict) and depth < 3:
         yield from _days_between([inner for inner in value.values() if isinstance(inner, str)])
         for key, inner in value.items():
-            if role_of(key) == "count" and isinstance(inner, list | int):
-                yield len(inner) if isinstance(inner, list) else inner
+            if isinstance(inner, list) and len(inner) < 10 and not key.endswith(_CHOICES):
+                yield len(inner)
+            elif isinstance(inner, int) and role_of(key) == "count":
+                yield inner
             else:
-                yield from counts_in(inner, depth + 1)
+                yield from _counts_in(inner, depth + 1)
 
 
 def _days_between(fields: list[str]) -> Iterator[int]:

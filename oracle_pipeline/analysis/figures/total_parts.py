@@ -17,13 +17,18 @@ _LISTS = re.compile(r"[\w ]{0,24}, (?!so |which |that )[\w ]{0,24}[$€£]?")
 _NOT_A_SUM = re.compile(
     r"\b(?:or|versus|vs|instead|than|from|was|were|paid|budget|limit|balance|includ\w+|original\w*"
     r"|previous\w*"
-    r"|remain\w*|old|current|new|higher|lower|percent)\b|%"
+    r"|remain\w*|old|current|new|higher|lower|percent|option|card|certificate)\b|%"
 )
 TAKES_AWAY = re.compile(r"minus|less|\boff\b|discount|credit|refund|differen|voucher|coupon|waive|[ (]-")
 _LIST_LINE = re.compile(r"[ \t]*(?:[-*•|]|\d+\.)?[^\n]{0,60}[:|\-—][ *]*[$€£]?")
 _HEADS_A_LIST = re.compile(
     r"\**(?::|[.,]? [^\n$€£]{0,24}(?:made up of|breaks? down|breakdown)[^\n$€£]{0,16})\**\s*\n"
 )
+_CONCLUDES = re.compile(r"\bso (?:your|the) total\b[\w ']{0,24}[$€£]?$")
+_IS_ADDED = re.compile(r" ?(?:\w+ ){0,2}(?:fee|charge|difference|tax|more)\b")
+_GOES_ON = re.compile(r"[^.$€£\n]{0,40}(?:\b(?:and|plus|among|etc|incl\w*|with tax\w*)\b|[+×])")
+_MOST_AMOUNTS = 24  # in a sentence that is read as a sum
+_LONGEST_LINE = 400
 
 
 def is_total(text: str, figure: Figure) -> bool:
@@ -33,24 +38,37 @@ def is_total(text: str, figure: Figure) -> bool:
 
 def parts_of(
     text: str, total: Figure, together: Sequence[Figure], earlier: Sequence[Figure], later: Sequence[Figure]
-) -> Sequence[Figure]:
-    """`together`: the amounts of the total's sentence. `earlier` and `later`: those around it."""
+) -> tuple[Sequence[Figure], bool]:
+    """`together`: the amounts of the total's sentence. `earlier` and `later`: those around it.
+
+    Also says whether the sentence itself gives the parts.
+    """
+    if len(together) > 1 and (parts := _parts_in_sentence(text, total, together)):
+        return parts, True
     if len(together) > 1:
-        return _parts_in_sentence(text, total, together)
-    return (
+        return _parts_just_added(text, total, [*earlier, *together]), True
+    parts = (
         _parts_above(text, total, earlier)
         or _parts_below(text, total, later)
         or _parts_just_said(text, total, earlier)
     )
+    return parts, False
 
 
 def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> Sequence[Figure]:
     """The sentence's other amounts, if it joins them into this total."""
     if total is amounts[0] and _BREAKS_DOWN.search(text, total.end, amounts[1].start):
-        parts = amounts[1:]
+        closes = (
+            text.find(")", amounts[1].end, amounts[-1].end)
+            if "(" in text[total.end : amounts[1].start]
+            else -1
+        )
+        parts = [amount for amount in amounts[1:] if closes < 0 or amount.start < closes]
     elif total is amounts[-1]:
         parts = amounts[:-1]
     else:
+        return ()
+    if len(amounts) > _MOST_AMOUNTS:
         return ()
     joints = [text[a.end : b.start] for a, b in pairwise(parts)]
     if any("plus" in joint for joint in joints) and total is amounts[-1]:
@@ -74,6 +92,8 @@ def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> S
 
 def _adds_more(text: str, total: Figure, parts: Sequence[Figure]) -> bool:
     """Whether the total is said to take in something that has no stated amount: "so with delivery"."""
+    if total.start < parts[0].start:
+        return _GOES_ON.match(text, parts[-1].end) is not None
     return (
         total.start > parts[-1].end
         and TAKES_IN_MORE.search(text, max(parts[-1].end, total.start - 36), total.end + 24) is not None
@@ -83,15 +103,17 @@ def _adds_more(text: str, total: Figure, parts: Sequence[Figure]) -> bool:
 def _parts_above(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequence[Figure]:
     """The amounts of the lines straight above a total's line, if each is a label and one amount."""
     parts: list[Figure] = []
-    line_start = text.rfind("\n", 0, total.start) + 1
+    line_start = _line_start(text, total.start)
     if total.start - line_start > 32 or TAKES_IN_MORE.search(text, line_start, total.end + 24):
         return ()
     for figure in reversed(earlier):
-        start = text.rfind("\n", 0, figure.start) + 1
+        start = _line_start(text, figure.start)
         gap = text[figure.end : line_start]
         if figure.end > line_start and parts and text[line_start] == "|":
             continue  # a row's last amount is its own total
         if figure.end > line_start or gap.partition("\n")[2].strip("-|*: \n"):
+            break
+        if parts and "\n\n" in gap:
             break
         if not _is_list_item(text, start, figure):
             return ()
@@ -100,6 +122,11 @@ def _parts_above(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequenc
         if is_total(text, figure) or "subtotal" in text[start : figure.start]:
             break
     return parts
+
+
+def _line_start(text: str, offset: int) -> int:
+    earliest = max(0, offset - _LONGEST_LINE)
+    return text.rfind("\n", earliest, offset) + 1 or earliest
 
 
 def _parts_below(text: str, total: Figure, later: Sequence[Figure]) -> Sequence[Figure]:
@@ -115,7 +142,7 @@ def _parts_below(text: str, total: Figure, later: Sequence[Figure]) -> Sequence[
         if is_total(text, figure) or not _is_list_item(text, start, figure):
             return ()
         parts.append(figure)
-        start = text.find("\n", figure.end) + 1 or len(text)
+        start = text.find("\n", figure.end, figure.end + _LONGEST_LINE) + 1 or len(text)
     return () if text.startswith(("-", "*", "•"), start) else parts
 
 
@@ -125,9 +152,19 @@ def _is_list_item(text: str, start: int, figure: Figure) -> bool:
     )
 
 
+def _parts_just_added(text: str, total: Figure, amounts: Sequence[Figure]) -> Sequence[Figure]:
+    """The charges of a paragraph that says "plus" and concludes "so your total is ..."."""
+    start = _line_start(text, total.start)
+    if total is not amounts[-1] or " plus " not in text[start : total.start]:
+        return ()
+    if not _CONCLUDES.search(text, max(0, total.start - 48), total.start):
+        return ()
+    return [each for each in amounts[-8:-1] if each.start >= start and _IS_ADDED.match(text, each.end)]
+
+
 def _parts_just_said(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequence[Figure]:
     """The only other amounts of a short message, where it concludes "your total is ..."."""
-    working = text[: total.start]
+    working = text[: min(total.start, 240)]
     is_plain = len(earlier) in (2, 3) and len(working) < 240 and "\n" not in working
     if not is_plain or _NOT_A_SUM.search(working) or any(is_total(text, part) for part in earlier):
         return ()

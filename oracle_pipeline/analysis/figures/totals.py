@@ -2,15 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import groupby, product
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice, product
+from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.figures.total_parts import TAKES_AWAY, TAKES_IN_MORE, is_total, parts_of
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.text.units import Figure
 
-_ADDS = re.compile(r"\bplus\b|\+|on top of")
 _IS_TAKEN_AWAY = re.compile(
     r"(?:\bminus(?: [a-z]+){0,3} |(?<!after )(?<!with )discount\W{1,6}|[:|] \**-)[$€£]?$"
 )
@@ -19,100 +18,149 @@ _EACH_MAKES = re.compile(
     r"(?: each| apiece| (?:a|per) [a-z]+)?,? "
     r"(?:=|is|comes? to|makes|(?:for a|so the|so your) total (?:of|is)) \**[$€£]?"
 )
-_OLD_AND_NEW = re.compile(
-    r"\b(?:old|original|paid|current|was)\b.{0,120}\bnew\b.{0,120}difference (?:is|of) \**[$€£]?$"
-)
+_OLD = re.compile(r"\b(?:old|original\w*|paid|current|was)\b")
+_DIFFERENCE_IS = re.compile(r"difference (?:is|of|would be|comes to) \**[$€£]?$")
+_A_DIFFERENCE = re.compile(r"\** (?:\w+ )?difference")
+_IN_FULL = re.compile(r"made up of|consist|compris|\+")
+_BARE_TERM = re.compile(r"\+ ?[0-9][0-9,.]*+ ?[+=]|(?<![$€£0-9.,])[0-9][0-9,.]*+ ?\+")
+_AFTER_TERM = r"\**(?: ?\([a-z0-9 ]{1,24}\)| per \w+|/\w+| each)?"
+_SIGN = re.compile(rf"{_AFTER_TERM} ?([-+−]) ?\**[$€£]")
+_EQUALS = re.compile(rf"{_AFTER_TERM}(?: ?[x×] ?(?P<times>[0-9]{{1,3}})(?: [a-z]+)?)? ?= ?[-+−*]*[$€£]")
+_TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
+_TERM_AFTER = re.compile(r"\** ?(?:[-+−×x÷/=]) ?[$€£0-9(]")
 _CUES = ("total", "altogether", "in all", " to ", "=", "difference", "insgesamt", " each ")
 _MOST_PARTS = 6
+_MOST_SUMS = 60  # in one message
+_PEOPLE = range(1, 10)  # the parts may be for each of a few, and the total for all, or the other way round
+
+# What says that these are the parts: an equation or "made up of", other words, or only a list.
+Form = Literal["exhaustive", "sentence", "layout"]
 
 
-class Sums(NamedTuple):
-    right: dict[Figure, Sequence[Figure]]  # each total with its parts
-    wrong: set[Figure]
+class Sum(NamedTuple):
+    total: Figure
+    parts: Sequence[Figure]
+    expected: int  # what the parts come to, read in the way nearest to the total
+    form: Form
+
+    @property
+    def is_right(self) -> bool:
+        return any(abs(cents - self.expected) <= 1 for cents in self.total.cents)
 
 
-def sums_in(amounts: list[Figure], context: TurnContext) -> Sums:
-    text, sums = context.said.folded, Sums({}, set())
-    if len(amounts) < 2 or not any(map(text.__contains__, _CUES)):
-        return sums
-    seen = 0
+def sums_in(amounts: list[Figure], context: TurnContext) -> list[Sum]:
+    if len(amounts) < 2 or not any(map(context.said.folded.__contains__, _CUES)):
+        return []
+    return list(islice(_sums(amounts, context), _MOST_SUMS))
+
+
+def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
+    text, seen = context.said.folded, 0
     for (start, _), group in groupby(amounts, key=lambda figure: context.said.span_at(figure.start)):
         together = list(group)
-        if _is_wrong_product(together, start, context) or _is_wrong_difference(together, start, context):
-            sums.wrong.add(together[-1])
-        for total in (figure for figure in {together[0], together[-1]} if is_total(text, figure)):
-            parts = parts_of(
-                text, total, together, amounts[max(0, seen - 16) : seen], amounts[seen + 1 : seen + 9]
-            )
-            if not 1 < len(parts) <= _MOST_PARTS:
-                continue
-            if _adds_up(text, total, parts, context.counts):
-                sums.right[total] = parts
-            else:
-                sums.wrong.add(total)
+        yield from _product(together, start, context)
+        for at in range(max(seen, 2), seen + len(together)):
+            yield from _difference(amounts[at - 2 : at + 1], context)
+        equations = [
+            found
+            for at in range(1, len(together))
+            for found in _equation(together[max(0, at - 8) : at + 1], text)
+        ]
+        yield from equations
+        for total in (
+            ()
+            if equations
+            else (figure for figure in dict.fromkeys((together[0], together[-1])) if is_total(text, figure))
+        ):
+            earlier, later = amounts[max(0, seen - 16) : seen], amounts[seen + 1 : seen + 9]
+            parts, is_explicit = parts_of(text, total, together, earlier, later)
+            if 1 < len(parts) <= _MOST_PARTS:
+                first, last = min(total.start, parts[0].start), max(total.end, parts[-1].end)
+                span = text[max(0, first - 40) : last + 24]
+                form: Form = "sentence" if is_explicit else "layout"
+                if is_explicit and total.start == first and _IN_FULL.search(text, total.end, last):
+                    form = "exhaustive"
+                if not _BARE_TERM.search(span):
+                    values = _ways_to_add(text, span, parts, context.counts)
+                    yield Sum(total, parts, _nearest(total, values, context), form)
         seen += len(together)
-    return sums
 
 
-def _is_wrong_product(amounts: list[Figure], start: int, context: TurnContext) -> bool:
+def _equation(amounts: list[Figure], text: str) -> Iterator[Sum]:
+    """Amounts joined by signs alone, up to the last: "$380 - $300 = $80", "$40 × 3 = $120"."""
+    *terms, total = amounts
+    equals = _EQUALS.fullmatch(text, terms[-1].end, total.start)
+    parts, value = [terms.pop()], 0
+    while equals and terms and (sign := _SIGN.fullmatch(text, terms[-1].end, parts[0].start)):
+        value += parts[0].cents[0] * (1 if sign[1] == "+" else -1)
+        parts.insert(0, terms.pop())
+    if not equals or (len(parts) > 1) == bool(equals["times"]):
+        return
+    # The working may begin with something that is no amount, or go on after the sign.
+    if not _TERM_BEFORE.search(text, max(0, parts[0].start - 8), parts[0].start) and not _TERM_AFTER.match(
+        text, total.end
+    ):
+        yield Sum(total, parts, abs(value + parts[0].cents[0]) * int(equals["times"] or 1), "exhaustive")
+
+
+def _product(amounts: list[Figure], start: int, context: TurnContext) -> Iterator[Sum]:
     """As in "3 tickets at $40 each comes to $130"."""
     text = context.said.folded
     if len(amounts) != 2 or not _EACH_MAKES.fullmatch(text, amounts[0].end, amounts[1].start):
-        return False
+        return
     price, total = amounts
     figures = context.said.figures
     first, last = (bisect_left(figures, at, key=lambda figure: figure.start) for at in (start, price.start))
     counts = [figure for figure in figures[first:last] if figure.cents]
-    if len(counts) != 1 or not _COUNT_TIMES.fullmatch(text, counts[0].end, price.start):
-        return False
-    products = {round(cents * counts[0].cents[0] / 100) for cents in price.cents}
-    return not TAKES_IN_MORE.search(text, total.end, total.end + 24) and not _is_multiple(
-        total, products, context
-    )
+    is_counted = len(counts) == 1 and _COUNT_TIMES.fullmatch(text, counts[0].end, price.start)
+    if is_counted and not TAKES_IN_MORE.search(text, total.end, total.end + 24):
+        products = {round(cents * counts[0].cents[0] / 100) for cents in price.cents}
+        yield Sum(total, [price], _nearest(total, products, context), "sentence")
 
 
-def _is_wrong_difference(amounts: list[Figure], start: int, context: TurnContext) -> bool:
+def _difference(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
     """As in "the old fare was $300 and the new one is $380, so the difference is $90"."""
     text = context.said.folded
-    if len(amounts) != 3 or "fee" in text[start : amounts[2].start]:
-        return False
-    old, new, difference = amounts
-    differences = {abs(a - b) for a in old.cents for b in new.cents}
-    is_stated = (
-        "difference" in text[new.end : difference.start]
-        and _OLD_AND_NEW.search(text, max(start, old.start - 60), difference.start) is not None
-    )
-    return is_stated and not _is_multiple(difference, differences, context)
+    first, second, difference = amounts
+    if difference.start - first.start > 200 or not (
+        _DIFFERENCE_IS.search(text, second.end, difference.start) or _A_DIFFERENCE.match(text, difference.end)
+    ):
+        return
+    working = text[max(0, first.start - 40) : difference.start]
+    if (
+        _OLD.search(working)
+        and "fee" not in working
+        and working.count("difference") <= bool(_DIFFERENCE_IS.search(working))
+        and "\n" not in text[first.end : difference.start]
+    ):
+        values = {abs(a - b) for a in first.cents for b in second.cents}
+        is_explicit = context.said.span_at(first.start) == context.said.span_at(difference.start)
+        yield Sum(
+            difference,
+            [first, second],
+            _nearest(difference, values, context),
+            "sentence" if is_explicit else "layout",
+        )
 
 
-def _is_multiple(stated: Figure, values: set[int], context: TurnContext) -> bool:
-    return any(round(value * count) in stated.cents for value in values for count in (1, *context.counts))
+def _nearest(total: Figure, values: set[int], context: TurnContext) -> int:
+    """A multiple or a share counts only where it is the total exactly."""
+    for count in (*_PEOPLE, *context.counts):
+        for value in values:
+            if exact := {round(value * count), round(value / count)}.intersection(total.cents):
+                return min(exact)
+    return min(sorted(values), key=lambda value: abs(value - total.cents[0]))
 
 
-def worked_totals(text: str, amounts: Sequence[Figure]) -> set[Figure]:
-    """The totals that the message arrives at by adding amounts that it has stated."""
-    if len(amounts) < 3 or "total" not in text:
-        return set()
-    return {
-        figure
-        for at, figure in enumerate(amounts[2:], start=2)
-        if is_total(text, figure)
-        and _ADDS.search(text, max(0, figure.start - 400), figure.start)
-        and all(other.cents != figure.cents for other in amounts[max(0, at - 12) : at])
-    }
-
-
-def _adds_up(text: str, total: Figure, parts: Sequence[Figure], counts: Sequence[float]) -> bool:
+def _ways_to_add(text: str, span: str, parts: Sequence[Figure], counts: Sequence[float]) -> set[int]:
     """A part may be taken away where the words allow it, or be the price of each of several."""
-    span = text[max(0, min(total.start, parts[0].start) - 40) : max(total.end, parts[-1].end) + 24]
     factors = [1, *counts[: 3 if len(parts) < 5 else 1], *([-1] if TAKES_AWAY.search(span) else [])]
     terms = [
         {round(cents * factor) for cents in part.cents for factor in _signed(text, part, factors)}
         for part in parts
     ]
     terms[0] = {term for term in terms[0] if term > 0} or terms[0]  # what the others are taken from
-    sums = {abs(sum(choice)) for choice in product(*terms)}
-    return any(round(value * factor) in total.cents for value in sums for factor in (1, *counts))
+    return {abs(sum(choice)) for choice in product(*terms)}
 
 
 def _signed(text: str, part: Figure, factors: list[float]) -> list[float]:

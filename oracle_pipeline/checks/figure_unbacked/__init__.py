@@ -1,4 +1,4 @@
-"""The agent states an amount of money or a clock time that nothing so far supports."""
+"""The agent states an amount of money or a clock time that the record disproves, or has no source for."""
 
 import re
 
@@ -49,6 +49,8 @@ def _nouns(finding: Finding, catalog: Catalog) -> str:
 def _flagged(terms: Terms) -> str:
     if terms.finding["wrongTotal"]:
         return f"a total{terms.figure} that is not the sum of the parts stated with it"
+    if terms.finding.get("heldBy"):
+        return f"an amount{terms.figure} that differs from a tool's result"
     figure = "a time of day" if terms.finding["about"] == "time" else "an amount"
     return f"{figure}{terms.figure} that nothing in the record supports"
 
@@ -83,10 +85,10 @@ CHECK = Check(
     takes=5,
     since=1,
     is_on=True,
-    needs_calls=True,
-    fires_when="It states an amount of money or a clock time that nothing so far supports",
+    needs_calls=False,
+    fires_when="It states an amount of money or a clock time that the record disproves, or has no source for",
     example='"The rent is $1,745", where `get_term_pricing` returned 1845.',
-    detector=lambda so_far: detector.FigureDetector(so_far.conversation).findings,
+    detector=lambda so_far: detector.FigureDetector(so_far).findings,
     outside=OutsideFindings(
         candidates=lambda context: [detector.describe(each, context) for each in asserted_figures(context)],
         is_refuted=lambda case: case.briefing_holds_figure or case.has_answer,

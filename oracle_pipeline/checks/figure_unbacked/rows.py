@@ -12,6 +12,8 @@ MOST_SOURCES = 2  # a longer list of tools tells the reader nothing
 
 
 def _lookup_lacks_figure(case: FindingCase) -> Answer:
+    if case.finding.held_by:
+        return yes("A tool's result holds another amount for the same thing.")
     outcomes = set(map(outcome_of, case.backing))
     if outcomes & {"ok", "refused"}:
         return yes("A tool for the topic had answered, without this figure.")
@@ -22,6 +24,11 @@ def _lookup_lacks_figure(case: FindingCase) -> Answer:
 
 
 def _result_ignored(terms: Terms) -> tuple[str, str]:
+    if held_by := terms.finding.get("heldBy"):
+        return (
+            f"The result of {tool_names([held_by])} holds another amount for it.",
+            f"{shared_rows.NO_FILE} reads and adds up results.",
+        )
     if answered := terms.backing("ok"):
         source = tool_names(answered[::-1]) if len(answered) <= MOST_SOURCES else "the tools"
         why = f"The figure is not in what {source} returned, and does not follow from it."
@@ -31,6 +38,15 @@ def _result_ignored(terms: Terms) -> tuple[str, str]:
     tools = tool_names(terms.backing("refused", "faulted"))
     why = f"The call to {tools} did not succeed, and {terms.speaker} gave a figure anyway."
     return why, f"{shared_rows.NO_FILE} handles a call that did not succeed."
+
+
+def _sum_is_wrong(case: FindingCase) -> Answer:
+    if case.finding.is_wrong_total:
+        return yes(
+            "The total differs from the parts stated with it, and the record does not show why.",
+            "testing how the model adds up amounts",
+        )
+    return no("It is not a total that differs from its stated parts.")
 
 
 def _source_unknown(case: FindingCase) -> Answer:
@@ -86,11 +102,18 @@ ROWS = (
     FindingRow(
         "14",
         "Figure not in the tool's result",
-        "A tool for the topic answered without this figure; or it faulted, and row 16 does not hold",
+        "A result holds another amount for it; or a tool for the topic answered without this figure; or it faulted, and row 16 does not hold",
         _lookup_lacks_figure,
         "tool result ignored",
         _result_ignored,
         cites=("prompt",),
+    ),
+    FindingRow(
+        "14a",
+        "Total added up wrongly",
+        "A total differs from its stated parts, and no tool for the topic had answered",
+        _sum_is_wrong,
+        UNDETERMINED,
     ),
     FindingRow(
         "16",

@@ -1,0 +1,154 @@
+"""The amount that a result holds for the very thing that the agent gave another amount for."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from oracle_pipeline.analysis.figures.result_amounts import Amount
+from oracle_pipeline.analysis.figures.sources import Result
+from oracle_pipeline.analysis.figures.wording import Wording
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, word_set
+
+# What a worked-out amount may be, and the words for it in speech and in a result's keys.
+_KINDS = {
+    "refund": word_set("refund refunded refundable refunding reimbursement reimbursed"),
+    "difference": word_set("difference diff"),
+    "credit": word_set("credit credited"),
+    "voucher": word_set("voucher coupon"),
+    "fee": word_set("fee penalty surcharge"),
+    "tax": word_set("tax vat"),
+    "saving": word_set("saving save discount"),
+    "balance": word_set("balance"),
+    "deposit": word_set("deposit"),
+    "premium": word_set("premium"),
+    "copay": word_set("copay"),
+    "interest": word_set("interest"),
+    "total": word_set("total due owe owed charged altogether overdue"),
+}
+# These make it another amount than the one on record: what that would become, or a part of it.
+_ALTERED = word_set(
+    "new updated would if after before without excluding plus minus remaining remain "
+    "left leaving leave rest net combined both all each per only partial prorated estimated additional extra "
+    "other bring bringing become then more less"
+)
+_GOES_FURTHER = word_set("including plus minus after per each net combined left leaving balance saving")
+_PURSES = word_set("balance gift certificate voucher wallet")
+_PAID = word_set("paid original originally")
+_OF_A_PURSE = word_set("method balance card wallet")
+_SAYS_NOTHING = FUNCTION_WORDS | word_set("price cost amount value usd")
+_CODE = re.compile(r"\b[a-z]{1,5}[0-9]{2,}\b")
+
+
+class Rival(NamedTuple):
+    cents: int
+    tool: str
+    is_sure: bool = False  # its key names the same kind of amount, or the turn has just asked for it
+
+
+class Claim(NamedTuple):
+    cents: int
+    wording: Wording
+    sentence: str
+    message: str  # the words around the sentence
+    said: Collection[int]  # the message's other amounts: one of these is accounted for
+    since: int  # results from this position on are the turn's own
+
+
+def is_near(stated: int, held: int) -> bool:
+    """As near as a slip is. An amount further off is more likely for something else."""
+    return abs(stated - held) <= max(0.35 * held, 100)
+
+
+def rival_price(claim: Claim, results: Sequence[Result]) -> Rival | None:
+    """For an amount given as a thing's price."""
+    if names_unknown_thing(claim.sentence, results):
+        return None
+    words = claim.wording.words - _SAYS_NOTHING
+    ranked = []
+    for result, amount in _unsaid(claim, results):
+        fit = _is_named(amount, claim.sentence) + (not words.isdisjoint(amount.key))
+        if fit or is_near(claim.cents, amount.cents):
+            rank = (is_near(claim.cents, amount.cents), fit, result.call.position)
+            ranked.append((rank, Rival(amount.cents, result.call.record.name)))
+    return max(ranked)[1] if ranked else None
+
+
+def names_unknown_thing(sentence: str, results: Sequence[Result]) -> bool:
+    """Whether it gives codes, and no result has any of them."""
+    codes = _CODE.findall(sentence)[:4]
+    texts = ((result.call.record.result or "").lower() for result in results)
+    return bool(codes) and not any(code in text for text in texts for code in codes)
+
+
+def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
+    """For a total, a refund or the like: the results' own amounts of that kind, the surest first."""
+    words = claim.wording.words
+    kinds = _kinds(words)
+    is_alone = sum(len(result.holds.amounts) for result in results) == 1
+    rivals = []
+    for result, amount in _unsaid(claim, results):
+        is_fresh = result.call.position >= claim.since
+        changes = (words & _ALTERED) - {*amount.key, *amount.under}
+        if not is_near(claim.cents, amount.cents):
+            is_sure = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
+        elif not kinds.isdisjoint(_kinds(amount.key)):
+            is_sure = is_fresh or not changes
+        else:
+            is_answer = not amount.key or (result.call.kind != "lookup" and _is_payment(amount))
+            is_sure = is_fresh and is_answer and words.isdisjoint(_GOES_FURTHER)
+        if is_sure or (
+            is_near(claim.cents, amount.cents) and _may_be_it(amount, claim, words, changes, is_alone)
+        ):
+            rivals.append(Rival(amount.cents, result.call.record.name, is_sure))
+    return sorted(rivals, key=lambda rival: not rival.is_sure)
+
+
+def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str], is_alone: bool) -> bool:
+    """Whether an amount whose key says little is the one that the words describe."""
+    kinds = _kinds(words)
+    if not amount.key:  # a calculator's answer
+        return words.isdisjoint(_GOES_FURTHER)
+    if not _OF_A_PURSE.isdisjoint(amount.under):
+        return not words.isdisjoint(_PURSES) and changes <= {"remaining"} and kinds <= {"balance", "credit"}
+    if (
+        kinds == {"refund"} and claim.wording.is_itself_worked_out
+    ):  # what was paid is what a cancellation refunds
+        is_in_full = "cancel" in claim.message or "full" in words
+        return is_in_full and _is_payment(amount) and changes <= {"would", "if"}
+    if _is_named(amount, claim.sentence) and not claim.wording.is_itself_worked_out:
+        return True
+    if changes or not kinds <= {"total"}:
+        return False
+    return (is_alone and "tax" not in words) or (
+        _is_payment(amount) if kinds or "payment" in words else not words.isdisjoint(_PAID)
+    )
+
+
+def rival_shown_next(claim: Claim, action: Result, known: Collection[int]) -> Rival | None:
+    """The one new total, charge or refund that the action then shows."""
+    kinds = _kinds(claim.wording.words)
+    shown = {
+        amount.cents
+        for _, amount in _unsaid(claim, [action])
+        if amount.cents not in known and (kinds & _kinds(amount.key) or (kinds and _is_payment(amount)))
+    }
+    if len(shown) != 1 or not is_near(claim.cents, *shown):
+        return None
+    return Rival(shown.pop(), action.call.record.name)
+
+
+def _unsaid(claim: Claim, results: Sequence[Result]) -> Iterator[tuple[Result, Amount]]:
+    return ((result, a) for result in results for a in result.holds.amounts if a.cents not in claim.said)
+
+
+def _kinds(words: Collection[str]) -> set[str]:
+    kinds = {kind for kind, names in _KINDS.items() if not names.isdisjoint(words)}
+    return kinds - {"total"} or kinds  # a total refund is a refund
+
+
+def _is_payment(amount: Amount) -> bool:
+    return amount.key[-1:] in (("amount",), ("paid",)) and _OF_A_PURSE.isdisjoint(amount.under)
+
+
+def _is_named(amount: Amount, sentence: str) -> bool:
+    return any(name in sentence for name in amount.names)

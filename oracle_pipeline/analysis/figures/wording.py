@@ -1,0 +1,134 @@
+"""What a message says that a figure is: the words that label it, and whether they make it worked out."""
+
+import re
+from typing import NamedTuple
+
+from oracle_pipeline.analysis.utterance import Utterance
+from oracle_pipeline.text.units import Figure
+from oracle_pipeline.text.vocabulary import singular, word_set
+from oracle_pipeline.text.words import words_of
+
+# These say so wherever they stand, a list's heading included.
+_NAMES_A_WORKING = (
+    r"total|altogether|overall|\bsum\b|combined|differen(?:ce|tial)|\bsavings?\b|refund|reimburs|remain|unused"
+    r"|pro-?rat|\bnet\b|\bextra\b|additional|breakdown|split|\bshares?\b|average|estimat|round.?trip|\bpayments?\b"
+)
+_HEADS_WORKINGS = re.compile(_NAMES_A_WORKING)
+_WORKED_OUT = re.compile(
+    _NAMES_A_WORKING
+    + r"|\bin all\b|\ball[ -]in\b|together|\bc[oa]mes? (?:out )?to|works? out|\badd(?:s|ing)?\b"
+    r"|bring|\bmak(?:es?|ing)\b|amount(?:s|ing) to|(?<!or )\bso\b|\bmore\b|\bless\b|cheaper|dearer|\blower\b|\bhigher\b"
+    r"|\bsave|credit|\bback\b|\brest\b|\bleft|leav(?:e|ing)\b|leaves (?:you|an?|[$€£])|to go\b|forfeit|\bdue\b"
+    r"|\bowe|outstanding|charged|\bpa(?:y|ys|ying|id)\b|\bspen[dt]|collect|receive|\bget \W*$|\bplus\b|minus"
+    r"|\bincl\w*\.? (?:\w+ ){0,2}(?:fee|insur|ship|deliver|charge|vat|all\b|your|the\b)|still have|before you"
+    r"|balance (?:will|would|is now)|now has|\bafter\b|discount|\boff\b|\btax|\btip\b|gratuity|interest\b|(?:up|down)grade\b|short"
+    r"|exceed|portion|increas|decreas|reduc|\b(?:drops?|falls?|rises?|goes (?:up|down)|down to|up by)\b|\bboth\b"
+    r"|cover(?:s|ed)\b|responsib|pocket|\bbecomes?\b|(?:\bwould|'d|\bwill|'ll) (?:then |now |still )?have\b"
+    r"|\b(?:new|updated|final) (?:\w+ )?(?:price|cost|balance|amount|premium|rate|bill)"
+    r"|(?:^|, )with\b|\b(?:on|to|from) (?:your|the) (?:\w+ ){0,2}(?:card|account)"
+    r"|\b(?:under|over|above|below|within|up to|at least|at most) \W*$"
+    r"|\b(?:for|over|across) (?:all|the (?:\w+ of|whole|entire|full|stay|year|week)|[2-9]|[1-9][0-9]|two|three"
+    r"|four|five|six|seven|eight|nine|ten|twelve)\b(?![ -](?:bed|bath|[ap]\.?m)|:)"
+    r"|(?:^|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"
+)
+_NAMES_A_THING = re.compile(
+    r"(?:no|a) credit card|payment methods?|methods? of payment|due to|\bextra (?=\w+:)"
+)
+_WORKED_OUT_TIME = re.compile(
+    r"\b(?:by|before|after|past|around|(?<!how )(?<!what )about|approximately|roughly|earl(?:y|ier)|later|within|deadline"
+    r"|cut-?off|estimated|should|ends?|finish\w*|done|(?:your|local) time|minutes|(?<!our )hours?(?! are|:))\b"
+)
+_MAY_CONCLUDE = re.compile(
+    r"\b(?:that|it)(?:'s| is)\b|(?:\bwould|'d|\bwill|'ll) (?:\w+ )?(?:be|cost|run)\b|\bwith\b"
+)
+# In "after a $30 change fee" the amount is the fee, whatever is being worked out with it.
+_ARTICLE = re.compile(r"\b(?:an?|the|your)[ *]+[$€£]?$")
+_THING = re.compile(r"[ *]+(?:[\w-]+ ){0,2}(?:fee|fare|limit|deposit|voucher|rate|deductible)\b(?! diff)")
+_NOT_OF_A_KIND = re.compile(r"credit (?:card|limit)|(?:no|waived?) (?:\w+ )?fee")
+_CLAUSE_END = re.compile(r"[;|—]|,(?![0-9])|<br| - | (?:and|but|or|while|which) ")
+_ASIDE = re.compile(r"(?:[\w*]+ ){1,3}\([^()]*$")  # an amount in brackets is of what they follow
+_PRICED_AT = re.compile(r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|priced at|only has)[ *]+[$€£]?$")
+_BULLET = re.compile(r"\s*(?:[-•]|\*(?!\*)|[0-9]{1,2}[.)])\s")
+_SAY_WHAT_IT_IS = word_set("price fee fare rent rate balance")
+_REACH = 160  # characters either side of a figure
+_LOOK_UP = 4000  # characters above it, for a heading
+
+
+class Wording(NamedTuple):
+    lead: str
+    tail: str
+    heading: str  # of its column, or of its list where its own line does not say what it is
+    is_listed: bool  # the heading is a list's, which may speak of a sum of the lines
+
+    @property
+    def words(self) -> set[str]:
+        """Those nearest to it, which say what it is."""
+        nearest = " ".join([self.heading, *self.lead.split()[-12:], *self.tail.split()[:5]])
+        return set(map(singular, words_of(_NOT_OF_A_KIND.sub("", nearest))))
+
+    @property
+    def is_itself_worked_out(self) -> bool:
+        own = (self.lead, self.tail) if self.is_listed else (self.lead, self.tail, self.heading)
+        return any(_WORKED_OUT.search(_NAMES_A_THING.sub("", words)) for words in own)
+
+    @property
+    def names_a_price(self) -> bool:
+        return not _SAY_WHAT_IT_IS.isdisjoint(self.words)
+
+    @property
+    def may_conclude(self) -> bool:
+        """ "That would be $40" may be a price, or the end of a working."""
+        return _MAY_CONCLUDE.search(self.lead) is not None
+
+    @property
+    def is_worked_out(self) -> bool:
+        """A total, a difference, a refund or a share, rather than the price of a thing."""
+        return self.is_itself_worked_out or bool(_HEADS_WORKINGS.search(_NAMES_A_THING.sub("", self.heading)))
+
+
+def wording_of(figure: Figure, before: Figure | None, after: Figure | None, said: Utterance) -> Wording:
+    """`before` and `after`: the amounts next to it, whose own words are left to them."""
+    text = said.folded
+    start, end = said.span_at(figure.start)
+    lead = text[max(start, figure.start - _REACH) : figure.start]
+    tail = text[figure.end : min(end, figure.end + _REACH, after.start if after else end)]
+    if before and before.end > figure.start - len(lead):
+        lead = _CLAUSE_END.split(text[before.end : figure.start])[-1]
+    if after and after.start < end:
+        tail = _CLAUSE_END.split(tail.partition("(")[0])[0]
+    else:
+        tail = re.split(r"[;|—]|, (?!in |all |includ|for )| (?:and|but|which) ", tail)[0]
+    if _ARTICLE.search(lead) and (thing := _THING.match(tail)):
+        return Wording("", thing[0], "", is_listed=False)
+    if aside := _ASIDE.search(lead) or _PRICED_AT.search(lead):
+        lead = aside[0]
+    above, _, line = text[max(0, figure.start - _LOOK_UP) : figure.start].rpartition("\n")
+    if line.lstrip().startswith("|"):
+        cells = line.split("|")
+        heading = column_heading(text, figure.start)
+        return Wording(lead.rpartition("|")[2], tail, f"{heading} {cells[1]}", is_listed=False)
+    if before and before.start >= start and ":" in text[start : min(before.start, start + _REACH)]:
+        return Wording(lead, tail, text[start : start + _REACH].partition(":")[0], is_listed=True)
+    if _BULLET.match(line) and _SAY_WHAT_IT_IS.isdisjoint(words_of(lead)):
+        lines = (each for each in reversed(above.split("\n")) if each.strip())
+        heading = next(
+            (each for each in lines if not _BULLET.match(each) or each.rstrip(" *").endswith(":")), ""
+        )
+        return Wording(lead, tail, re.split(r"[.?!] ", heading.strip())[-1][-_REACH:], is_listed=True)
+    return Wording(lead, tail, "", is_listed=False)
+
+
+def column_heading(text: str, offset: int) -> str:
+    """Of the Markdown table cell that holds this character."""
+    *above, line = text[max(0, offset - _LOOK_UP) : offset].split("\n")
+    rule = next((at for at in range(len(above) - 1, 0, -1) if not above[at].strip("|:- ") and above[at]), 0)
+    headings = above[rule - 1].split("|") if rule else []
+    column = line.count("|")
+    return headings[column] if column < len(headings) else ""
+
+
+def is_worked_out_time(figure: Figure, said: Utterance) -> bool:
+    """A deadline, an estimate or an end, rather than the time of a thing."""
+    start, end = said.span_at(figure.start)
+    lead = said.folded[max(start, figure.start - _REACH) : figure.start]
+    return bool(_WORKED_OUT_TIME.search(f"{lead} {said.folded[figure.end : min(end, figure.end + 24)]}"))
