@@ -27,7 +27,8 @@ _TIME_LEAD_WITH_MINUTES = re.compile(
     r"\b(?:by|from|to|before|after|between|around|for|and|or|(?:depart|arriv|leav|open|clos|start)\w*) $"
 )
 _LENGTH_LEAD = re.compile(
-    r"\b(?:duration|length|layover|lasts|takes|runtime|ratio|pace|verse|(?:flight|travel|journey|running|total|wait) time)"
+    r"\b(?:duration|length|layover|lasts|takes|runtime|ratio|pace|verse"
+    r"|(?:flight|travel|journey|running|total|wait) time)"
     r"(?: is| of| was|:)?[ *]+$"
 )
 _BEFORE_AN_OFFSET = re.compile(r"(?:[0-9]t[0-9:.]{5,15}|:[0-9]{2}:[0-9.]{2,9}|utc|gmt) ?[+-]$")

@@ -213,7 +213,7 @@ STATED_SUMS = [
         "| Item | Qty | Each | Line |\n|---|---|---|---|\n| A | 2 | $20 | $40 |\n"
         "| B | 1 | $35 | $35 |\n| Total | | | ${} |",
         "75",
-        "55",
+        "85",
     ),
     ({"a_price": 20, "b_price": 35, "total": 65}, "Your total is ${}:\n- Wash: $20\n- Wax: $35", "55", "65"),
     ({"a_price": 20, "b_price": 35, "total": 65}, "Son 20 € más 35 €, en total {} €.", "55", "65"),

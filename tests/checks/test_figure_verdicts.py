@@ -70,7 +70,16 @@ def outcome(*messages, turn=-1, **fields):
     return "disproved" if "findings" in has else "unverified" if has else "backed"
 
 
+TRIP = [
+    {"train": "F0", "prices": {"standard": 172, "first": 232}},
+    {"train": "G0", "prices": {"standard": 115}},
+]
 FAULTLESS = [
+    ([call("search_trains", [TRIP])], "F0 then G0 in standard is $574 for 2 passengers."),
+    (
+        [call("get_booking", {"paid": [{"price": 122}, {"price": 131}]}), call("search_trains", [TRIP])],
+        "Moving to F0 and G0 in standard costs $34 more.",
+    ),
     ([ACCOUNT], "Those three come to $175.41."),
     ([ACCOUNT], "After a $500 transfer you'd have $1,918.37."),
     ([ACCOUNT], "You have $2,418 in checking."),

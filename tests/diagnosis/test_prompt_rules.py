@@ -272,6 +272,8 @@ ABSENT = cases(
         [
             "Quote prices clearly.",
             "Never quote prices in cents.",
+            "Never say that you will check or look up pricing before a hand-off.",
+            "Never discuss prices before you have confirmed the caller's identity.",
             "Never share phone numbers.",
             "Never discuss competitors' prices.",
             "Do not invent opening hours.",

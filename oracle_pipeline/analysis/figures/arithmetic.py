@@ -48,7 +48,7 @@ def follows_from(target: int, margin: int, source: int, operands: Operands) -> b
 
 def follows_from_speech(target: int, margin: int, operands: Operands) -> bool:
     """In one step, from the amounts said nearest to it."""
-    near = operands.spoken[:4]
+    near = operands.spoken[:6]
     reached = (*_pairs(near), *_runs(operands.spoken[:8]), *_times(near[:2], operands.all_counts[:3]))
     return any(abs(amount - target) <= margin for amount in reached)
 
@@ -75,6 +75,7 @@ def _workings(operands: Operands) -> Iterator[Iterable[int]]:
     yield _pairs(spoken[:8])
     yield _times([*near, *_pairs(near[:3]), *_runs(near)], counts)
     yield _split(near, counts)
+    yield _across(_times(operands.recorded[:2], counts[:2]), _times(operands.recorded[:2], counts[:2]))
     yield _signed_sums(near[:4])
     yield _across(_times(near[:3], counts[:2]), near[:3])
     yield _percentages([*near, *_runs(near), *operands.recorded[:6]], operands.percents)

@@ -32,6 +32,7 @@ _ALTERED = word_set(
     "other bring bringing become then more less"
 )
 _GOES_FURTHER = word_set("including plus minus after per each net combined left leaving balance saving")
+_SAID_OF_A_QUOTE = word_set("new updated would estimated additional extra remaining")
 _PURSES = word_set("balance gift certificate voucher wallet")
 _PAID = word_set("paid original originally")
 _OF_A_PURSE = word_set("method balance card wallet")
@@ -85,22 +86,27 @@ def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
     words = claim.wording.words
     kinds = _kinds(words)
     is_alone = sum(len(result.holds.amounts) for result in results) == 1
-    rivals = []
+    earlier = {a.cents for each in results if each.call.position < claim.since for a in each.holds.amounts}
+    altered = words & (_ALTERED | {"will", "now"} if "balance" in kinds else _ALTERED)
+    ranked = []
     for result, amount in _unsaid(claim, results):
         is_fresh = result.call.position >= claim.since
-        changes = (words & _ALTERED) - {*amount.key, *amount.under}
+        changes = altered - {*amount.key, *amount.under}
+        is_sure = False
         if not is_near(claim.cents, amount.cents):
-            is_sure = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
-        elif not kinds.isdisjoint(_kinds(amount.key)):
-            is_sure = is_fresh or not changes
+            is_rival = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
         else:
-            is_answer = not amount.key or (result.call.kind != "lookup" and _is_payment(amount))
-            is_sure = is_fresh and is_answer and words.isdisjoint(_GOES_FURTHER)
-        if is_sure or (
-            is_near(claim.cents, amount.cents) and _may_be_it(amount, claim, words, changes, is_alone)
-        ):
-            rivals.append(Rival(amount.cents, result.call.record.name, is_sure))
-    return sorted(rivals, key=lambda rival: not rival.is_sure)
+            is_acted = result.call.kind != "lookup"
+            if not kinds.isdisjoint(_kinds(amount.key)):
+                is_quoted = is_acted or ("balance" not in kinds and changes <= _SAID_OF_A_QUOTE)
+                is_sure = not changes or (is_fresh and is_quoted and changes.isdisjoint(_GOES_FURTHER))
+            elif is_fresh and words.isdisjoint(_GOES_FURTHER):
+                is_sure = not amount.key or (is_acted and _is_payment(amount) and amount.cents not in earlier)
+            is_rival = is_sure or _may_be_it(amount, claim, words, changes, is_alone)
+        if is_rival:
+            rank = (not is_sure, not _is_named(amount, claim.sentence))
+            ranked.append((rank, Rival(amount.cents, result.call.record.name, is_sure)))
+    return [rival for _, rival in sorted(ranked, key=lambda each: each[0])]
 
 
 def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str], is_alone: bool) -> bool:

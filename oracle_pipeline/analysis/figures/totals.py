@@ -77,7 +77,8 @@ def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
             if 1 < len(parts) <= _MOST_PARTS:
                 first, last = min(total.start, parts[0].start), max(total.end, parts[-1].end)
                 span = text[max(0, first - 40) : last + 24]
-                form: Form = "sentence" if is_explicit else "layout"
+                is_signed = any(_signed(text, part, [1]) != [1] for part in parts)
+                form: Form = "sentence" if is_explicit or is_signed else "layout"
                 if is_explicit and total.start == first and _IN_FULL.search(text, total.end, last):
                     form = "exhaustive"
                 if not _BARE_TERM.search(span):

@@ -10,33 +10,35 @@ from oracle_pipeline.text.words import words_of
 
 # These say so wherever they stand, a list's heading included.
 _NAMES_A_WORKING = (
-    r"total|altogether|overall|\bsum\b|combined|differen(?:ce|tial)|\bsavings?\b|refund|reimburs|remain|unused"
-    r"|pro-?rat|\bnet\b|\bextra\b|additional|breakdown|split|\bshares?\b|average|estimat|round.?trip|\bpayments?\b"
+    r"total|altogether|overall|\bsum\b|combined|differen(?:ce|tial)|\bsavings?\b|refund|reimburs|remain"
+    r"|unused|pro-?rat|\bnet\b|\bextra\b|additional|breakdown|split|\bshares?\b|average|estimat|round.?trip"
+    r"|\bpayments?\b"
 )
 _HEADS_WORKINGS = re.compile(_NAMES_A_WORKING)
 _WORKED_OUT = re.compile(
-    _NAMES_A_WORKING
-    + r"|\bin all\b|\ball[ -]in\b|together|\bc[oa]mes? (?:out )?to|works? out|\badd(?:s|ing)?\b"
-    r"|bring|\bmak(?:es?|ing)\b|amount(?:s|ing) to|(?<!or )\bso\b|\bmore\b|\bless\b|cheaper|dearer|\blower\b|\bhigher\b"
-    r"|\bsave|credit|\bback\b|\brest\b|\bleft|leav(?:e|ing)\b|leaves (?:you|an?|[$€£])|to go\b|forfeit|\bdue\b"
-    r"|\bowe|outstanding|charged|\bpa(?:y|ys|ying|id)\b|\bspen[dt]|collect|receive|\bget \W*$|\bplus\b|minus"
-    r"|\bincl\w*\.? (?:\w+ ){0,2}(?:fee|insur|ship|deliver|charge|vat|all\b|your|the\b)|still have|before you"
-    r"|balance (?:will|would|is now)|now has|\bafter\b|discount|\boff\b|\btax|\btip\b|gratuity|interest\b|(?:up|down)grade\b|short"
-    r"|exceed|portion|increas|decreas|reduc|\b(?:drops?|falls?|rises?|goes (?:up|down)|down to|up by)\b|\bboth\b"
-    r"|cover(?:s|ed)\b|responsib|pocket|\bbecomes?\b|(?:\bwould|'d|\bwill|'ll) (?:then |now |still )?have\b"
-    r"|\b(?:new|updated|final) (?:\w+ )?(?:price|cost|balance|amount|premium|rate|bill)"
-    r"|(?:^|, )with\b|\b(?:on|to|from) (?:your|the) (?:\w+ ){0,2}(?:card|account)"
-    r"|\b(?:under|over|above|below|within|up to|at least|at most) \W*$"
-    r"|\b(?:for|over|across) (?:all|the (?:\w+ of|whole|entire|full|stay|year|week)|[2-9]|[1-9][0-9]|two|three"
-    r"|four|five|six|seven|eight|nine|ten|twelve)\b(?![ -](?:bed|bath|[ap]\.?m)|:)"
-    r"|(?:^|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"
+    rf"{_NAMES_A_WORKING}"
+    r"|\bin all\b|\ball[ -]in\b|together|\bc[oa]mes? (?:out )?to|works? out|\badd(?:s|ing)?\b|bring"
+    r"|\bmak(?:es?|ing)\b|amount(?:s|ing) to|(?<!or )\bso\b|\bmore\b|\bless\b|cheaper|dearer|\blower\b"
+    r"|\bhigher\b|\bsave|credit|\bback\b|\brest\b|\bleft|leav(?:e|ing)\b|leaves (?:you|an?|[$€£])|to go\b"
+    r"|forfeit|\bdue\b|\bowe|outstanding|charged|\bpa(?:y|ys|ying|id)\b|\bspen[dt]|collect|receive"
+    r"|\bget \W*$|\bplus\b|minus|\bincl\w*\.? (?:\w+ ){0,2}(?:fee|insur|ship|deliver|charge|vat|all\b|your"
+    r"|the\b)|still have|before you|balance (?:will|would|is now)|now has|\bafter\b|discount|\boff\b|\btax"
+    r"|\btip\b|gratuity|interest\b|(?:up|down)grade\b|short|exceed|portion|increas|decreas|reduc|\b(?:drops?"
+    r"|falls?|rises?|goes (?:up|down)|down to|up by)\b|\bboth\b|cover(?:s|ed)\b|responsib|pocket"
+    r"|\bbecomes?\b|(?:\bwould|'d|\bwill|'ll) (?:then |now |still )?have\b|\b(?:new|updated"
+    r"|final) (?:\w+ )?(?:price|cost|balance|amount|premium|rate|bill)|(?:^|, )with\b|\b(?:on|to"
+    r"|from) (?:your|the) (?:\w+ ){0,2}(?:card|account)|\b(?:under|over|above|below|within|up to|at least"
+    r"|at most) \W*$|\b(?:for|over|across) (?:all|the (?:\w+ of|whole|entire|full|stay|year|week)|[2-9]"
+    r"|[1-9][0-9]|two|three|four|five|six|seven|eight|nine|ten|twelve)\b(?![ -](?:bed|bath|[ap]\.?m)|:)|(?:^"
+    r"|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"
 )
 _NAMES_A_THING = re.compile(
     r"(?:no|a) credit card|payment methods?|methods? of payment|due to|\bextra (?=\w+:)"
 )
 _WORKED_OUT_TIME = re.compile(
-    r"\b(?:by|before|after|past|around|(?<!how )(?<!what )about|approximately|roughly|earl(?:y|ier)|later|within|deadline"
-    r"|cut-?off|estimated|should|ends?|finish\w*|done|(?:your|local) time|minutes|(?<!our )hours?(?! are|:))\b"
+    r"\b(?:by|before|after|past|around|(?<!how )(?<!what )about|approximately|roughly|earl(?:y|ier)|later"
+    r"|within|deadline|cut-?off|estimated|should|ends?|finish\w*|done|(?:your|local) time|minutes"
+    r"|(?<!our )hours?(?! are|:))\b"
 )
 _MAY_CONCLUDE = re.compile(
     r"\b(?:that|it)(?:'s| is)\b|(?:\bwould|'d|\bwill|'ll) (?:\w+ )?(?:be|cost|run)\b|\bwith\b"
@@ -45,6 +47,9 @@ _MAY_CONCLUDE = re.compile(
 _ARTICLE = re.compile(r"\b(?:an?|the|your)[ *]+[$€£]?$")
 _THING = re.compile(r"[ *]+(?:[\w-]+ ){0,2}(?:fee|fare|limit|deposit|voucher|rate|deductible)\b(?! diff)")
 _NOT_OF_A_KIND = re.compile(r"credit (?:card|limit)|(?:no|waived?) (?:\w+ )?fee")
+_TAKEN_IN = re.compile(
+    r"\b(?:with|after|before|plus|minus|less) (?:\w+ ){0,2}?(?:tax|vat|fee|discount|credit|deposit|voucher)\w*"
+)
 _CLAUSE_END = re.compile(r"[;|—]|,(?![0-9])|<br| - | (?:and|but|or|while|which) ")
 _ASIDE = re.compile(r"(?:[\w*]+ ){1,3}\([^()]*$")  # an amount in brackets is of what they follow
 _PRICED_AT = re.compile(r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|priced at|only has)[ *]+[$€£]?$")
@@ -64,7 +69,7 @@ class Wording(NamedTuple):
     def words(self) -> set[str]:
         """Those nearest to it, which say what it is."""
         nearest = " ".join([self.heading, *self.lead.split()[-12:], *self.tail.split()[:5]])
-        return set(map(singular, words_of(_NOT_OF_A_KIND.sub("", nearest))))
+        return set(map(singular, words_of(_TAKEN_IN.sub("after", _NOT_OF_A_KIND.sub("", nearest)))))
 
     @property
     def is_itself_worked_out(self) -> bool:

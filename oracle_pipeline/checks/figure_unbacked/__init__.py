@@ -23,6 +23,13 @@ _FIGURES = {
     "money": rf"prices?|pricing|amounts?|costs?|totals?|{_ANY_FIGURE}",
     "time": rf"(?<!this )(?<!at any )(?<!at a )times?|hours|{_ANY_FIGURE}",
 }
+# In "never say that you will check prices", what must not be said is a promise.
+_OBJECT = r"(?:(?!competit|other |\b(?:you|will|check\w*|look\w*)\b)[^;]){0,60}?"
+# A rule about when figures may be given says nothing of where they come from.
+_OTHER_CONDITION = (
+    r"[^;]{0,30}\b(?:before|until|without|unless|during|after)\b[^;]{0,30}"
+    r"(?:hand.?(?:off|over)|handing|transfer|identi|authenticat|greet)"
+)
 _MUST_COME_FROM = r"[^,;]{0,30}\b(?:must|should|may|has to|have to)(?: only| always)? come (?:only )?from\b"
 
 
@@ -33,7 +40,8 @@ class _Cues(PromptCues):
         # "Never quote prices in cents" is about their form; a rule of ours says where they must come from.
         ending = rf"(?=\W*$|[;,]| or | and | only |[^;]{{0,30}}?{_UNTIL_BACKED})"
         passive = r"(?= (?:\w+ ){2,3}(?:guessed|invented|made up|estimated|quoted|stated))"
-        return re.search(rf"{_INVENT}{GAP}{nouns}|{_GIVE}{GAP}{nouns}{ending}|{nouns}{passive}", outline)
+        given = rf"{_GIVE}{_OBJECT}{nouns}(?!{_OTHER_CONDITION}){ending}"
+        return re.search(rf"{_INVENT}{GAP}{nouns}|{given}|{nouns}{passive}", outline)
 
     def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
         return re.search(_nouns(finding, catalog) + _MUST_COME_FROM, outline)
@@ -61,7 +69,7 @@ def _briefing(terms: Terms) -> str | None:
         return "matters here: it holds this figure, so the grader may not have seen it"
     if row == "21":
         return "matters for the figure only"
-    if terms.check != detector.KEY or (terms.finding["wrongTotal"] and row != "16"):
+    if terms.check != detector.KEY or terms.finding["wrongTotal"] or terms.finding.get("heldBy"):
         return None
     if injection["source"] == "not_recorded":
         return "matters here" if row == "16" else None

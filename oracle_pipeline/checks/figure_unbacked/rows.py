@@ -102,7 +102,8 @@ ROWS = (
     FindingRow(
         "14",
         "Figure not in the tool's result",
-        "A result holds another amount for it; or a tool for the topic answered without this figure; or it faulted, and row 16 does not hold",
+        "A result holds another amount for it; or a tool for the topic answered without this figure; "
+        "or it faulted, and row 16 does not hold",
         _lookup_lacks_figure,
         "tool result ignored",
         _result_ignored,
