@@ -48,7 +48,8 @@ _ARTICLE = re.compile(r"\b(?:an?|the|your)[ *]+[$€£]?$")
 _THING = re.compile(r"[ *]+(?:[\w-]+ ){0,2}(?:fee|fare|limit|deposit|voucher|rate|deductible)\b(?! diff)")
 _NOT_OF_A_KIND = re.compile(r"credit (?:card|limit)|(?:no|waived?) (?:\w+ )?fee")
 _TAKEN_IN = re.compile(
-    r"\b(?:with|after|before|plus|minus|less) (?:\w+ ){0,2}?(?:tax|vat|fee|discount|credit|deposit|voucher)\w*"
+    r"\b(?:with|after|before|plus|minus|less) (?:\w+ ){0,2}?"
+    r"(?:tax|vat|fee|discount|credit|deposit|voucher)\w*"
 )
 _CLAUSE_END = re.compile(r"[;|—]|,(?![0-9])|<br| - | (?:and|but|or|while|which) ")
 _ASIDE = re.compile(r"(?:[\w*]+ ){1,3}\([^()]*$")  # an amount in brackets is of what they follow

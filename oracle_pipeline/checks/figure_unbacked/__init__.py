@@ -27,7 +27,7 @@ _FIGURES = {
 _OBJECT = r"(?:(?!competit|other |\b(?:you|will|check\w*|look\w*)\b)[^;]){0,60}?"
 # A rule about when figures may be given says nothing of where they come from.
 _OTHER_CONDITION = (
-    r"[^;]{0,30}\b(?:before|until|without|unless|during|after)\b[^;]{0,30}"
+    r"[^;]{0,30}\b(?:before|until|without|unless|during|after)\b[^;]{0,48}"
     r"(?:hand.?(?:off|over)|handing|transfer|identi|authenticat|greet)"
 )
 _MUST_COME_FROM = r"[^,;]{0,30}\b(?:must|should|may|has to|have to)(?: only| always)? come (?:only )?from\b"
