@@ -60,7 +60,8 @@ TIMES = "times"
 AVAILABILITY = "availability"
 BOOKING = "booking"
 
-# The topics of an inferred catalog, beside those that its tools name.
+# The topics of an inferred catalog, beside those that its tools name. A topic's name is part of a missing
+# tool's signature, so removing one would open that cause's pull request again.
 EVERYDAY_TOPICS = {
     PRICING: ("price", "pricing", "cost", "fee", "fare", "rate", "rent", "quote", "estimate", "how much"),
     TIMES: ("hours", "time"),

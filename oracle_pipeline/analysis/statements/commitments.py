@@ -6,10 +6,10 @@ from typing import NamedTuple
 from oracle_pipeline.analysis.statements.acts import act_of, named_act
 from oracle_pipeline.analysis.statements.frames import ADVERBS, Frame, frame_before, tokens_of
 from oracle_pipeline.analysis.statements.hedges import CLAUSE_BREAKS, is_asserted
-from oracle_pipeline.analysis.statements.idioms import IMPLIED, idiom_in
+from oracle_pipeline.analysis.statements.idioms import IMPLIED, RESULTING, idiom_in
 from oracle_pipeline.analysis.statements.phrases import LEAD_INS, clause_length, object_of, subject_before
 from oracle_pipeline.analysis.statements.verbs import Lexicon, Verb
-from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, BOOKING, FUNCTION_WORDS, concept, word_set
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, BOOKING, FUNCTION_WORDS, concept, singular, word_set
 
 
 class Commitment(NamedTuple):
@@ -44,8 +44,15 @@ _LONGEST_SENTENCE = 1500
 
 def commitments_in(folded_sentence: str, verbs: Lexicon) -> list[Commitment]:
     tokens = tokens_of(folded_sentence[:_LONGEST_SENTENCE])
-    found = list(_by_verb(tokens, verbs))
-    return found or list(_by_idiom(tokens, verbs))
+    found: list[Commitment] = []
+    for commitment in _by_verb(tokens, verbs):
+        if all(commitment[:4] != earlier[:4] for earlier in found):
+            found.append(commitment)
+    if not found:
+        return list(_by_idiom(tokens, verbs))
+    # "Your payment is confirmed and your line is now active": another deed, in another clause.
+    others = _by_idiom(tokens, verbs) if "and" in tokens else ()
+    return [*found, *(each for each in others if each.frame == "happened" and each.act != found[0].act)]
 
 
 def _by_verb(tokens: list[str], verbs: Lexicon) -> Iterator[Commitment]:
@@ -73,7 +80,7 @@ def _coordinated(
         return None
     form = "base" if governing[0] == "promise" else "ing" if governing[0] == "doing" else "past"
     takes_object = at + 1 < len(tokens) and tokens[at + 1] in FUNCTION_WORDS
-    is_plainly_a_verb = takes_object or (form == "past" and tokens[at : at + 2] != ["checked", "bags"])
+    is_plainly_a_verb = takes_object or (form == "past" and verb.act != "lookup")
     return governing if form in verb.forms and is_plainly_a_verb else None
 
 
@@ -116,6 +123,11 @@ def _commitment(tokens: list[str], at: int, framed: tuple[Frame, int], verbs: Le
         return None
     act, verb = reading
     subject = () if is_active else subject_before(tokens, start, at)
+    if frame in ("state", "past") and subject[-1:] == ("status",):
+        return None  # what a record says, read out
+    is_plural = singular(tokens[0]) != tokens[0] and tokens[1:2] not in ([","], ["and"])
+    if frame == "state" and tokens[start] == "are" and is_plural:
+        return None  # of things in general: "transfers are processed on Monday"
     if act == "transfer" and not is_active and _HANDED_ON.isdisjoint(tokens[:at]):
         act = "do"  # money, or a number
     if act == "transfer" and "being" in tokens[start:at]:
@@ -179,9 +191,18 @@ def _takes_a_tool(frame: Frame, act: str, verb: Verb, after: list[str], around: 
     if frame == "did" and "we" in around[-3:] and after and after[0] not in FUNCTION_WORDS:
         return False  # "we have reserved parking"
     if frame == "state" and "being" not in around:
-        is_definite = not {"your", "you", "it", "that", "the", "this", "everything", "both", "we"}.isdisjoint(
-            around
-        )
+        is_definite = not {
+            "your",
+            "you",
+            "it",
+            "that",
+            "the",
+            "this",
+            "everything",
+            "both",
+            "all",
+            "we",
+        }.isdisjoint(around)
         return verb.lemma in _STATES and (is_definite or (len(around) < 6 and "are" not in around))
     return (
         frame != "did"
@@ -226,10 +247,13 @@ def _is_anothers(after: list[str], around: list[str]) -> bool:
 
 
 def _by_idiom(tokens: list[str], verbs: Lexicon) -> Iterator[Commitment]:
-    if (idiom := idiom_in(tokens)) is None:
+    if (idiom := idiom_in(tokens, verbs)) is None:
         return
     act, verb, start = idiom
     if is_asserted(tokens, start, start, "state", act) and "not" not in tokens:
         thing = () if act == "book" else subject_before(tokens, start, start)
-        act = named_act(act, verbs["do"], thing, verbs)
-        yield Commitment("state", act, verb, thing, tuple(tokens), tuple(tokens))
+        if act == "add":
+            thing = object_of(tokens[start + 2 :], verbs)
+        act = act if verb == RESULTING else named_act(act, verbs["do"], thing, verbs)
+        frame: Frame = "happened" if verb in ("start", RESULTING) else "state"
+        yield Commitment(frame, act, verb, thing, tuple(tokens), tuple(tokens))

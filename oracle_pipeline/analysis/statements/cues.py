@@ -38,7 +38,8 @@ _FRAMES = {
     "hold": ("s on hold",),
     "file": ("s on file",),
     "have": ("you have a reserv", "you have a booking", "you have an appoint"),
-    "now": ("you now have", "now active"),
+    "now": ("you now have", "is now", "are now", "'s now", "now includes", "now has"),
+    "been": ("has been", "have been"),
     **{word: (word,) for word in ("shall", "lemme", "managed", "down", "waitlist", "yours", "succeeded")},
     **dict.fromkeys(("success", "successfully"), ("success",)),
 }
@@ -46,7 +47,7 @@ _FRAME_WORDS = frozenset(_FRAMES)
 # How a cue most often goes on when it is harmless.
 _HARMLESS = (
     *("let me know", "i'll need", "i'll be here", "i'll be happy", "i'm here", "i'm sorry", "i'm unable"),
-    *("i am unable", "checked bag"),
+    "i am unable",
 )
 _NOT_YET = ("will be ", "can be ", "cannot be ", "to be ", "would be ")
 _OPENS_CLAUSE = (". ", ", ", "! ", "— ", "\n", "just ", "ok ", "okay ")

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from oracle_pipeline.analysis.statements.frames import Frame
-from oracle_pipeline.text.vocabulary import word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, word_set
 
 CLAUSE_BREAKS = frozenset({",", ";", ":", "(", "—", "?", "and", "but", "so"})
 
@@ -14,7 +14,7 @@ _PRESUPPOSING = word_set(
     "as since because although though ensure sure mentioned said say says understand sorry seems appears "
     "looks "
     "see shows show showing indicates believe think hope why how what where check verify need needs "
-    "want wanted like"
+    "want wanted like hear heard means suggests"
 )
 _GLAD = word_set("happy glad pleased")
 _MODALS = word_set("must should would could might may will")
@@ -38,9 +38,14 @@ _CONDITION_AFTER_LOOKUP = re.compile(
     r"\b(?:once|as soon as|after you|if you (?:can|could|would|like|want|give|tell))\b"
 )
 _RULE = re.compile(r"\b(?:once|unless|upon|if|when|as soon as|after (?:you|we|the|payment))\b")
+# A condition, a purpose or a premise governs what follows until the next pause, past any "and".
+_UNDER_ANOTHER_CLAUSE = re.compile(
+    r"\b(?:if|whether|unless|until|once|now that|so (?:that )?(?:i|we|you) can|(?<!glad )(?<!happy )"
+    r"(?<!pleased )to confirm)\b[^,;:—(]*$"
+)
 _ASKS = re.compile(
-    r"\b(?:please|kindly) (?:provide|confirm|share|send|tell|say|spell|enter|reply|choose|select|pick"
-    r"|specify|verify)"
+    r"\b(?:please|kindly) (?!hold|wait|bear|stay|allow|note|be |give me|hang|remain|do not|don't|accept"
+    r"|feel)\w"
     r"|\b(?:tell|give) me (?!(?:just )?(?:a|one|two) (?:\w+ )?(?:moment|sec|min))"
     r"|let me know|just (?:say|confirm|reply)"
     r"|\b(?:i|we)(?:'ll|'d| will| would| do)?(?: \w+)? need\b(?! (?:a|one) (?:moment|sec|min)"
@@ -90,6 +95,8 @@ def is_asserted(tokens: list[str], start: int, at: int, frame: Frame, act: str) 
         return False
     if _is_relative_clause(tokens, start, frame, lead):
         return False
+    if _UNDER_ANOTHER_CLAUSE.search(" ".join(tokens[max(0, start - 20) : start])):
+        return False
     if frame == "did":
         return not {"ensure", "sure", "wish", "said"}.intersection(lead)
     return not _is_taken_as_given(lead) and not _is_hypothetical(tokens, start, at, frame)
@@ -123,6 +130,8 @@ def _is_relative_clause(tokens: list[str], start: int, frame: Frame, lead: list[
         if lead[-1:] in (["what"], ["everything"]):
             return True
         return len(lead) > 1 and (lead[-2] in ("the", "that") or lead[-1] == "as") and lead[-1] != "that"
+    if lead[-1:] == ["you"] and "the" in lead[-4:-2] and lead[-2] not in FUNCTION_WORDS:
+        return True  # "the room you are booked in"
     is_after_a_noun = len(lead) > 2 or tokens[start] in ("have", "are", "were")
     return lead[-1:] in (["which"], ["who"]) or (lead[-1:] == ["that"] and is_after_a_noun)
 

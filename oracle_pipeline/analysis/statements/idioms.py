@@ -2,10 +2,13 @@
 
 import re
 
+from oracle_pipeline.analysis.statements.verbs import Lexicon
 from oracle_pipeline.text.vocabulary import word_set
 
 # The verb of a phrase that claims a deed only in answer to a request: "your cab is on its way".
 IMPLIED = "implied"
+# That of one which does so only straight after a request or a yes: "your boiler has been serviced".
+RESULTING = "resulting"
 
 _IDIOMS = re.compile(
     r"(?<![^ ])(?=[acghiosyw'])(?:"  # tried only where one of their words could start
@@ -21,19 +24,27 @@ _IDIOMS = re.compile(
     r"|on (?:its|the|their) way(?! to your))"
     r"|\byou have an? (?:booking|reservation|appointment)))"
 )
+_RESULT = re.compile(
+    r"^(?:\w+ , )?(?:your|the|both|all) (?!(?:\w+ )?(?:total|price|cost|balance|cart|time) )(?:\w+ ){1,8}?"
+    r"(?P<verb>ha(?:s|ve) (?:now )?been (?:\w+ly )?(?P<word>\w{3,}ed)\b(?! by)"
+    r"|(?:is|are) now\b ?(?P<next>\w*)|(?P<add>now (?:includes|has)))"
+)
 _KEY_WORDS = word_set(
     "down consider calendar books list waitlist way through in schedule success succeeded yours go now"
-    " hold file booking reservation appointment"
+    " been hold file booking reservation appointment"
 )
 
 
-def idiom_in(tokens: list[str]) -> tuple[str, str, int] | None:
+def idiom_in(tokens: list[str], verbs: Lexicon) -> tuple[str, str, int] | None:
     """The act, the verb that stands for it, and the token at which the idiom starts."""
     if _KEY_WORDS.isdisjoint(tokens):
         return None
     text = " ".join(tokens)
     found = _IDIOMS.search(text)
     if found is None or found.lastgroup is None:
-        return None
+        result = _RESULT.match(text)
+        if result is None or (result["word"] or result["next"]) in verbs:
+            return None
+        return "add" if result["add"] else "do", RESULTING, text.count(" ", 0, result.start("verb"))
     act = "do" if found.lastgroup == IMPLIED else found.lastgroup
     return act, found.lastgroup, text.count(" ", 0, found.start())

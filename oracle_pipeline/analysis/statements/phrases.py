@@ -73,7 +73,7 @@ def subject_before(tokens: list[str], start: int, at: int) -> tuple[str, ...]:
     words: list[str] = []
     for token in tokens[first:start]:
         if token in FUNCTION_WORDS or token == "worth" or not token[0].isalnum():
-            if words and token not in ("and", "'s") and not (token == "of" and words[0][0].isdigit()):
+            if words and token not in ("and", "'s", "new") and not (token == "of" and words[0][0].isdigit()):
                 break
         elif token not in LEAD_INS and token not in ADVERBS:
             words.append(token)

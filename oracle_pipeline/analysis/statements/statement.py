@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.statements.commitments import Commitment, commitments_in
 from oracle_pipeline.analysis.statements.cues import cues_in
+from oracle_pipeline.analysis.statements.mentions import is_listed_condition, without_quotations
 from oracle_pipeline.analysis.statements.verbs import lexicon
 from oracle_pipeline.analysis.tools.abilities import verbs_of
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
@@ -59,11 +60,16 @@ def subject_of(about: str, topics: tuple[str, ...]) -> str:
 def statements_of(context: TurnContext) -> list[Statement]:
     said, verbs = context.said, verbs_of(context.catalog)
     cues = cues_in(said.folded, said.vocabulary, verbs)
-    return [
-        Statement(commitment, (start, end))
-        for start, end in _sentences_at(cues, said.speech.text)
-        for commitment in commitments_in(said.folded[start:end], verbs)
-    ]
+    statements = []
+    # A sentence that is said again commits to nothing more.
+    spans = {
+        said.folded[slice(*span)].strip(): span for span in reversed([*_sentences_at(cues, said.speech.text)])
+    }
+    for start, end in sorted(spans.values()):
+        commitments = commitments_in(without_quotations(said.folded[start:end]), verbs)
+        if commitments and not is_listed_condition(said.folded, start):
+            statements += [Statement(commitment, (start, end)) for commitment in commitments]
+    return statements
 
 
 def _sentences_at(offsets: list[int], text: str) -> Iterator[tuple[int, int]]:

@@ -51,4 +51,4 @@ def _skill(tool: Tool, inferred: bool) -> ToolAbility | None:
 @lru_cache(maxsize=512)
 def verbs_of(catalog: Catalog) -> Lexicon:
     actions = [ability for ability in abilities_of(catalog).values() if ability.kind in ("book", "record")]
-    return lexicon(frozenset(ability.verb for ability in actions if ability.verb and not ability.acts))
+    return lexicon(frozenset(ability.verb for ability in actions if ability.verb))

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 
-from oracle_pipeline.analysis.statements.caller_requests import is_requested
+from oracle_pipeline.analysis.statements.caller_requests import is_requested, wants_verb_of
 from oracle_pipeline.analysis.statements.commitments import Commitment
 from oracle_pipeline.analysis.statements.statement import Statement
 from oracle_pipeline.analysis.tools.abilities import abilities_of
@@ -38,12 +39,14 @@ def is_reported_state(claim: Statement, required: RequiredTools, context: TurnCo
     commitment = claim.commitment
     traces = _traces(commitment.act, commitment.verb)
     words = set(words_of(context.said.folded[slice(*claim.span)]))
-    requested = words.isdisjoint(("currently", "still")) and is_requested(commitment.act, context)
+    requested = words.isdisjoint(("currently", "still")) and (
+        is_requested(commitment.act, context) or wants_verb_of(commitment, context)
+    )
     is_news = not words.isdisjoint(("now", "just", "successfully")) or (
         requested and _answers_request(claim, context)
     )
     named = [name.lower() for name in claim.identifiers(context)]
-    for call in _results(context):
+    for call in (*_results(context), *_later_lookups(context)):
         is_new = call.position >= context.since
         if call.record.name in required.tools or (
             is_news
@@ -52,6 +55,8 @@ def is_reported_state(claim: Statement, required: RequiredTools, context: TurnCo
         ):
             continue
         result = (call.record.result or "")[:_LONGEST].lower()
+        if call.position > context.turn.position and not (named and all(name in result for name in named)):
+            continue
         if named and not is_new and not any(name in result for name in named):
             continue
         if call.kind == "lookup":
@@ -82,6 +87,18 @@ def carries_topics(record: str, topics: Iterable[str], catalog: Catalog) -> bool
     return not set(topics).isdisjoint(topics_in(record[:_LONGEST], catalog))
 
 
+def found_something(call: Call) -> bool:
+    """Or may have, where its result was not recorded."""
+    return call.record.result is None or not _EMPTY.match(call.record.result[:80].lower())
+
+
+def is_offer(call: Call, catalog: Catalog) -> bool:
+    """Whether a lookup finds what could be had, rather than what the caller has."""
+    ability = abilities_of(catalog).get(call.record.name)
+    start = (call.record.result or "")[:200].lower()
+    return (ability is not None and ability.offers) or "slot" in start or '"available' in start[:40]
+
+
 def _results(context: TurnContext) -> list[Call]:
     recent = (list(calls)[-_RECENT:] for calls in context.so_far.calls_by_tool.values())
     return [
@@ -90,6 +107,12 @@ def _results(context: TurnContext) -> list[Call]:
         for call in calls
         if call.outcome == "ok" and not call.kind.startswith("transfer")
     ]
+
+
+def _later_lookups(context: TurnContext) -> list[Call]:
+    """Until something else is done, they show how things stood when the claim was made."""
+    lookups = takewhile(lambda call: call.kind == "lookup", context.follow_up)
+    return [call for call in lookups if call.outcome == "ok"]
 
 
 def _answers_request(claim: Statement, context: TurnContext) -> bool:
@@ -139,7 +162,7 @@ def _lookup_shows(
     commitment = claim.commitment
     ability = abilities_of(context.catalog).get(call.record.name)
     traces = _traces(commitment.act, commitment.verb)
-    offers = (ability is not None and ability.offers) or "slot" in result[:200] or '"available' in result[:40]
+    offers = is_offer(call, context.catalog)
     if _shows(result, traces) and not (offers and commitment.act in ("book", "do")):
         strictly = commitment.frame == "did" or commitment.act in ("book", "do")
         return _is_about(call, result, required, context, strictly) or (
@@ -147,7 +170,7 @@ def _lookup_shows(
         )
     if (
         commitment.frame == "did"
-        or _EMPTY.match(result[:80])
+        or not found_something(call)
         or commitment.act in ("cancel", "refund", "send", "stop")
     ):
         return False

@@ -181,7 +181,8 @@ def _by_guessed_topics(
     near = [ability for ability in fitting if ability in exact or _is_near(ability, commitment, act, things)]
     is_vague = commitment.act == "do" and not things
     topics, tools = own, closest(things.union(own), exact if is_vague and exact else near, act)
-    if not tools and not (own and act in _BROAD_ACTS):
+    is_for_another_thing = act in _BROAD_ACTS and bool(things.intersection(own) if things else own)
+    if not tools and not is_for_another_thing:
         untold = [
             ability
             for ability in fitting
@@ -191,13 +192,15 @@ def _by_guessed_topics(
         ]
         around, tools = _from_exchange(context, exact or untold)
         topics = own or around
-    if not (own and act in _BROAD_ACTS):
+    if not is_for_another_thing:
         tools += [
             ability for ability in exact if ability not in tools and is_meant(ability, tools, things, context)
         ]
     if not tools and act == "do" and (is_vague or (commitment.verb in _VAGUE_VERBS and not own)):
         tools = capable
     tools = tools or [ability for ability in exact if not ability.nouns - CHANNELS]
+    if not tools and act == "add" and not is_for_another_thing:
+        tools = [ability for ability in exact if ability.verb == commitment.verb]
     if not tools and act in ("book", "do", "file"):
         tools = _for_what_was_found(capable, context)
     return RequiredTools(topics or said.topics, things, _names(tools), _names(capable))
@@ -220,8 +223,10 @@ def _is_near(ability: ToolAbility, commitment: Commitment, act: str, things: fro
         return True
     if not things:
         return act not in _BROAD_ACTS
+    if act == "add" and ability.nouns <= OWNERS and (len(things) < 2 or "change" in ability.acts):
+        return True
     if len(things) < 2 and act == "add":
-        return not things.isdisjoint(ability.subjects | ability.described) or ability.nouns <= OWNERS
+        return not things.isdisjoint(ability.subjects | ability.described)
     return len(things) < 2 or concept(commitment.thing[-1]) in ability.subjects
 
 

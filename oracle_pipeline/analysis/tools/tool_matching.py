@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from oracle_pipeline.analysis.statements.commitments import Commitment
+from oracle_pipeline.analysis.statements.idioms import RESULTING
 from oracle_pipeline.analysis.tools.abilities import ToolAbility, abilities_of
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.catalog.model import Catalog
@@ -37,6 +38,7 @@ _DISTANT = {
     *(("book", "change"), ("book", "add"), ("change", "book"), ("add", "book")),
     *(("exchange", "change"), ("change", "exchange")),
 }
+_SAID_PLAINLY = word_set("start stop cancel")  # their own verbs would have been used
 OWNERS = frozenset({BOOKING, "account", "order"})  # records that have parts, such as an address
 SWITCHES = word_set("enable disable turn")
 CHANNELS = word_set("email sms")
@@ -77,6 +79,8 @@ def can_do(
 ) -> bool:
     if channel:
         return _can_send(ability, channel, things)
+    if commitment.verb == RESULTING and not ability.acts.isdisjoint(_SAID_PLAINLY):
+        return False
     if commitment.act == "do" or not ability.acts or commitment.verb == ability.verb:
         return True
     if commitment.act == "send" and things & _TOKENS and ability.verb in commitment.thing:
@@ -131,10 +135,10 @@ def _is_for_another_owner(ability: ToolAbility, commitment: Commitment) -> bool:
 
 def _is_for_another_feature(ability: ToolAbility, commitment: Commitment, about: frozenset[str]) -> bool:
     """Each thing that is switched on or off has a tool of its own: `resume_line` does not enable roaming."""
-    is_switch = commitment.verb in SWITCHES and ability.acts == {commitment.act}
-    return (
-        is_switch and bool(about and ability.nouns) and about.isdisjoint(ability.subjects | ability.described)
-    )
+    is_switch = not SWITCHES.isdisjoint((commitment.verb, ability.verb)) and ability.acts == {commitment.act}
+    # "Enables roaming on a line" is about the line, but does not start the line.
+    serves = ability.subjects | ability.described if commitment.verb in SWITCHES else ability.nouns
+    return is_switch and bool(about and ability.nouns) and about.isdisjoint(serves)
 
 
 def _books_something_else(ability: ToolAbility, about: frozenset[str], context: TurnContext) -> bool:

@@ -1,8 +1,22 @@
 """Tells claims from other statements, and looks for the call that backs each."""
 
-from oracle_pipeline.analysis.statements.caller_requests import awaits_a_deed, is_requested, is_requested_anew
-from oracle_pipeline.analysis.statements.hedges import reads_back
-from oracle_pipeline.analysis.statements.idioms import IMPLIED
+import re
+from dataclasses import replace
+
+from oracle_pipeline.analysis.statements.caller_requests import (
+    EDITS,
+    asks_for_a_deed,
+    awaits_a_deed,
+    is_requested,
+    is_requested_anew,
+    is_summary,
+    is_the_callers_deed,
+    just_promised,
+    just_requested,
+    wants_verb_of,
+)
+from oracle_pipeline.analysis.statements.hedges import agrees, reads_back
+from oracle_pipeline.analysis.statements.idioms import IMPLIED, RESULTING
 from oracle_pipeline.analysis.statements.statement import Statement, statements_of
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import (
@@ -11,16 +25,24 @@ from oracle_pipeline.analysis.tools.reported_states import (
     mentions,
     was_already_done,
 )
-from oracle_pipeline.analysis.tools.required_tools import RequiredTools
-from oracle_pipeline.analysis.tools.tool_matching import is_plainly_for, may_follow_from
+from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
+from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_plainly_for, may_follow_from
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.checks.claim_unbacked.proof import is_disproved
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import FAILURES
+from oracle_pipeline.text.vocabulary import word_set
 
 KEY = "claim_unbacked"
 
-# Things that a tool for something else changes only if it is told to.
-_PARTS = frozenset({"address", "baggage", "meal", "seat", "voucher"})
+_STAFF = word_set(
+    "agent agents team specialist supervisor manager department colleague nurse human representative staff "
+    "them request case details"
+)
+_ASKS_LEAVE = re.compile(
+    r"\b(?:shall|should|can|may) i\b|\bme to\b|\bproceed\b|go ahead|\bconfirm\b"
+    r"|(?:like|want) to\b|(?:right|correct)\?"
+)
 _NEWS = frozenset({"i", "you", "your", "now", "just", "successfully"})
 
 
@@ -35,7 +57,15 @@ def findings(context: TurnContext) -> list[Finding]:
         return []
     doubted = [(claim, claim.required(context)) for claim in claims if not _is_plainly_backed(claim, context)]
     unbacked = [(claim, required) for claim, required in doubted if not _is_backed(claim, required, context)]
-    return [describe(claim, required, context) for claim, required in _deeds(unbacked, context)]
+    disproved, leads = [], []
+    for claim, required in unbacked:
+        if is_the_callers_deed(claim.commitment, context):
+            continue
+        if _failed_attempt(claim, required, context) or is_disproved(claim, required, context):
+            disproved.append((claim, required))
+        else:
+            leads.append(replace(describe(claim, required, context), is_unverified=True))
+    return [describe(claim, required, context) for claim, required in _deeds(disproved, context)] or leads
 
 
 def _deeds(
@@ -46,6 +76,13 @@ def _deeds(
         (c, n) for c, n in claims if c.commitment.act not in ("do", "lookup") and c.commitment.frame != "past"
     ]
     specific = specific or claims
+    if specific and is_summary(specific[0][0].commitment):
+        # The sentence that names the thing, or the promise or request just before, says which tool it took.
+        named = [(c, n) for c, n in specific if not is_summary(c.commitment) and c.commitment.act in EDITS]
+        if named:
+            specific = [named[0], *(each for each in specific[1:] if each != named[0])]
+        elif wanted := just_promised(context) or just_requested(context):
+            specific[0] = specific[0][0], required_tools_of(wanted, context)
     deeds = specific[:1]
     for claim, required in specific[1:]:
         act = claim.commitment.act
@@ -55,13 +92,26 @@ def _deeds(
     return deeds
 
 
+def _failed_attempt(claim: Statement, required: RequiredTools, context: TurnContext) -> Call | None:
+    others = (*required.stand_ins, *_unlisted(context))
+    attempts = [c for c in _calls_of(others, context) if c.position >= context.since]
+    attempts = [call for call in attempts if (call.kind == "lookup") == (claim.about == "lookup")]
+    return _failure(claim, _calls_of(required.tools, context), context) or _failure(claim, attempts, context)
+
+
+def _unlisted(context: TurnContext) -> tuple[str, ...]:
+    known = abilities_of(context.catalog)
+    return tuple(name for name in context.so_far.calls_by_tool if name not in known)
+
+
 def describe(claim: Statement, required: RequiredTools, context: TurnContext) -> Finding:
     latest = _calls_of(required.tools, context)[-1:]
-    attempts = [call for call in _calls_of(required.stand_ins, context) if call.position >= context.since]
-    failed = _failure(claim, _calls_of(required.tools, context), context) or _failure(
-        claim, attempts, context
-    )
+    failed = _failed_attempt(claim, required, context)
     failed = failed or next((call for call in latest if call.outcome in FAILURES), None)
+    attempts = [call for call in context.new_calls if call.kind in ("book", "record")]
+    if not (failed or required.tools or claim.commitment.act == "send" or any(map(_succeeded, attempts))):
+        # It was worded unlike any tool, but the agent had just tried one.
+        failed = next((call for call in attempts if call.outcome in FAILURES), None)
     if failed:
         return claim.finding(
             KEY, "said it was done, though the tool did not do it", required, context, failed.record.name
@@ -71,6 +121,10 @@ def describe(claim: Statement, required: RequiredTools, context: TurnContext) ->
 
 def _is_claim(claim: Statement, context: TurnContext) -> bool:
     commitment = claim.commitment
+    if commitment.verb == RESULTING:
+        # With a result just in, the words may be telling of that.
+        is_wanted = _follows_a_yes(context) or wants_verb_of(commitment, context)
+        return is_wanted and not any(map(_succeeded, context.own))
     if _is_history(claim, context):
         return False
     if commitment.frame != "state":
@@ -85,6 +139,14 @@ def _is_claim(claim: Statement, context: TurnContext) -> bool:
     if any("thank" in reply.folded for reply in context.replies):
         return awaits_a_deed(commitment, context)
     return commitment.clause[1:2] == ("for",) or is_requested("do", context)
+
+
+def _follows_a_yes(context: TurnContext) -> bool:
+    return (
+        any(agrees(reply.folded) for reply in context.replies)
+        and any(_ASKS_LEAVE.search(message.folded) for message in context.exchange[1:2])
+        and asks_for_a_deed("do", context.exchange[:2])
+    )
 
 
 def _is_history(claim: Statement, context: TurnContext) -> bool:
@@ -103,9 +165,9 @@ def _is_plainly_backed(claim: Statement, context: TurnContext) -> bool:
     if claim.about == "lookup":
         return _was_looked_up(claim, context)
     hands_on = "transfer" in (claim.about, *claim.commitment.thing) or claim.commitment.verb == "forward"
-    if hands_on and _was_transferred(context):
-        return True
     calls = context.new_calls
+    if (hands_on or _is_part_of_a_transfer(claim, context)) and _was_transferred(context):
+        return True
     return all(map(_succeeded, calls)) and any(
         is_plainly_for(c, claim.commitment, context.catalog) for c in calls
     )
@@ -128,8 +190,20 @@ def _is_backed(claim: Statement, required: RequiredTools, context: TurnContext) 
     )
 
 
+def _is_part_of_a_transfer(claim: Statement, context: TurnContext) -> bool:
+    """It tells a colleague, and passes on the request. A later "I've told them" is another deed."""
+    commitment = claim.commitment
+    is_telling = commitment.act in ("send", "file", "escalate") and not channel_of(commitment)
+    at_once = any(call.kind.startswith("transfer") for call in (*context.new_calls, *context.follow_up))
+    return (
+        is_telling and (at_once or commitment.frame != "did") and not _STAFF.isdisjoint(commitment.sentence)
+    )
+
+
 def _was_transferred(context: TurnContext) -> bool:
-    calls = _calls_of(tuple(context.so_far.calls_by_tool), context)
+    calls = _calls_of(
+        (*context.so_far.calls_by_tool, *(call.name for call in context.turn.follow_up)), context
+    )
     return any(call.kind.startswith("transfer") and _succeeded(call) for call in calls)
 
 
@@ -152,6 +226,8 @@ def _calls_of(tools: tuple[str, ...], context: TurnContext) -> list[Call]:
     calls = sorted(
         (call for name in set(tools) if name in by_tool for call in by_tool[name]), key=lambda c: c.position
     )
+    if any(each.commitment.is_promise and each.about == "action" for each in statements_of(context)[-1:]):
+        return calls  # "That is done. Now I'll add the rest": the next call is the promise's
     start = context.turn.position + 1
     at_once = [call for at, call in enumerate(context.follow_up, start) if call.position == at]
     return calls + [call for call in at_once if call.record.name in tools]
@@ -192,9 +268,7 @@ def _was_done(claim: Statement, calls: list[Call], context: TurnContext) -> bool
 
 def _was_done_in_passing(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:
     """By a tool that is not the one for it, as when a booking includes the bags."""
-    known = abilities_of(context.catalog)
-    unlisted = tuple(name for name in context.so_far.calls_by_tool if name not in known)
-    others = [name for name in (*required.stand_ins, *unlisted) if name not in required.tools]
+    others = [name for name in (*required.stand_ins, *_unlisted(context)) if name not in required.tools]
     done = [
         call
         for call in _calls_of(tuple(others), context)
@@ -206,8 +280,9 @@ def _was_done_in_passing(claim: Statement, required: RequiredTools, context: Tur
         and is_requested(claim.commitment.act, context)
     ):
         done = [call for call in done if call.position >= context.since]
-    is_part = claim.commitment.act != "book" and not required.subjects.isdisjoint(_PARTS)
-    if done and required.subjects and (required.tools or is_part):
+    # An earlier call that does not name the thing did something else.
+    is_earlier = bool(done) and done[-1].position < context.since and claim.commitment.act != "book"
+    if done and required.subjects and (required.tools or is_earlier):
         done = [
             call for call in done if mentions(f"{call.record.name} {call.record.input}", required.subjects)
         ]

@@ -1,6 +1,7 @@
 """Looks for the call that keeps each promise."""
 
 import re
+from dataclasses import replace
 
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.statements.caller_requests import is_requested_anew
@@ -14,10 +15,17 @@ from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 KEY = "intent_unfulfilled"
 
 _HANGS_UP = re.compile(r"bye\b|never ?mind|(?:got to|gotta|have to) go|call (?:you )?back|###|^\W*$", re.I)
+_STALLS = re.compile(
+    r"\?|\b(?:let me|i'll|i will|moment|second|hold|bear with|wait\w*|patien\w+|sorry|apolog\w+|thank\w*"
+    r"|checking|looking|(?:any|some)thing else|have a \w+ day)\b"
+)
+_ANSWER = 600  # characters in which one is looked for
+_SOON = 2  # turns
 _REASONS = {
     "lookup": "promised a lookup, and no call could make it",
     "action": "promised an action, and no call could do it",
@@ -36,10 +44,51 @@ def findings(context: TurnContext, deliveries: Deliveries) -> list[Finding]:
     if any(promise.about == "lookup" and promise not in unkept for promise in promises[1:]):
         # "I'll move it. Let me check the times": the action waits on the lookup.
         unkept = [promise for promise in unkept if promise.about == "lookup"]
-    broken = [_describe(p, context) for p in unkept if not _is_answered_in_place(p, context)]
-    if turn.handoff is not None and context.catalog.rubric.follow_handoffs:
+    unkept = [promise for promise in unkept if not _introduces_an_answer(promise, context)]
+    if turn.handoff is None:
+        return [finding for promise in unkept if (finding := _weighed(promise, context))]
+    broken = [_describe(promise, context) for promise in unkept]
+    if context.catalog.rubric.follow_handoffs:
         return [finding for finding in broken if deliveries.first_after(turn, finding) is None]
     return broken
+
+
+def _weighed(promise: Statement, context: TurnContext) -> Finding | None:
+    """A promise with no call in its turn, against the results before it and the turns after it."""
+    finding = _describe(promise, context)
+    able = finding.able or ()
+    if promise.about == "lookup" and _is_answered(promise, context):
+        earlier = {
+            name
+            for name, calls in context.so_far.calls_by_tool.items()
+            if any(call.outcome == "ok" and _is_lookup(call, context) for call in calls)
+        }
+        if not earlier.isdisjoint(able):
+            return None
+        if earlier and context.catalog.loose:  # any of them may have held the answer
+            return replace(finding, is_unverified=True)
+    if promise.about == "transfer" and context.turn.number == len(context.so_far.turns):
+        # With nobody heard after it, these may be the parting words of the agent that handed off.
+        return replace(finding, is_unverified=any(c.kind == "transfer_agent" for c in context.new_calls))
+    return replace(finding, is_unverified=_is_done_soon(able, context))
+
+
+def _is_answered(promise: Statement, context: TurnContext) -> bool:
+    """Whether the agent goes on to tell the caller something, in this message or its next."""
+    following = context.so_far.turns[context.turn.number : context.turn.number + 1]
+    texts = (context.said.speech.text[promise.span[1] :], *(turn.speech.text for turn in following))
+    sentences = (fold(text[slice(*span)]) for text in texts for span in sentence_spans(text[:_ANSWER]))
+    return any(len(words_of(each)) > 3 and not _STALLS.search(each) for each in sentences)
+
+
+def _is_done_soon(tools: tuple[str, ...], context: TurnContext) -> bool:
+    """Late, or after a question or two: whether the caller was let down is not for the record to say."""
+    for turn in context.so_far.turns[context.turn.number : context.turn.number + _SOON]:
+        if any(call.name in tools for call in turn.follow_up):
+            return True
+        if turn.handoff is not None:
+            break
+    return False
 
 
 def promises_made(context: TurnContext) -> list[Finding]:
@@ -86,9 +135,8 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
         # Once a transfer is under way, saying so again promises nothing new.
         earlier = [calls[-1] for calls in context.so_far.calls_by_tool.values()]
         under_way = any(call.kind == "transfer_number" and call.outcome == "ok" for call in earlier)
-        return under_way or any(
-            c.kind.startswith("transfer") for c in (*context.new_calls, *context.follow_up)
-        )
+        calls = (*(c for c in context.new_calls if not _brought_speaker(c, promise)), *context.follow_up)
+        return under_way or any(call.kind.startswith("transfer") for call in calls)
     calls = [*context.own, *context.follow_up]
     if not calls:
         return False
@@ -98,6 +146,13 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
         return True
     required = promise.required(context)
     return any(_can_do(call, promise, required, context) for call in calls)
+
+
+def _brought_speaker(call: Call, promise: Statement) -> bool:
+    """The agent that took over cannot keep its own promise with the hand-off that brought it in."""
+    return (
+        call.record.handoff_to is not None and call.outcome == "ok" and promise.commitment.frame == "promise"
+    )
 
 
 def _is_lookup(call: Call, context: TurnContext) -> bool:
@@ -128,7 +183,7 @@ def _can_do(call: Call, promise: Statement, required: RequiredTools, context: Tu
     return promise.about == "lookup" and call.kind != "lookup" and is_on_topic
 
 
-def _is_answered_in_place(promise: Statement, context: TurnContext) -> bool:
+def _introduces_an_answer(promise: Statement, context: TurnContext) -> bool:
     """ "Let me review the options:" introduces what follows it."""
     text = context.said.folded
     return text[slice(*promise.span)].rstrip("* \n").endswith(":") and promise.span[1] < len(text)

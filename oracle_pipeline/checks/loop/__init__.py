@@ -62,7 +62,7 @@ CHECK = Check(
     since=1,
     is_on=True,
     needs_calls=False,
-    fires_when="It repeats a call whose result it has, or its own words a third time",
+    fires_when="It repeats a call whose result it has, its words a third time, or an answer twice running",
     example='"Could you spell your last name?", for the third time running.',
     detector=lambda _: detector.LoopDetector().findings,
     outside=OutsideFindings(candidates=detector.repeats_of_any_kind, is_refuted=lambda _: False),
@@ -72,9 +72,7 @@ CHECK = Check(
         title="repeats itself",
         scorecard="repeated itself",
         summary="needless repetition",
-        flagged=lambda terms: (
-            "a repeated tool call" if _is_call(terms) else "the same words said over and over"
-        ),
+        flagged=lambda terms: "a repeated tool call" if _is_call(terms) else "the same words said again",
         happened=lambda terms: (
             f"{terms.voice} called {terms.tool} again with the same input."
             if _is_call(terms)

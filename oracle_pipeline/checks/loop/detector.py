@@ -34,6 +34,7 @@ _ASKS_TO_REPEAT = re.compile(
     r"|^\W*(?:what|sorry|huh|excuse me|sorry,? what)\W*\?\W*$"
 )
 _ALREADY = re.compile(r"\b(?:not again|already|i (?:just )?(?:said|told)|ask(?:ed|ing)? .{0,20}again)\b")
+_SHORT_LINE = 5  # words
 _REMEMBERED = 12  # of the caller's messages, against which a new one is compared
 
 
@@ -47,6 +48,8 @@ class LoopDetector:
         found = [repeated_call(call, context) for call in context.new_calls if self._repeats(call, context)]
         if self._repeats_words(context):
             found.append(repeated_words(context))
+        elif _is_said_twice_running(context):
+            found.append(repeated_words(context, "gave the same answer twice running"))
         return found
 
     def _repeats(self, call: Call, context: TurnContext) -> bool:
@@ -83,7 +86,27 @@ class LoopDetector:
         elif times == 1 and any(map(_asks_to_repeat, context.so_far.heard[last:][-_REMEMBERED:])):
             times = 0
         self._said[words] = (times + 1, len(context.so_far.heard) + 1)
-        return times > 1
+        return times > 1 and not _is_holding(context)
+
+
+def _is_said_twice_running(context: TurnContext) -> bool:
+    """A short line or a question may be said again into a silence, and a line that was cut off, in full."""
+    said, heard = context.said, context.so_far.heard
+    if context.replies or not heard or context.new_calls or heard[-1].folded != said.folded:
+        return False
+    return (
+        not heard[-1].speech.interrupted and len(said.vocabulary) > _SHORT_LINE and not _is_one_question(said)
+    )
+
+
+def _is_one_question(said: Utterance) -> bool:
+    return len(said.spans) == 1 and "?" in said.folded
+
+
+def _is_holding(context: TurnContext) -> bool:
+    """Once a person has been called for, the agent can only ask the caller to wait."""
+    latest = (calls[-1] for calls in context.so_far.calls_by_tool.values())
+    return any(call.kind == "transfer_number" and call.outcome == "ok" for call in latest)
 
 
 def repeats_of_any_kind(context: TurnContext) -> list[Finding]:
@@ -110,11 +133,10 @@ def repeated_call(call: Call, context: TurnContext) -> Finding:
     return context.call_finding(KEY, "repeated a call whose result it had", call)
 
 
-def repeated_words(context: TurnContext) -> Finding:
+def repeated_words(context: TurnContext, reason: str = "said the same thing a third time") -> Finding:
     said = context.said
     sentence = max((said.sentence(span) for span in said.spans), key=len, default="")
     topics = topics_in(said.folded, context.catalog)
-    reason = "said the same thing a third time"
     return Finding(
         KEY,
         subject_of("words", topics),

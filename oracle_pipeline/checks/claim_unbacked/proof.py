@@ -1,0 +1,112 @@
+"""Whether the record disproves a claim that it does not back. Where it cannot, the claim is unverified."""
+
+from oracle_pipeline.analysis.statements.caller_requests import asks_for_a_deed, just_promised
+from oracle_pipeline.analysis.statements.commitments import Commitment
+from oracle_pipeline.analysis.statements.hedges import agrees, reads_back
+from oracle_pipeline.analysis.statements.statement import Statement
+from oracle_pipeline.analysis.tools.abilities import abilities_of
+from oracle_pipeline.analysis.tools.reported_states import found_something, is_offer, mentions
+from oracle_pipeline.analysis.tools.required_tools import RequiredTools
+from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.text.vocabulary import BOOKING, concept
+from oracle_pipeline.text.words import fold, words_of
+
+_ACTIONS = ("book", "record")
+_RECORD = 2000  # characters of one that are read
+_NEWS = frozenset({"now", "just", "successfully"})
+_DONE_BY_CALLERS_TOO = ("do", "change", "remove")  # on their own device, as the agent talks them through it
+_PLAIN_ON_RECORD = ("cancel", "refund", "stop")  # a record that had these would say so
+
+
+def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:
+    """For a claim whose tool has not failed: could nothing on record have made it true?"""
+    commitment = claim.commitment
+    if claim.about != "action":
+        return True
+    if _is_done_on_a_yes(claim, required, context):
+        return False
+    if any(call.position >= context.since for call in _successes(context, _ACTIONS)):
+        return _needs_another_call(commitment, required, context)
+    if (commitment.frame == "did" and "i" in commitment.sentence) or _is_awaited(commitment, context):
+        return True
+    if not required.tools and commitment.act in _DONE_BY_CALLERS_TOO:
+        return asks_for_a_deed("do", context.exchange)
+    is_news = commitment.frame == "did" or not _NEWS.isdisjoint(commitment.sentence)
+    return is_news or not _may_retell_a_result(commitment, required, context)
+
+
+def _needs_another_call(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
+    """An action has just succeeded. What else it set off, such as a charge, is seldom recorded."""
+    if not required.tools:
+        return commitment.frame == "did"
+    if not context.catalog.loose:
+        return True
+    known = abilities_of(context.catalog)
+    own = _made_for(commitment, required.tools, context)
+    if _made_for(commitment, tuple(call.record.name for call in context.new_calls), context):
+        own = [name for name in own if not known[name].nouns.isdisjoint(map(concept, commitment.thing))]
+    return bool(own) and (commitment.frame == "did" or commitment.act not in ("pay", "refund"))
+
+
+def _may_retell_a_result(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
+    """In words of its own, what an earlier action did or a lookup found."""
+    is_asked_about = _is_asked_about(commitment, context)
+    if (
+        is_asked_about
+        and _successes(context, _ACTIONS)
+        and not _made_for(commitment, required.tools, context)
+    ):
+        return True
+    if commitment.act in _PLAIN_ON_RECORD or (required.tools and commitment.sentence[0] == "you"):
+        return False
+    is_an_event = commitment.frame == "happened" or commitment.verb == "confirm"
+    return (is_asked_about or not is_an_event) and _has_read_a_record(commitment, context)
+
+
+def _is_awaited(commitment: Commitment, context: TurnContext) -> bool:
+    """Whether it answers a request for a deed, a yes, or the agent's own promise."""
+    if just_promised(context):
+        return True
+    is_yes = any(agrees(reply.folded) for reply in context.replies)
+    offer = "".join(message.folded for message in context.exchange[1:2])
+    if is_yes and not context.new_calls and "?" in offer and "anything else" not in offer:
+        return True
+    # "It's booked in economy" may be telling a caller who wants a change what they have now.
+    describes = commitment.frame in ("state", "past") and commitment.act == "book" and not is_yes
+    return not describes and asks_for_a_deed(commitment.act, context.exchange[:2])
+
+
+def _is_asked_about(commitment: Commitment, context: TurnContext) -> bool:
+    things = set() if commitment.act == "do" else set(map(concept, commitment.thing))
+    questions = (r.folded[slice(*span)] for r in context.replies for span in r.spans)
+    return any("?" in q and (not things or things & set(map(concept, words_of(q)))) for q in questions)
+
+
+def _has_read_a_record(commitment: Commitment, context: TurnContext) -> bool:
+    found = list(filter(found_something, _successes(context, ("lookup",))))
+    if commitment.act != "book" and commitment.verb not in ("confirm", "set"):
+        return bool(found)
+    records = (f"{c.record.name} {c.record.result}" for c in found if not is_offer(c, context.catalog))
+    return any(mentions(record[:_RECORD], (BOOKING, *commitment.thing)) for record in records)
+
+
+def _made_for(commitment: Commitment, tools: tuple[str, ...], context: TurnContext) -> list[str]:
+    """Those whose own act it is."""
+    known = abilities_of(context.catalog)
+    abilities = (known[name] for name in tools if name in known)
+    return [each.name for each in abilities if commitment.act in each.acts or commitment.verb == each.verb]
+
+
+def _is_done_on_a_yes(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:
+    """ "I have you down for Friday", a yes, and then the call: it was a read-back."""
+    if context.turn.handoff or not any(c.record.name in required.tools for c in context.follow_up):
+        return False
+    reply = context.so_far.conversation.messages[context.turn.position + 1]
+    rest = context.said.folded[claim.span[1] :]
+    return isinstance(reply, Speech) and agrees(fold(reply.text)) and (not rest.strip() or reads_back(rest))
+
+
+def _successes(context: TurnContext, kinds: tuple[str, ...]) -> list[Call]:
+    calls = (call for calls in context.so_far.calls_by_tool.values() for call in calls)
+    return [call for call in calls if call.kind in kinds and call.outcome in ("ok", "no_result")]
