@@ -26,7 +26,7 @@ EXCHANGES = {
     "a claim that a later result does not show": (
         "finding", agent("Order AB1234 has been cancelled."), caller("Sure?"), ORDER,
     ),
-    "a check answered from an earlier result": ("backed", *EARLIER, CHECKS, agent("The order is still open.")),
+    "a check answered from a result": ("backed", *EARLIER, CHECKS, agent("The order is still open.")),
     "a check never answered": ("finding", *EARLIER, CHECKS, caller("Okay."), agent("Please hold.")),
     "a check answered from nothing": ("finding", CHECKS, agent("The order is still open.")),
     "a promise kept late": (
