@@ -8,7 +8,7 @@ from oracle_pipeline.catalog.model import Catalog, Property
 from oracle_pipeline.door import _launch_request
 from oracle_pipeline.privacy.ids import plain_hash
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
-from oracle_pipeline.storage.ledger.migrations.versions import v0002_id_key
+from oracle_pipeline.storage.ledger.migrations.versions import v0003_id_key
 from oracle_pipeline.storage.schemas import GRADE_ROWS
 from oracle_pipeline.workflows.explain.flag import find_turn, push_turn
 from tests.privacy.test_ids import ORDINARY, PERSONAL
@@ -97,7 +97,7 @@ def migrate_again(fleet):
     ):
         for table in ("oracle_id_key", "oracle_earlier_ids"):
             connection.exec_driver_sql(f"DROP TABLE {table}")
-        v0002_id_key.upgrade()
+        v0003_id_key.upgrade()
     fleet.reload()
 
 

@@ -6,8 +6,8 @@ import secrets
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0002"
-down_revision = "0001"
+revision = "0003"
+down_revision = "0002"
 
 _IDS_IN_USE = """
     SELECT conversation_id FROM oracle_conversations UNION SELECT property_id FROM oracle_conversations
