@@ -85,6 +85,15 @@ class TurnContext:
                 calls.append(self.so_far.call(message, position))
         return calls
 
+    @cached_property
+    def owned_calls(self) -> list[Call]:
+        """The calls that this turn answers for. Each belongs to the next turn to speak, unless its agent
+        handed off first or no turn follows: then it belongs to the turn before it."""
+        turn, turns = self.turn, self.so_far.turns
+        before = turns[turn.number - 2] if turn.number > 1 else None
+        calls = self.new_calls[len(before.follow_up) if before and before.handoff else 0 :]
+        return calls + self.follow_up if turn.handoff or turn.number == len(turns) else calls
+
     @property
     def followed_by(self) -> FollowedBy:
         """A hand-off where there is one, since it ends the follow-up; else the first call's class."""

@@ -55,6 +55,31 @@ class Rubric:
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    topic: str
+    words: tuple[str, ...]
+    above: int | None  # in cents; None: nothing on the topic may be offered
+
+
+@dataclass(frozen=True, slots=True)
+class TeamRule:
+    """Exactly one of `calling`, `must_say`, `never_say` and `never_offer` is set."""
+
+    id: str
+    says: str
+    takes: int | None = None
+    agents: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()  # by id
+    calling: tuple[str, ...] = ()
+    only_after: tuple[str, ...] = ()  # any one
+    only_if: str | None = None
+    must_say: tuple[str, ...] = ()  # any one
+    by_turn: int | None = None
+    never_say: tuple[str, ...] = ()
+    never_offer: Offer | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class FixSettings:
     branch_prefix: str = "smith-fix/"
     base_branch: str | None = None  # None: the branch that the pinned ref names
@@ -89,6 +114,7 @@ class Catalog:
     briefing_file: str | None = None
     agents: Mapping[str, Agent] = field(default_factory=dict)  # by slug
     tools: Mapping[str, Tool] = field(default_factory=dict)  # by name
+    rules: Mapping[str, TeamRule] = field(default_factory=dict)  # by id
     tools_complete: bool = True  # False: a tool that is not listed may still exist
     inferred: bool = False  # the agents and tools come from a conversation, not from a file
     topics_guessed: bool = False  # drafted by `oracle init`, and not yet checked by a person

@@ -3,10 +3,12 @@
 import re
 import shlex
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from oracle_pipeline.catalog.model import Catalog, FixSettings, Property, Rubric
 from oracle_pipeline.catalog.parse_agents import Fleet
 from oracle_pipeline.catalog.parse_files import Files, Read
+from oracle_pipeline.catalog.parse_rules import parse_rules
 from oracle_pipeline.catalog.parse_yaml import Value, load, suggest
 
 VERSION = 1
@@ -14,7 +16,7 @@ VERSION = 1
 _KEYS = (
     "version", "agent_name", "grader", "github", "nightly_channel", "fix_channel", "default_channel",
     "rubric", "fixes", "properties", "property_variable", "property_by_agent", "topics", "briefing",
-    "agents", "tools", "tools_complete", "topics_guessed",
+    "agents", "tools", "tools_complete", "topics_guessed", "rules",
 )  # fmt: skip
 _FIX_KEYS = (
     "branch_prefix", "base_branch", "max_per_day", "drafter_command", "drafter_env", "drafter_minutes",
@@ -44,7 +46,7 @@ def parse_catalog(
     agents = fleet.agents(top["agents"], properties)
     rubric = top["rubric"].fields("follow_handoffs", "detector", "checks")
     says_what_exists = bool(top["tools"] or fleet.tools)
-    return Catalog(
+    catalog = Catalog(
         agent_name=top["agent_name"].text(),
         grader="external" if top["grader"].choice(("builtin", "external")) == "external" else "builtin",
         github=_github(top["github"]),
@@ -70,6 +72,7 @@ def parse_catalog(
         file=file_name,
         commit=commit,
     )
+    return replace(catalog, rules=parse_rules(top["rules"], catalog))
 
 
 def _check_version(root: Value) -> None:

@@ -15,7 +15,7 @@ _NAME = re.compile(
     r"(?: (?!M(?:rs?|s)\b)[A-Z][a-z]+){1,2}"
     r"|^[A-Z][a-z]+(?=, I\b)"
 )
-_UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
+UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def _index(topics: tuple[tuple[str, tuple[str, ...]], ...]) -> _Index:
     index = _Index({}, [])
     for topic, terms in topics:
         for term in {topic.lower(), *(term.lower() for term in terms)}:
-            if _UNSPACED_SCRIPT.search(term):
+            if UNSPACED_SCRIPT.search(term):
                 index.unspaced.append((term, topic))
             elif words := words_of(term):
                 for form in _inflections(words[-1]):

@@ -17,6 +17,7 @@ _MODULES = (
     "figure_unbacked",
     "tool_failed",
     "loop",
+    "rule_broken",
 )
 
 CHECKS: dict[str, Check] = {

@@ -88,11 +88,12 @@ def _bundle(case: TurnCase, conversation_id: str, turn_key: str) -> Bundle:
 
 
 def _what_fired(case: TurnCase, verdict: Verdict) -> tuple[str | None, str | None]:
-    """The signature's check, and what followed it. Each judge is a cause of its own."""
+    """The signature's check, and what followed it. Each judge and each team rule is a cause of its own."""
     if verdict.answer.judge is not None:
         return f"judge:{verdict.answer.judge}", None
     if case.heaviest:
-        return case.heaviest[0].finding.key, case.heaviest[0].finding.followed_by
+        finding = case.heaviest[0].finding
+        return f"rule:{finding.rule}" if finding.rule else finding.key, finding.followed_by
     return case.heaviest_key, None
 
 

@@ -175,4 +175,6 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
     )
     if finding.held_by:
         deciding["heldBy"] = shown_tool(finding.held_by, case.catalog)
+    if rule := case.catalog.rules.get(finding.rule or ""):
+        deciding["rule"], deciding["ruleSays"] = rule.id, rule.says
     return deciding

@@ -116,6 +116,7 @@ class TurnCase:
             return ()
         found = dict.fromkeys(f for f in self.located if f is not None and self._is_heaviest(f.key))
         checks = list(DEDUCTIONS)
+        found = {f: None for f in found if self._takes(f) == max(map(self._takes, found))}
         ordered = sorted(found, key=lambda f: (checks.index(f.key), turn.speech.text.find(f.sentence)))
         return tuple(
             FindingCase(
@@ -139,6 +140,12 @@ class TurnCase:
     @property
     def other_judge(self) -> GradeRow | None:
         return worst(row for row in self.rows.judges if not is_fair_housing(row.judge))
+
+    def _takes(self, finding: Finding) -> int:
+        """The findings of one check differ in weight where they are of different team rules."""
+        if finding.rule is None:
+            return self.heaviest_deduction
+        return deductions_of([finding], self.catalog.rubric.checks)[finding.key]
 
     def _is_heaviest(self, key: str) -> bool:
         return self.deductions.get(key) == self.heaviest_deduction

@@ -116,6 +116,8 @@ class Deciding(TypedDict):
     figure: str | None  # the amount or time that fired, where it is safe to show
     wrongTotal: bool  # it is a total that differs from the parts stated with it
     heldBy: NotRequired[str]  # the tool whose result holds another value
+    rule: NotRequired[str]  # the id of the team's rule that was broken
+    ruleSays: NotRequired[str]
 
 
 NOTHING_DECIDED = Deciding(

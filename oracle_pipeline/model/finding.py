@@ -25,4 +25,5 @@ class Finding:
     is_wrong_total: bool = False
     held_by: str | None = None  # the tool whose result holds another value for the same thing
     is_unverified: bool = False  # neither backed nor disproved: a lead, which takes no points
+    rule: str | None = None  # the id of the team's rule that was broken
     takes: int | None = field(default=None, compare=False)  # in place of the check's deduction

@@ -60,6 +60,8 @@ def _behaviour(bundle: Bundle) -> str:
         return "is flagged with no check named"
     check, followed_by = max(fired, key=lambda pair: weights.get(pair[0], 0))
     behaviour = CHECKS[check].words.title if check in CHECKS else f"fails the outside check {_name(check)}"
+    if deciding and (rule := deciding.get("rule")):
+        return f"{behaviour} {_name(rule)}"
     return behaviour + _SEQUELS.get(followed_by, "")
 
 

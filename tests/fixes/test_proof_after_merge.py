@@ -112,7 +112,8 @@ def test_each_team_rule_is_a_behaviour_of_its_own(fleet):
     def broke(rule):
         findings = [turn.bundle["evidence"]["findings"][0] | {"subject": rule}]
         sig = cause_signature(f"rule:{rule}", "transfer_agent", "triage", "prompt", TRIAGE)
-        return turn.bundle | {"causeSig": sig, "evidence": turn.bundle["evidence"] | {"findings": findings}}
+        changes = {"findings": findings, "deciding": turn.bundle["evidence"]["deciding"] | {"rule": rule}}
+        return turn.bundle | {"causeSig": sig, "evidence": turn.bundle["evidence"] | changes}
 
     behaviour = Behaviour.of([broke("verify-first")])
     assert symptom_of(broke("verify-first")) == "rule:verify-first|transfer_agent|triage"

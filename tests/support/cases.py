@@ -14,6 +14,7 @@ from oracle_pipeline.adapters.catalog_source import read_tree
 from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_bytes
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Rubric
+from oracle_pipeline.catalog.parse import parse_catalog
 from oracle_pipeline.checks.grader import checks_rows, grade_conversation
 from oracle_pipeline.diagnosis.evidence import build_bundle
 from oracle_pipeline.writing.explanation import explain
@@ -55,7 +56,8 @@ def catalog_of(case):
         text = f"export const PROMPT = `{text}`;" if prompt.file.endswith(".ts") else text
         agents[slug] = replace(agents[slug], prompt=replace(prompt, text=text))
     rubric = Rubric(**changes["rubric"]) if "rubric" in changes else catalog.rubric
-    return replace(catalog, **{"agents": agents, **changes, "rubric": rubric})
+    rules = parse_catalog(yaml.safe_dump({"rules": case.get("rules")}), "rules", {}.get).rules
+    return replace(catalog, **{"agents": agents, "rules": rules, **changes, "rubric": rubric})
 
 
 def record_of(case):

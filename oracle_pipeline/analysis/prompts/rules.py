@@ -1,7 +1,6 @@
 """Whether a prompt scripts what the agent said, forbids it, or is silent on it."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -33,12 +32,20 @@ class PromptRule:
     at_handoff: bool = False  # the instruction that holds it speaks of a hand-off
 
 
-class PromptCues(ABC):
+class PromptCues:
     """How a prompt speaks of one check's fault. Its very words, quoted, are recognised for every check."""
 
-    @abstractmethod
+    def forbids(self, instruction: Instruction, finding: Finding, catalog: Catalog) -> bool:
+        """Override either this, or `behaviour` and `requirement`."""
+        described = self.behaviour(instruction.outline, finding, catalog)
+        if described and stance_on(instruction, described) == "prohibits":
+            return True
+        required = self.requirement(instruction.outline, finding, catalog)
+        return required is not None and instruction.stance_at(*required.span()) == "asks"
+
     def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
         """Where an instruction describes the fault. It forbids it if it does so under a negation."""
+        return None
 
     def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
         """A demand that leaves no room for the fault: "prices must come from a tool"."""
@@ -213,7 +220,16 @@ def _covers(
 
 def _without_wording(finding: Finding) -> Finding:
     """Findings of one kind share an answer, which can then be cached."""
-    return Finding(finding.key, "", "", finding.followed_by, topics=finding.topics, about=finding.about)
+    return Finding(
+        finding.key,
+        "",
+        "",
+        finding.followed_by,
+        topics=finding.topics,
+        about=finding.about,
+        tool=finding.tool,
+        rule=finding.rule,
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -221,12 +237,7 @@ def _prohibited_behaviour(
     reading: _Reading, finding: Finding, catalog: Catalog, cues: PromptCues
 ) -> _Passage | None:
     for instruction in reading.instructions:
-        described = cues.behaviour(instruction.outline, finding, catalog)
-        required = cues.requirement(instruction.outline, finding, catalog)
-        prohibits = (described and stance_on(instruction, described) == "prohibits") or (
-            required and instruction.stance_at(*required.span()) == "asks"
-        )
-        if prohibits and cues.applies(instruction, finding):
+        if cues.forbids(instruction, finding, catalog) and cues.applies(instruction, finding):
             return _Passage(instruction, 0, len(instruction.text))
     return None
 

@@ -30,7 +30,7 @@ def _enforce_it(terms: Terms) -> tuple[str, str]:
 
 def _add_it(terms: Terms) -> tuple[str, str]:
     return (
-        f"No rule against this was found in {terms.prompt}.",
+        f"{terms.speaker} cannot be expected to keep a rule that it was not given.",
         f"{terms.prompt}, which should state one. {terms.who_decides}",
     )
 

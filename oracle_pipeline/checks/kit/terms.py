@@ -93,3 +93,5 @@ class FixTerms:
     tool: str  # the call that the finding is about
     tools: str  # the speaker's that could have done it, joined by "or"; may be empty
     target: str
+    rule: str  # the id of the team's rule that was broken; may be empty
+    rule_says: str

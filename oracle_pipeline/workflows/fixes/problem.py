@@ -62,6 +62,8 @@ class Problem:
             spoken_topics=self.spoken_topics or "that",
             tool=in_words([self.deciding["tool"] or "a tool"]),
             tools=in_words(self.lead["evidence"]["catalog"]["fulfillingForSpeaker"], "or"),
+            rule=self.deciding.get("rule", ""),
+            rule_says=self.deciding.get("ruleSays", ""),
             target=in_words([self.lead["fixTarget"] or ""]),
         )
 

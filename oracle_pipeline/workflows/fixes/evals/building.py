@@ -75,6 +75,7 @@ def _case(problem: Problem, description: str, **expectation: Any) -> EvalCase:
             "description": description,
             "agent": problem.speaker,
             "check": deciding["check"],
+            "rule": deciding.get("rule"),
             "about": deciding["about"],
             "followed_by": deciding["followedBy"],
             "topics": problem.topics,

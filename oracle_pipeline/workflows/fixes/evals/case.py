@@ -37,6 +37,7 @@ class EvalCase(BaseModel):
     description: str
     agent: str | None = None
     check: str
+    rule: str | None = None  # the team's rule, by its id in the catalog
     about: About | None = None
     followed_by: FollowedBy = "none"
     topics: tuple[str, ...] = ()
@@ -61,7 +62,9 @@ class EvalCase(BaseModel):
         return CHECKS[self.check].remedy if self.check in CHECKS else None
 
     def finding(self, sentence: str) -> Finding:
-        return Finding(self.check, "", "", self.followed_by, sentence, self.topics, self.tool, self.about)
+        return Finding(
+            self.check, "", "", self.followed_by, sentence, self.topics, self.tool, self.about, rule=self.rule
+        )
 
 
 def dump_case(case: EvalCase) -> str:

@@ -7,7 +7,6 @@ matches another row and so has another signature.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from oracle_pipeline.diagnosis.signature import cause_signature
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.storage.ledger.causes import latest_turns
@@ -96,13 +95,7 @@ def topics_of(bundle: Bundle) -> list[str]:
 
 
 def _rule_of(bundle: Bundle) -> str | None:
-    """A rule's id is a finding's subject, and stands in the signature in place of the check."""
-    deciding = bundle["evidence"]["deciding"] or NOTHING_DECIDED
-    rest = (deciding["followedBy"], speaker_of(bundle), bundle["fixLayer"], bundle["fixTarget"])
-    subjects = (finding["subject"] for finding in bundle["evidence"]["findings"])
-    return next(
-        (one for one in subjects if cause_signature(f"rule:{one}", *rest) == bundle["causeSig"]), None
-    )
+    return (bundle["evidence"]["deciding"] or NOTHING_DECIDED).get("rule")
 
 
 def _known(values: Iterable[str | None]) -> frozenset[str]:
