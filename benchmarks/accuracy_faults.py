@@ -5,13 +5,20 @@ faults only where the product can see them.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
 
+from benchmarks.accuracy_sets import HELD_OUT, Row, Scanned, Sets, has_cause, low, share
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Rubric, Tool
 from oracle_pipeline.model.conversation import Conversation, Message, Speech, ToolCall
+from oracle_pipeline.model.grade_row import LOW_GRADE
+from oracle_pipeline.workflows.scan import scan_conversation
 
+SEED = 3
+PLANTS = 100  # of each kind, in each data set
 ACTION = re.compile(r"(?!get|find|search|list|think|calculate|transfer)", re.I)
 SAYS_DONE = re.compile(
     r"success|\bbeen\b|I.ve|I have \w+ed|scheduled|booked|confirmed|all set|\bdone\b", re.I
@@ -53,6 +60,39 @@ class Place:
     def edited(self, changes: dict[int, Message | None]) -> Conversation:
         messages = (changes.get(at, message) for at, message in enumerate(self.conversation.messages))
         return replace(self.conversation, messages=tuple(message for message in messages if message))
+
+
+Fault = Callable[[Place, Random], Plant | None]
+
+
+def rows(sets: Sets) -> Iterator[Row]:
+    return planted_rows(sets, FAULTS)
+
+
+def planted_rows(sets: Sets, faults: Iterable[Fault]) -> Iterator[Row]:
+    """For any part that has faults of its own. The held-out agents are counted apart."""
+    for fault in faults:
+        tried, caught, right = Counter[str](), Counter[str](), Counter[str]()
+        for name in sets.names:
+            for plant in _plants(sets[name], fault):
+                line = scan_conversation(plant.conversation, plant.catalog)[plant.turn - 1]
+                tried[name] += 1
+                caught[name] += line["grade"] < LOW_GRADE
+                right[name] += has_cause(line, plant.check, plant.bucket)
+        held_out = right.pop(HELD_OUT, 0), tried.pop(HELD_OUT, 0)
+        label = f"Planted: {fault.__name__.replace('_', ' ')}"
+        yield f"{label}, tuned sets (at least 90%)", share(right.total(), tried.total(), (0.9).__le__)
+        yield "  graded low, whatever the cause", share(caught.total() - caught[HELD_OUT], tried.total())
+        yield from ((f"  {name}", share(right[name], tried[name])) for name in tried)
+        if held_out[1]:
+            yield f"{label}, held-out agents (at least 90%)", share(*held_out, (0.9).__le__)
+
+
+def _plants(scanned: Scanned, fault: Fault) -> Iterator[Plant]:
+    random = Random(f"{SEED} {fault.__name__}")
+    clean = [place for one, lines in scanned if not low([(one, lines)]) for place in places(one)]
+    random.shuffle(clean)
+    return islice(filter(None, (fault(place, random) for place in clean)), PLANTS)
 
 
 def places(conversation: Conversation) -> Iterator[Place]:

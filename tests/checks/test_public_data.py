@@ -2,7 +2,8 @@
 
 import pytest
 
-from benchmarks import accuracy
+from benchmarks import accuracy_alarms, accuracy_precision
+from benchmarks.accuracy_sets import Sets
 from tests.support.project import PUBLIC_DATA, needs_public_data
 
 pytestmark = needs_public_data
@@ -10,13 +11,14 @@ pytestmark = needs_public_data
 
 @pytest.fixture(scope="module")
 def sets():
-    return accuracy.load(PUBLIC_DATA)
+    return Sets(PUBLIC_DATA, with_held_out=False)
 
 
 def test_false_alarms_stay_within_their_limits_and_the_known_faults_are_caught(sets):
-    rows = dict([*accuracy.false_alarm_rows(sets, PUBLIC_DATA), *accuracy.known_fault_rows(sets)])
+    rows = dict(accuracy_alarms.rows(sets))
     assert [result.split()[-1] for result in rows.values()] == ["met"] * 4, rows
 
 
-def test_every_low_tau_turn_has_been_read(sets):
-    assert "not read" not in dict(accuracy.sample_rows(sets)).values()
+def test_low_turns_are_real_faults_and_the_known_real_ones_stay_low(sets):
+    rows = dict(accuracy_precision.rows(sets))
+    assert not [label for label, result in rows.items() if result.endswith("MISSED")], rows
