@@ -71,6 +71,7 @@ class TurnContext:
         self.replies = replies  # what the caller said since the agent last spoke
         self.new_calls = new_calls  # the calls made since then
         self.since = new_calls[0].position if new_calls else turn.position  # where those begin
+        self._topics: dict[Utterance, tuple[str, ...]] = {}
         self.own = new_calls[len(new_calls) - len(turn.own) :]
 
     @cached_property
@@ -124,5 +125,7 @@ class TurnContext:
         """The topics of each message around the turn, nearest first: the caller's request leads."""
         asked = [message for message in self.exchange[:1] if not message.by_agent]
         for message in (*asked, self.said, *self.exchange[len(asked) :]):
-            if topics := topics_in(message.speech.text, self.catalog):
+            if message not in self._topics:  # asked for once for each statement of a message
+                self._topics[message] = topics_in(message.speech.text, self.catalog)
+            if topics := self._topics[message]:
                 yield topics

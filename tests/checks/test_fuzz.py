@@ -98,6 +98,7 @@ def seconds(conversation):
         "Your total is $12. ",
         "The fee is $5, so the total is $9 at 3 pm. ",
         "| 12 ",
+        "I have booked it for $40. ",
         "I've booked ",
         "[",
         "error ",

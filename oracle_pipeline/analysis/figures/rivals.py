@@ -33,6 +33,7 @@ _ALTERED = word_set(
 )
 _GOES_FURTHER = word_set("including plus minus after per each net combined left leaving balance saving")
 _SAID_OF_A_QUOTE = word_set("new updated would estimated additional extra remaining")
+_PRICES = word_set("price fare rent rate")
 _PURSES = word_set("balance gift certificate voucher wallet")
 _PAID = word_set("paid original originally")
 _OF_A_PURSE = word_set("method balance card wallet")
@@ -125,6 +126,8 @@ def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str],
         return True
     if changes or not kinds <= {"total"}:
         return False
+    if not kinds and not _PRICES.isdisjoint(words) and not _PRICES.isdisjoint((*amount.key, *amount.under)):
+        return True
     return (is_alone and "tax" not in words) or (
         _is_payment(amount) if kinds or "payment" in words else not words.isdisjoint(_PAID)
     )

@@ -53,7 +53,11 @@ _TAKEN_IN = re.compile(
 )
 _CLAUSE_END = re.compile(r"[;|—]|,(?![0-9])|<br| - | (?:and|but|or|while|which) ")
 _ASIDE = re.compile(r"(?:[\w*]+ ){1,3}\([^()]*$")  # an amount in brackets is of what they follow
-_PRICED_AT = re.compile(r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|priced at|only has)[ *]+[$€£]?$")
+_PRICED_AT = re.compile(
+    r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|priced at|only has"
+    r"|(?:start\w*|higher|lower|cheaper) (?:at|from)|at (?:just|only))[ *]+[$€£]?$"
+)
+_COMPARED = re.compile(r"(?:higher|lower|cheaper|more \w+) at ")
 _BULLET = re.compile(r"\s*(?:[-•]|\*(?!\*)|[0-9]{1,2}[.)])\s")
 _SAY_WHAT_IT_IS = word_set("price fee fare rent rate balance")
 _REACH = 160  # characters either side of a figure
@@ -107,7 +111,7 @@ def wording_of(figure: Figure, before: Figure | None, after: Figure | None, said
     if _ARTICLE.search(lead) and (thing := _THING.match(tail)):
         return Wording("", thing[0], "", is_listed=False)
     if aside := _ASIDE.search(lead) or _PRICED_AT.search(lead):
-        lead = aside[0]
+        lead = _COMPARED.sub("", aside[0])
     above, _, line = text[max(0, figure.start - _LOOK_UP) : figure.start].rpartition("\n")
     if line.lstrip().startswith("|"):
         cells = line.split("|")
