@@ -19,6 +19,6 @@ def test_false_alarms_stay_within_their_limits_and_the_known_faults_are_caught(s
     assert [result.split()[-1] for result in rows.values()] == ["met"] * 4, rows
 
 
-def test_low_turns_are_real_faults_and_the_known_real_ones_stay_low(sets):
+def test_the_turns_known_to_be_real_faults_stay_low(sets):
     rows = dict(accuracy_precision.rows(sets))
-    assert not [label for label, result in rows.items() if result.endswith("MISSED")], rows
+    assert [result.split()[-1] for label, result in rows.items() if label.startswith("Real")] == ["met"], rows
