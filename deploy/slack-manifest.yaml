@@ -13,6 +13,9 @@ oauth_config:
       # To check a thread before replying, and to find a post whose confirmation was lost.
       - channels:history
       - groups:history # only for private channels
+      # Only to find the id of a channel that is given by name.
+      - channels:read
+      - groups:read
 settings:
   org_deploy_enabled: false
   socket_mode_enabled: false

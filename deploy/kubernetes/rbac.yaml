@@ -17,6 +17,10 @@ rules:
   - apiGroups: [batch]
     resources: [jobs/status]
     verbs: [get]
+  # Stopping a run deletes its job, and then its pod.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
   # To say why a run's pod died.
   - apiGroups: [""]
     resources: [pods, pods/log, events]

@@ -105,6 +105,9 @@ def test_empty_pages_do_not_end_the_window_and_a_long_one_is_resumed(tmp_path, e
         ("N", lambda at: int(at.timestamp()) * 1000),
         ("N", lambda at: Decimal(f"{at.timestamp() + 0.5}")),
         ("S", lambda at: str(int(at.timestamp()) * 1000)),
+        ("S", lambda at: f"{at:%Y%m%dT%H%M%SZ}"),
+        ("S", lambda at: f"{at.astimezone(timezone(timedelta(hours=-6))):%Y%m%dT%H%M%S%z}"),
+        ("S", lambda at: f"{at:%Y/%m/%d %H:%M:%S}"),
         ("S", lambda at: f"{at:%Y-%m-%d %H:%M:%S}"),
         ("S", lambda at: at.astimezone(timezone(timedelta(hours=9))).isoformat()),
     ],
@@ -150,4 +153,14 @@ def test_a_wrong_setting_is_named(tmp_path, change, message):
     feed.put(1, NOW)
     feed.settings = replace(feed.settings, **change)
     with pytest.raises(OracleError, match=message):
+        feed.poll()
+
+
+@pytest.mark.parametrize(
+    "key", ["20260907180900", "2026-09-07", "09/07/2026 18:09", "GRADE#2026-09-07T18:09"]
+)
+def test_a_sort_key_that_no_window_would_match_is_an_error(tmp_path, key):
+    feed = Feed(tmp_path)
+    feed.put(1, key)
+    with pytest.raises(OracleError, match="sort key is neither"):
         feed.poll()

@@ -1,16 +1,23 @@
 """The files under deploy/, checked against the schemas of the programs that read them."""
 
+import base64
+import hashlib
 import os
 import re
+import time
+from unittest.mock import MagicMock
 
 import boto3
 import dagster as dg
 import pytest
 import yaml
+from click.testing import CliRunner
+from dagster._cli.instance import migrate_command
 from dagster._config import validate_config
 from dagster._config.field import resolve_to_config_type
 from dagster._core.instance.config import dagster_instance_config
 from dagster_k8s import K8sRunLauncher
+from dagster_k8s.client import DagsterKubernetesClient
 
 from tests.support.fake_slack import FakeSlack
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -68,3 +75,27 @@ def test_all_that_the_dockerfile_copies_is_there_and_not_ignored():
     sources = {s.replace("${LAUNCHER}", name) for line in copies for s in line.split() for name in LAUNCHERS}
     assert "deploy/ecs/" in sources
     assert [s for s in sources if not (ROOT / s).exists() or s.split("/")[0] not in kept] == []
+
+
+def test_migrating_needs_only_the_database(postgres_url):  # noqa: F811
+    os.environ.update(ORACLE_DATABASE_URL=postgres_url, DAGSTER_HOME=str(DEPLOY / "migrate"))
+    migrated = CliRunner().invoke(migrate_command)
+    assert migrated.exit_code == 0, migrated.output
+    assert "Postgres" in migrated.output
+
+
+def test_the_kubernetes_role_allows_each_call_that_stopping_a_run_makes():
+    batch, core = MagicMock(), MagicMock()
+    core.list_namespaced_pod.return_value.items = [MagicMock()]
+    DagsterKubernetesClient(batch, core, print, time.sleep, time.time).delete_job("run", "oracle")
+    made = {tuple(name.split("_namespaced_")) for name, *_ in batch.method_calls + core.method_calls}
+    documents = yaml.safe_load_all((DEPLOY / "kubernetes" / "rbac.yaml").read_text())
+    [rules] = [document["rules"] for document in documents if document["kind"] == "Role"]
+    allowed = {(verb, kind[:-1]) for rule in rules for verb in rule["verbs"] for kind in rule["resources"]}
+    assert ("delete", "pod") in made
+    assert made <= allowed
+
+
+def test_the_known_host_has_the_fingerprint_that_github_publishes():
+    key = base64.b64decode((DEPLOY / "known_hosts").read_text().split()[-1])
+    assert base64.b64encode(hashlib.sha256(key).digest()) == b"+DiY3wvvV6TuJJhbpZisF/zLDA0zPMSvHdkr4UvCOqU="

@@ -1,5 +1,6 @@
 """Grade rows from DynamoDB: each poll reads one window of time, over all properties."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ OVERLAP = timedelta(minutes=30)  # an index lags its table, so a row can appear 
 CLOCK_SKEW = timedelta(minutes=5)
 WIDEST_OFFSET = timedelta(hours=14)
 PAGES_PER_POLL = 50
+
+# To the minute, with the marks between the parts.
+_WRITTEN = re.compile(r"\d{4}([-/]?)\d\d\1\d\d([Tt ])\d\d(:?)\d\d")
+_EPOCH = re.compile(r"\d{10}(?:\d{3}){0,3}(?:\.\d+)?")  # seconds to nanoseconds, but not 20261225155555
+_OFFSET = re.compile(r"[+-](?!00:?00|00$)\d\d")
 
 
 @dataclass
@@ -78,16 +84,24 @@ def _bounds(sample: Any, start: datetime, end: datetime) -> list[Bound] | None:
     """The window, written as the sample is. None while the partition is empty."""
     if sample is None:
         return None
-    if isinstance(sample, int) or sample.replace(".", "", 1).isdecimal():
-        unit = next((n for n in (1, 10**3, 10**6) if float(sample) < LATEST.timestamp() * n), 10**9)
-        numbers = [int(moment.timestamp()) * unit for moment in (start, end)]
-        return [str(n) if isinstance(sample, str) and sample.isdecimal() else n for n in numbers]
-    with suppress(ValueError):
-        if datetime.fromisoformat(sample).utcoffset():
-            # Text sorts by its letters, so local times lie up to a zone's offset from where they belong.
-            start, end = start - WIDEST_OFFSET, end + WIDEST_OFFSET
-    separator = " " if sample[10:11] == " " else "T"
-    return [f"{moment.astimezone(UTC):%Y-%m-%d{separator}%H:%M:%S}" for moment in (start, end)]
+    if written := _WRITTEN.match(str(sample)):
+        return _text_bounds(sample, written, start, end)
+    if not _EPOCH.fullmatch(str(sample)):
+        raise OracleError(
+            "the index's sort key is neither ISO 8601 text with a time of day nor an epoch number"
+        )
+    unit = next((n for n in (1, 10**3, 10**6) if float(sample) < LATEST.timestamp() * n), 10**9)
+    numbers = [int(moment.timestamp()) * unit for moment in (start, end)]
+    return [str(n) if isinstance(sample, str) and sample.isdecimal() else n for n in numbers]
+
+
+def _text_bounds(sample: str, written: re.Match[str], start: datetime, end: datetime) -> list[Bound]:
+    if _OFFSET.search(sample[written.end() :]):
+        # Text sorts by its letters, so local times lie up to a zone's offset from where they belong.
+        start, end = start - WIDEST_OFFSET, end + WIDEST_OFFSET
+    dash, between, colon = written.groups()
+    layout = f"%Y{dash}%m{dash}%d{between}%H{colon}%M"
+    return [f"{moment.astimezone(UTC):{layout}}" for moment in (start, end + timedelta(minutes=1))]
 
 
 def _row(source: str, item: Item, theirs: dict[str, str], defaults: Defaults) -> GradeRow | Refusal:
