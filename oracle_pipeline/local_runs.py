@@ -16,6 +16,7 @@ from oracle_pipeline.orchestration.fix_runs import CAUSE_TAG, fix_requests
 from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, ingest_request
 from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.orchestration.partitions import TURNS_NAME
+from oracle_pipeline.orchestration.retention import prune_runs
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE, plan_runs, run_requests
 from oracle_pipeline.runtime import Runtime, utc_now
 from oracle_pipeline.settings import Settings
@@ -72,7 +73,9 @@ class LocalRunner:
         with runtime.ledger.lock("explain"):
             due = due_turns(runtime.ledger, runtime.clock.now(), patient=False)
             self._explain(due)
-        return CaughtUp(ingested, self._follow_through(due))
+        turns = self._follow_through(due)
+        prune_runs(self._instance, defs.get_repository_def(), runtime.settings.keep_runs_days, utc_now())
+        return CaughtUp(ingested, turns)
 
     def flag(self, conversation_id: str, turn: str, again: bool = False) -> tuple[str, StartedTurn | None]:
         """The flagged call: how the start ended, and the turn as it then stands."""

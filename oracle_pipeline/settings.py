@@ -13,6 +13,7 @@ from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.errors import OracleError
 
 DEFAULT_CONFIG = "oracle.yaml"
+KEEP_RUNS_DAYS = 30
 
 # Field by variable, for the settings that are plain text.
 _TEXT = {
@@ -59,6 +60,7 @@ class Settings:
     dynamodb_index: str = "byGradedAt"
     dynamodb_partition: str = "feed=grades"
     dynamodb_attributes: str | None = None
+    keep_runs_days: int | None = KEEP_RUNS_DAYS  # None: for ever
     calendar: Calendar = field(default_factory=Calendar)
     # The process's variables as they were then: for child processes, and for those that the catalog names.
     environment: Mapping[str, str] = field(
@@ -72,6 +74,7 @@ class Settings:
         return cls(
             home=Path(env.get("ORACLE_HOME") or ".oracle").expanduser().absolute(),
             config=Path(config).expanduser() if config else None,
+            keep_runs_days=_keep_runs_days(env),
             calendar=_calendar(env),
             **texts,
         )
@@ -80,6 +83,10 @@ class Settings:
     def watched(self) -> str:
         """The folder or S3 prefix in which new input is looked for."""
         return self.watch or str(self.home / "inbox")
+
+    @property
+    def dagster_home(self) -> Path:
+        return Path(self.environment.get("DAGSTER_HOME") or self.home / "dagster")
 
 
 def export(variables: Mapping[str, str], unset: Iterable[str] = ()) -> Settings:
@@ -103,6 +110,15 @@ def id_key() -> str | None:
 def without_services(env: Mapping[str, str]) -> dict[str, str]:
     """The environment less every setting that could reach a team's own systems."""
     return {name: value for name, value in env.items() if name not in _TEXT and name != "DAGSTER_HOME"}
+
+
+def _keep_runs_days(env: Mapping[str, str]) -> int | None:
+    days = env.get("ORACLE_KEEP_RUNS_DAYS", "").strip() or str(KEEP_RUNS_DAYS)
+    if days.lower() == "forever":
+        return None
+    if not (days.isdecimal() and 1 <= int(days) <= 36_500):
+        raise OracleError(f"ORACLE_KEEP_RUNS_DAYS: {days!r} is not a number of days from 1, or `forever`")
+    return int(days)
 
 
 def _calendar(env: Mapping[str, str]) -> Calendar:

@@ -3,7 +3,7 @@
 import hashlib
 import socket
 import ssl
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -115,6 +115,28 @@ class Slack:
         listed = _header(self._call("auth.test"), "x-oauth-scopes")
         return None if listed is None else frozenset(listed.replace(",", " ").split())
 
+    def find_channel(self, name: str) -> str | None:
+        """The id of a channel that the bot is in. Each kind needs its own scope, which the app may lack."""
+        for kind in ("public_channel", "private_channel"):
+            try:
+                if found := next(
+                    (one["id"] for one in self._channels(kind) if one.get("name") == name), None
+                ):
+                    return str(found)
+            except SlackFault as fault:
+                if fault.code != "missing_scope" and not fault.no_such_method:
+                    raise
+        return None
+
+    def _channels(self, kind: str) -> Iterator[Mapping[str, Any]]:
+        page: dict[str, str] = {}
+        while True:
+            answer = self._call("users.conversations", params={"types": kind, "limit": PAGE_SIZE, **page})
+            yield from answer.get("channels") or ()
+            if not (cursor := _next_page(answer)):
+                return
+            page = {"cursor": cursor}
+
     def newest_ts(self, channel: str) -> str | None:
         messages = self._read("conversations.history", channel=channel, limit=1)["messages"]
         return messages[0].get("ts") if messages else None
@@ -124,7 +146,7 @@ class Slack:
             payload = (message.get("metadata") or {}).get("event_payload") or {}
             if payload.get("digest") == _digest(key) and self._is_ours(message):
                 return Page(Posted(channel, message["ts"], thread_ts or message.get("thread_ts")), None)
-        next_page = (answer.get("response_metadata") or {}).get("next_cursor") or None
+        next_page = _next_page(answer)
         if answer.get("has_more") and not next_page:
             raise Unclear("an incomplete answer")
         return Page(None, next_page)
@@ -174,6 +196,10 @@ def _fault_in(answer: SlackResponse) -> SlackFault:
     if answer.status_code == 429 or code in ("ratelimited", "rate_limited"):
         return Throttled(code, UNSTATED_RETRY_AFTER if seconds is None else max(seconds, 1))
     return fault_named(code, seconds or 0)
+
+
+def _next_page(answer: SlackResponse) -> str | None:
+    return (answer.get("response_metadata") or {}).get("next_cursor") or None
 
 
 def _header(answer: SlackResponse, name: str) -> str | None:

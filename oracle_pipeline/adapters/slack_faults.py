@@ -1,6 +1,7 @@
 """The ways in which a call to Slack fails, and what a person must do about the lasting ones."""
 
 _NEW_TOKEN = "set SLACK_BOT_TOKEN to a valid bot token"
+ID_UNKNOWN = "channel_id_unknown"  # our own code, not Slack's
 _REPORT = "report this as a fault in the Oracle"
 
 # These stop every message to a channel, so one refusal answers for all of them.
@@ -15,6 +16,11 @@ _FOR_A_CHANNEL = {
     "channel_not_found": "check the channel's id, and invite the bot if the channel is private",
     "not_in_channel": "invite the bot to the channel",
     "is_archived": "unarchive the channel, or name another in the catalog",
+    "ekm_access_denied": "ask a workspace admin to restore the encryption key's access for the channel",
+    "message_limit_exceeded": "ask a workspace admin about the workspace's message limit",
+    "team_not_found": "install the Slack app in the channel's workspace and " + _NEW_TOKEN,
+    "app_access_restricted": "ask a workspace admin to let the app be used there",
+    "no_permission": "invite the bot to the channel, and ask a workspace admin to let it post there",
 }
 _FOR_A_MESSAGE = {
     "restricted_action": "ask a workspace admin to unlock the thread or let the bot post there",
@@ -72,6 +78,11 @@ class Refused(SlackFault):
         return self.code in _FOR_A_CHANNEL
 
     def __str__(self) -> str:
+        if self.code == ID_UNKNOWN:
+            return (
+                "Slack can only be read by a channel's id: give that in the catalog, "
+                "or give the Slack app channels:read and groups:read and invite the bot"
+            )
         return f"Slack answered {self.code}: {_remedy(self.code)}"
 
 

@@ -33,16 +33,16 @@ def build_app() -> typer.Typer:
 def main() -> None:
     try:
         build_app()(prog_name="oracle")
-    except OracleError as error:
-        note(f"oracle: {error}")
-        sys.exit(REFUSED_INPUT)
-    except OSError as error:
-        note(f"oracle: {error.filename or 'the system'}: {error.strerror or type(error).__name__}")
-        sys.exit(REFUSED_INPUT)
     except Exception as error:
-        from oracle_pipeline.storage.ledger.database import database_failure  # slow to load
-
-        if (failure := database_failure(error)) is None:
+        if (failure := _failure(error)) is None:
             raise
-        note(f"oracle: the database failed: {failure}")
+        note(f"oracle: {failure}")
         sys.exit(REFUSED_INPUT)
+
+
+def _failure(error: Exception) -> str | None:
+    if isinstance(error, OracleError):
+        return str(error)
+    from oracle_pipeline.workflows.health.failures import name_failure  # slow to load
+
+    return name_failure(error, load_settings())

@@ -36,7 +36,7 @@ def prepare_home(settings: Settings) -> Path:
         return Path(own)
     config = _DEFAULTS.read_text() + (_POSTGRES if _on_postgres(settings) else "")
     LocalObjects(settings.home).put("dagster/dagster.yaml", config.encode())
-    return settings.home / "dagster"
+    return settings.dagster_home
 
 
 def open_instance(settings: Settings) -> dg.DagsterInstance:

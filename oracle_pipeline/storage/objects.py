@@ -48,7 +48,10 @@ class LocalObjects:
         # The leading dot hides a half-written file from pandas, DuckDB and `keys`.
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
             draft = Path(folder, "draft")
-            draft.write_bytes(data)
+            try:
+                draft.write_bytes(data)
+            except OSError as error:  # a failed write names no file
+                raise OSError(error.errno, error.strerror, str(path)) from None
             draft.replace(path)
 
     def delete(self, key: str) -> None:

@@ -16,11 +16,15 @@ from oracle_pipeline.storage.engine import open_engine
 from oracle_pipeline.storage.registry import TABLES, table_named
 from oracle_pipeline.storage.schemas import TableSchema
 from oracle_pipeline.storage.snapshot import snapshot
+from oracle_pipeline.storage.table_faults import naming_damage
 from oracle_pipeline.storage.tables import Tables
 
 DAY = pa.field("day", pa.date32())
 ROWS_PER_BATCH = 10_000
 
+_PARQUET = ds.ParquetFileFormat(
+    default_fragment_scan_options=ds.ParquetFragmentScanOptions(page_checksum_verification=True)
+)
 # DESCRIBE, SHOW and SUMMARIZE count as SELECT. A PIVOT is MULTI, since it first makes a type in memory.
 _READING = {"SELECT", "EXPLAIN", "MULTI"}
 
@@ -29,7 +33,7 @@ def read_whole(tables: Tables, name: str, since: date = date.min, until: date = 
     schema = table_named(name)
     if schema.day is None and (since, until) != (date.min, date.max):
         raise OracleError(f"{name} is not kept by day, so it takes no `since` or `until`")
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, naming_damage(tables, [schema]):
         return _dataset(schema, snapshot(tables, schema, Path(folder), since, until)).to_table()
 
 
@@ -49,7 +53,8 @@ def run_query(tables: Tables, query: str) -> Iterator[pa.RecordBatchReader]:
             result = engine.sql(query)
             if result is None:
                 raise OracleError("sql: the statement returns no rows; give a SELECT")
-            yield result.to_arrow_reader(ROWS_PER_BATCH)
+            with naming_damage(tables, [schema for schema in TABLES.values() if _may_read(query, schema)]):
+                yield result.to_arrow_reader(ROWS_PER_BATCH)
         except duckdb.PermissionException:
             raise OracleError(f"sql: a query can read only these tables: {', '.join(TABLES)}") from None
         # A fault in a later batch arrives through Arrow, as an OSError with no error number.
@@ -66,9 +71,9 @@ def _may_read(query: str, schema: TableSchema) -> bool:
 
 def _dataset(schema: TableSchema, paths: list[str]) -> ds.Dataset:
     if schema.day is None:
-        return ds.dataset(paths, schema=schema.arrow, format="parquet")
+        return ds.dataset(paths, schema=schema.arrow, format=_PARQUET)
     by_day = ds.partitioning(pa.schema([DAY]), flavor="hive")
-    return ds.dataset(paths, schema=schema.arrow.insert(0, DAY), format="parquet", partitioning=by_day)
+    return ds.dataset(paths, schema=schema.arrow.insert(0, DAY), format=_PARQUET, partitioning=by_day)
 
 
 def _require_one_read(engine: duckdb.DuckDBPyConnection, query: str) -> None:

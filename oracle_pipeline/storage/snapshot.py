@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from oracle_pipeline.storage.objects import Objects
 from oracle_pipeline.storage.schemas import TableSchema
-from oracle_pipeline.storage.tables import Tables, open_parquet, without_repeats
+from oracle_pipeline.storage.tables import Tables, damage_in, open_parquet, without_repeats
 
 
 def snapshot(
@@ -50,6 +50,6 @@ def _pin(objects: Objects, schema: TableSchema, key: str, path: Path) -> bool:
         if data is None:
             return False
         path.write_bytes(data)
-    with pa.memory_map(str(path)) as mapped:
+    with pa.memory_map(str(path)) as mapped, damage_in(objects, key):
         stored = open_parquet(schema, mapped.read_buffer(), objects.address(key)).schema_arrow
     return bool(stored.names == schema.arrow.names)

@@ -1,7 +1,8 @@
 """Parquet tables in Hive-style day folders."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
 from typing import Any, TypeAlias
 
@@ -16,6 +17,12 @@ from oracle_pipeline.storage.schemas import FORMAT_KEY, FORMAT_VERSION, TableSch
 Rows: TypeAlias = pa.Table | Iterable[Mapping[str, Any]]
 
 WHOLE_DAY = "data.parquet"
+
+
+class DamagedTable(OracleError):
+    def __init__(self, objects: Objects, key: str) -> None:
+        super().__init__(f"{objects.address(key)}: not a readable Parquet file; run `oracle doctor --repair`")
+        self.key = key
 
 
 class Tables:
@@ -40,10 +47,12 @@ class Tables:
         schema: TableSchema,
         day: date | None = None,
         conversations: Collection[str] | None = None,
+        but: Collection[str] = (),
     ) -> pa.Table:
-        """One day, or the whole table. The `day` column is the folder's name, and is not added."""
+        """One day, or the whole table, less the files in `but`. The folder's `day` is not added."""
         while True:
-            parts = [self._read_file(schema, key, conversations) for key in self.files(schema, day)]
+            keys = [key for key in self.files(schema, day) if key not in but]
+            parts = [self._read_file(schema, key, conversations) for key in keys]
             # A file that has just gone was compacted into one that a new listing will show.
             if all(part is not None for part in parts):
                 return pa.concat_tables([schema.arrow.empty_table(), *parts])
@@ -86,19 +95,27 @@ class Tables:
         data = self.objects.get(key)
         if data is None:
             return None
-        stored = open_parquet(schema, data, self.objects.address(key)).read()
-        # A column that was declared after the file was written is filled with nulls.
-        table = pa.concat_tables([schema.arrow.empty_table(), stored], promote_options="default")
+        with damage_in(self.objects, key):
+            stored = open_parquet(schema, data, self.objects.address(key)).read()
+            # A column that was declared after the file was written is filled with nulls.
+            table = pa.concat_tables([schema.arrow.empty_table(), stored], promote_options="default")
         if conversations is None:
             return table
         return table.filter(_among(table, "conversationId", conversations))
 
 
-def open_parquet(schema: TableSchema, data: bytes, address: str) -> pq.ParquetFile:
+@contextmanager
+def damage_in(objects: Objects, key: str) -> Iterator[None]:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-    except (pa.ArrowException, OSError):
-        raise OracleError(f"{address}: not a readable Parquet file") from None
+        yield
+    except MemoryError:  # Arrow's kind of it is an ArrowException too
+        raise
+    except (pa.ArrowException, OSError, ValueError):
+        raise DamagedTable(objects, key) from None
+
+
+def open_parquet(schema: TableSchema, data: bytes, address: str) -> pq.ParquetFile:
+    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
     stored = file.schema_arrow
     version = int((stored.metadata or {}).get(FORMAT_KEY, FORMAT_VERSION))
     # A column that is not declared here would be lost when the day is next written.
@@ -131,5 +148,5 @@ def as_table(schema: TableSchema, rows: Rows) -> pa.Table:
 
 def _encode(schema: TableSchema, rows: Rows) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(as_table(schema, rows), sink, compression="zstd")
+    pq.write_table(as_table(schema, rows), sink, compression="zstd", write_page_checksum=True)
     return bytes(sink.getvalue())

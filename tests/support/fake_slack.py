@@ -45,7 +45,8 @@ class FakeSlack:
         self.messages = []  # every one that has not been deleted, oldest first
         self.calls = []
         self.too_soon = []  # calls made against a Retry-After
-        self.scopes = {"chat:write", "channels:history", "groups:history"}
+        self.scopes = {"chat:write", "channels:history", "groups:history", "channels:read", "groups:read"}
+        self.names = {}  # id by name. Only a post takes a name
         self.refusing = {}  # error by channel, such as not_in_channel
         self.absent_methods = set()
         self.down = None  # a fault that strikes every call
@@ -156,6 +157,7 @@ class FakeSlack:
             DELETE: self._delete,
             REPLIES: self._thread,
             HISTORY: self._history,
+            "users.conversations": self._channels,
             "auth.test": lambda *_: {"bot_id": BOT["bot_id"], "user_id": BOT["user"]},
         }
         channel = arguments.get("channel")
@@ -166,11 +168,25 @@ class FakeSlack:
                 raise Refusal("invalid_auth")
             if method in _SCOPES and _SCOPES[method] not in self.scopes:
                 raise Refusal("missing_scope")
+            if channel and channel.removeprefix("#") in self.names:
+                if method != POST:
+                    raise Refusal("channel_not_found")
+                channel = self.names[channel.removeprefix("#")]
             if channel in self.refusing:
                 raise Refusal(self.refusing[channel])
             return {"ok": True} | methods[method](channel, arguments)
         except Refusal as refusal:
             return {"ok": False, "error": str(refusal)}
+
+    def _channels(self, _, arguments):
+        """All are public, and come one to a page."""
+        is_public = arguments["types"] == "public_channel"
+        if ("channels:read" if is_public else "groups:read") not in self.scopes:
+            raise Refusal("missing_scope")
+        listed = [{"id": id_, "name": name} for name, id_ in self.names.items() if is_public]
+        at = int(arguments.get("cursor", 0))
+        following = str(at + 1) if at + 1 < len(listed) else ""
+        return {"channels": listed[at : at + 1], "response_metadata": {"next_cursor": following}}
 
     def _post(self, channel, arguments):
         if not arguments.get("text"):

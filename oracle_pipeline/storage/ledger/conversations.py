@@ -84,6 +84,10 @@ def days_with_rows(ledger: Ledger, ids: Collection[str]) -> dict[date, set[str]]
     return days
 
 
+def all_row_days(ledger: Ledger) -> set[date]:
+    return {row["day"] for row in ledger.rows(sa.select(row_days.c.day).distinct())}
+
+
 def conversations_by_row_day(ledger: Ledger, since: date, until: date = date.max) -> dict[date, set[str]]:
     days: dict[date, set[str]] = {}
     for row in ledger.rows(row_days.select().where(row_days.c.day.between(since, until))):
@@ -130,7 +134,7 @@ def mark_graded(ledger: Ledger, entries: Sequence[IndexEntry]) -> None:
         )
 
 
-def find_stale_grades(ledger: Ledger, limit: int) -> Sequence[sa.Row[Any]]:
+def find_stale_grades(ledger: Ledger, limit: int | None) -> Sequence[sa.Row[Any]]:
     with ledger.read() as connection:
         return connection.execute(row_days.select().where(row_days.c.unfolded > 0).limit(limit)).all()
 

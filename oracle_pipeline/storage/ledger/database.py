@@ -120,7 +120,7 @@ class Ledger:
                 upgrade(connection)
 
 
-def database_failure(error: Exception) -> str | None:
+def database_failure(error: BaseException) -> str | None:
     """The first line only, since Postgres repeats a row's values after it. None for any other error."""
     if not isinstance(error, sa.exc.DBAPIError):
         return None

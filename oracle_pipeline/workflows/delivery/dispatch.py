@@ -12,6 +12,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import Send, Via, change_send, get_send
+from oracle_pipeline.workflows.delivery.channel_ids import is_name
 from oracle_pipeline.workflows.delivery.route import NoTokenRoute, OutboxRoute, Pause, Route
 from oracle_pipeline.workflows.delivery.threads import channel_for
 
@@ -49,6 +50,9 @@ class Dispatcher:
             if send.state == "failed":
                 change_send(self._ledger, send, state="pending", channel=self._channel_now(send))
                 return None
+            if send.state == "unconfirmed" and is_name(send.channel or ""):
+                # It cannot be looked for under a name, so it follows the catalog to an id.
+                send = change_send(self._ledger, send, channel=self._channel_now(send)) or send
             route = self._slack if send.via == "slack" else self._outbox
             return route.step(send, patient)
 

@@ -13,6 +13,7 @@ from oracle_pipeline.adapters.slack_faults import UNEDITABLE, Refused, SlackFaul
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import Send, change_send, get_send, latest_ts, mark_posted
+from oracle_pipeline.workflows.delivery.channel_ids import id_of_channel, note_id
 from oracle_pipeline.workflows.delivery.pacing import AFTER_REFUSAL, Pacer, wait_after
 from oracle_pipeline.workflows.delivery.route import Pause
 from oracle_pipeline.workflows.delivery.threads import move_to_new_thread
@@ -123,6 +124,7 @@ class SlackRoute:
         return root
 
     def _settle(self, send: Send, posted: Posted) -> None:
+        note_id(self._ledger, send.channel or "", posted.channel)
         place = {"channel": posted.channel, "ts": posted.ts}
         if posted.thread_ts or not send.thread_ts:
             mark_posted(self._ledger, send, self._now(), **place)
@@ -155,6 +157,7 @@ class SlackRoute:
         return None
 
     def _read_page(self, send: Send, channel: str) -> Page:
+        channel = id_of_channel(self._ledger, self._slack, channel)
         if send.thread_ts and not send.thread_gone:
             return self._slack.search_thread(send.key, channel, send.thread_ts, send.next_page)
         return self._slack.search_channel(send.key, channel, send.after_ts, send.next_page)

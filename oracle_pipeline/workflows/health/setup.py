@@ -1,12 +1,17 @@
 """Whether the catalog, the store and the ledger work."""
 
+import shutil
 import uuid
 
 from oracle_pipeline.adapters.catalog_source import Pinned
+from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.signals import prove_writable
 from oracle_pipeline.storage.objects import Objects
-from oracle_pipeline.workflows.health.checkup import Reading
+from oracle_pipeline.workflows.health.checkup import Level, Reading
+from oracle_pipeline.workflows.health.failures import NEARLY_FULL, damaged_databases
+
+LITTLE_ROOM = 500 << 20  # bytes
 
 
 def catalog_reads(pinned: Pinned, github_token: str | None) -> Reading:
@@ -33,3 +38,11 @@ def store_works(objects: Objects) -> Reading:
 
 def ledger_works(ledger: Ledger) -> Reading:
     return Reading("ok", f"{prove_writable(ledger)}, up to date and writable")
+
+
+def disk_works(settings: Settings) -> Reading:
+    if damaged := damaged_databases(settings):
+        return Reading("fail", "a database is damaged", tuple(damaged))
+    free = shutil.disk_usage(settings.home).free
+    level: Level = "fail" if free < NEARLY_FULL else "warn" if free < LITTLE_ROOM else "ok"
+    return Reading(level, f"{free >> 20:,} MB free at {settings.home}")

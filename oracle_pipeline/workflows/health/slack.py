@@ -4,6 +4,8 @@ from oracle_pipeline.adapters.slack import Slack
 from oracle_pipeline.adapters.slack_faults import Refused, SlackFault, Throttled
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.settings import Settings
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.workflows.delivery.channel_ids import id_of_channel
 from oracle_pipeline.workflows.delivery.pacing import Pacer
 from oracle_pipeline.workflows.delivery.threads import shared_channels
 from oracle_pipeline.workflows.health.checkup import Reading
@@ -32,11 +34,11 @@ def token_works(settings: Settings, pacer: Pacer) -> Reading:
     return Reading("ok", "accepted, with the scopes to post and to read back")
 
 
-def channels_work(settings: Settings, pacer: Pacer, catalog: Catalog) -> Reading:
+def channels_work(settings: Settings, ledger: Ledger, pacer: Pacer, catalog: Catalog) -> Reading:
     if not settings.slack_token:
         return Reading("ok", "not used without a token")
     channels = _channels(catalog)
-    refusals, unchecked = _probe(Slack(settings.slack_token, settings.slack_url, pacer), channels)
+    refusals, unchecked = _probe(ledger, Slack(settings.slack_token, settings.slack_url, pacer), channels)
     notes = (*refusals, *unchecked, *_without_channel(catalog))
     if refusals:
         return Reading("fail", f"{len(refusals)} of {len(channels)} cannot be read", notes)
@@ -45,13 +47,14 @@ def channels_work(settings: Settings, pacer: Pacer, catalog: Catalog) -> Reading
     return Reading("warn" if notes else "ok", f"{len(channels)} can be read", notes)
 
 
-def _probe(slack: Slack, channels: dict[str, str]) -> tuple[list[str], list[str]]:
+def _probe(ledger: Ledger, slack: Slack, channels: dict[str, str]) -> tuple[list[str], list[str]]:
     """Slack's documents disagree on whether a bot may read a channel's threads, so that is tried too."""
     refusals = []
     for done, (channel, use) in enumerate(channels.items()):
         try:
-            if ts := slack.newest_ts(channel):
-                slack.root_of(channel, ts)
+            channel_id = id_of_channel(ledger, slack, channel)
+            if ts := slack.newest_ts(channel_id):
+                slack.root_of(channel_id, ts)
         except Refused as refusal:
             refusals.append(f"{channel} ({use}): {refusal}")
         except SlackFault as fault:

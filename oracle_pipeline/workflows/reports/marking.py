@@ -41,7 +41,7 @@ def mark_turn(
         bucket,
     )
     record_mark(store.ledger, mark)
-    _publish_marks(store)
+    publish_marks(store)
     return decision
 
 
@@ -54,7 +54,7 @@ def mark_cause(
         claims.ask_again(cause_sig)
     record_mark(store.ledger, Mark(kind, now, cause_sig))
     mark_replies_stale(store.ledger, cause_sig)
-    _publish_marks(store)
+    publish_marks(store)
     publish_causes(store)
     return cause_sig
 
@@ -72,12 +72,12 @@ def mark_deployment(follower: Follower, name: str | None, at: datetime | None) -
             raise OracleError(f"cause {cause_sig}: no fix of it is merged, so none can be deployed")
     for fix in fixes:
         mark_deployed(store.ledger, fix, at or now, now)
-    _publish_marks(store)
+    publish_marks(store)
     follower.follow()
     return [fix.cause_sig for fix in fixes]
 
 
-def _publish_marks(store: Store) -> None:
+def publish_marks(store: Store) -> None:
     with store.ledger.lock("marks"):
         rows = [
             {"position": position} | {to_camel(name): value for name, value in asdict(mark).items()}

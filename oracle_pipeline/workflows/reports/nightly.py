@@ -16,6 +16,7 @@ from oracle_pipeline.storage.store import Store
 from oracle_pipeline.storage.tables import as_table
 from oracle_pipeline.workflows.delivery.courier import Courier, Receipt
 from oracle_pipeline.workflows.ingest.graded_conversations import is_test_property
+from oracle_pipeline.workflows.ingest.lost_grades import mend_derived_grades
 from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from oracle_pipeline.workflows.reports.morning import gather_morning
 from oracle_pipeline.workflows.reports.nightly_post import post_nightly, post_receipt
@@ -41,6 +42,7 @@ def run_nightly(
 ) -> NightlyRun:
     """A day that is still open is never posted. A backfill corrects a post, but never makes one."""
     closed = day < clock.today()
+    mend_derived_grades(store, clock, day, BASELINE_DAYS)
     # Rows that arrived just before the day's end may not have reached `turn_grades` yet.
     refresh_turn_grades(store, clock, catalog)
     with store.ledger.lock(f"nightly {day}"):

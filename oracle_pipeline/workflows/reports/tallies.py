@@ -13,6 +13,7 @@ from oracle_pipeline.storage.engine import open_engine
 from oracle_pipeline.storage.ledger.explained import ExplainedTurn
 from oracle_pipeline.storage.schemas import COVERAGE, TURN_GRADES, TableSchema
 from oracle_pipeline.storage.snapshot import snapshot
+from oracle_pipeline.storage.table_faults import naming_damage
 from oracle_pipeline.storage.tables import Tables
 from oracle_pipeline.writing.nightly import Tally
 
@@ -77,7 +78,7 @@ def read_measured(
 def _select(
     tables: Tables, schema: TableSchema, query: str, since: date, until: date, **others: pa.Table
 ) -> list[Any]:
-    with open_engine() as (engine, folder):
+    with open_engine() as (engine, folder), naming_damage(tables, [schema]):
         for name, other in others.items():
             engine.register(name, other)
         paths = snapshot(tables, schema, folder, since, until)

@@ -1,0 +1,26 @@
+"""Which turns the analysts' tables should hold, so that a lost file shows and can be written again."""
+
+from datetime import date
+
+import sqlalchemy as sa
+
+from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.storage.ledger.turns import turns
+
+
+def published_days(ledger: Ledger) -> set[date]:
+    return {row["day"] for row in ledger.rows(sa.select(turns.c.day).distinct())}
+
+
+def published_turns(ledger: Ledger, day: date) -> tuple[set[str], set[str]]:
+    """The ids of the day's turns, and of those among them that have a decision."""
+    decided = sa.exists().where(decisions.c.turn_id == turns.c.turn_id, decisions.c.current).label("decided")
+    rows = ledger.rows(
+        sa.select(turns.c.turn_id, decided).where(turns.c.day == day, turns.c.unpublished == 0)
+    )
+    return {row["turn_id"] for row in rows}, {row["turn_id"] for row in rows if row["decided"]}
+
+
+def mark_day_unpublished(ledger: Ledger, day: date) -> None:
+    ledger.write(turns.update().where(turns.c.day == day).values(unpublished=turns.c.unpublished + 1))
