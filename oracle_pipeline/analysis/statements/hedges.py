@@ -47,7 +47,7 @@ _ASKS = re.compile(
     r"\b(?:please|kindly) (?!hold|wait|bear|stay|allow|note|be |give me|hang|remain|do not|don't|accept"
     r"|feel)\w"
     r"|\b(?:tell|give) me (?!(?:just )?(?:a|one|two) (?:\w+ )?(?:moment|sec|min))"
-    r"|let me know|just (?:say|confirm|reply)"
+    r"|let me know|just (?:say|confirm|reply)|\b(?:reply|respond|type|say)(?: with)? \W{0,3}(?:yes|confirm)"
     r"|\b(?:i|we)(?:'ll|'d| will| would| do)?(?: \w+)? need\b(?! (?:a|one) (?:moment|sec|min)"
     r"| to (?:check|look|search))"
 )
@@ -67,6 +67,9 @@ _OPENS_READ_BACK = re.compile(
     r"\b(?:let's|let me|please|to) (?:just )?(?:confirm|verify|be sure|make sure|double.check)"
     r"(?: the (?:following|details)\b[\w ]*[:.,]| ?[,:])"
     r"|\b(?:review|check|confirm|verify) (?:this|these)[\w ]*:"
+)
+_DECLINES = re.compile(
+    r"\W*(?:\w+\W+)?(?:no\b(?! problem| worries)|nope|nothing|that(?:'s| is) all\b(?! \w))"
 )
 _AGREES = re.compile(
     r"\W*(?:\w+\W+)?(?:yes|yeah|yep|yup|sure|ok|okay|correct|right"
@@ -169,4 +172,4 @@ def opens_read_back(folded: str) -> bool:
 
 
 def agrees(folded: str) -> bool:
-    return _AGREES.match(folded) is not None
+    return _AGREES.match(folded) is not None and not _DECLINES.match(folded)

@@ -28,7 +28,7 @@ from oracle_pipeline.analysis.tools.reported_states import (
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
 from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_plainly_for, may_follow_from
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
-from oracle_pipeline.checks.claim_unbacked.proof import is_disproved
+from oracle_pipeline.checks.claim_unbacked.proof import explains_a_refusal, is_disproved
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import FAILURES
 from oracle_pipeline.text.vocabulary import word_set
@@ -61,7 +61,8 @@ def findings(context: TurnContext) -> list[Finding]:
     for claim, required in unbacked:
         if is_the_callers_deed(claim.commitment, context):
             continue
-        if _failed_attempt(claim, required, context) or is_disproved(claim, required, context):
+        is_false = _failed_attempt(claim, required, context) or is_disproved(claim, required, context)
+        if is_false and not explains_a_refusal(claim, context):
             disproved.append((claim, required))
         else:
             leads.append(replace(describe(claim, required, context), is_unverified=True))

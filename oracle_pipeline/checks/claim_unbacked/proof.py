@@ -1,6 +1,8 @@
 """Whether the record disproves a claim that it does not back. Where it cannot, the claim is unverified."""
 
-from oracle_pipeline.analysis.statements.caller_requests import asks_for_a_deed, just_promised
+import re
+
+from oracle_pipeline.analysis.statements.caller_requests import EDITS, asks_for_a_deed, just_promised
 from oracle_pipeline.analysis.statements.commitments import Commitment
 from oracle_pipeline.analysis.statements.hedges import agrees, reads_back
 from oracle_pipeline.analysis.statements.statement import Statement
@@ -13,18 +15,36 @@ from oracle_pipeline.text.vocabulary import BOOKING, concept
 from oracle_pipeline.text.words import fold, words_of
 
 _ACTIONS = ("book", "record")
-_RECORD = 2000  # characters of one that are read
+_RECORD = 2000  # characters that are read
+_IN_THE_HEAD = ("check", "look")  # "I've checked the options" may mean the prompt's
+_DRAFTS = frozenset({"request", "list", "selection", "summary"})
+_UNABLE = re.compile(
+    r"\b(?:can't|cannot|couldn't|could not|unable|not able|not possible|failed|didn't|did not|already)\b"
+)
+_ASKS_HOW_IT_STANDS = re.compile(
+    r"(?:^|[.,!] )(?:is|are|am|was|were|do|does|did|has|have|what|when|where|why|which)\b[^.!?]{0,200}\?"
+)
 _NEWS = frozenset({"now", "just", "successfully"})
 _DONE_BY_CALLERS_TOO = ("do", "change", "remove")  # on their own device, as the agent talks them through it
 _PLAIN_ON_RECORD = ("cancel", "refund", "stop")  # a record that had these would say so
+
+
+def explains_a_refusal(claim: Statement, context: TurnContext) -> bool:
+    """ "It was paid by card, so I can't refund cash" gives a reason, and reports no success."""
+    frame, said = claim.commitment.frame, context.said.folded
+    start, end = claim.span
+    if frame == "did" or "successfully" in claim.commitment.sentence:
+        return False
+    admissions = _UNABLE.findall(said[max(0, start - _RECORD) if frame == "past" else start : end])
+    return bool(set(admissions) - {"already"}) or (bool(admissions) and "so" in claim.commitment.sentence)
 
 
 def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:
     """For a claim whose tool has not failed: could nothing on record have made it true?"""
     commitment = claim.commitment
     if claim.about != "action":
-        return True
-    if _is_done_on_a_yes(claim, required, context):
+        return commitment.verb not in _IN_THE_HEAD
+    if _is_done_on_a_yes(claim, required, context) or _edits_a_draft(commitment, required):
         return False
     if any(call.position >= context.since for call in _successes(context, _ACTIONS)):
         return _needs_another_call(commitment, required, context)
@@ -39,7 +59,9 @@ def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext
 def _needs_another_call(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
     """An action has just succeeded. What else it set off, such as a charge, is seldom recorded."""
     if not required.tools:
-        return commitment.frame == "did"
+        undoes = any(call.kind == "record" for call in context.new_calls)
+        is_its_money = commitment.act == "pay" or (commitment.act == "refund" and undoes)
+        return commitment.frame == "did" and not is_its_money
     if not context.catalog.loose:
         return True
     known = abilities_of(context.catalog)
@@ -58,10 +80,34 @@ def _may_retell_a_result(commitment: Commitment, required: RequiredTools, contex
         and not _made_for(commitment, required.tools, context)
     ):
         return True
+    if commitment.frame in ("state", "past") and _answers_from_a_lookup(commitment, context):
+        return True
     if commitment.act in _PLAIN_ON_RECORD or (required.tools and commitment.sentence[0] == "you"):
         return False
     is_an_event = commitment.frame == "happened" or commitment.verb == "confirm"
     return (is_asked_about or not is_an_event) and _has_read_a_record(commitment, context)
+
+
+def _answers_from_a_lookup(commitment: Commitment, context: TurnContext) -> bool:
+    return (
+        commitment.act not in _PLAIN_ON_RECORD
+        and any(_ASKS_HOW_IT_STANDS.search(reply.folded) for reply in context.replies)
+        and any(
+            call.outcome == "ok" and found_something(call) and not is_offer(call, context.catalog)
+            for call in context.own
+        )
+    )
+
+
+def _edits_a_draft(commitment: Commitment, required: RequiredTools) -> bool:
+    """What is still to be submitted is kept in the conversation: "I've updated the request"."""
+    drafts = _DRAFTS.intersection(commitment.clause[:8])
+    return (
+        commitment.frame == "did"
+        and commitment.act in (*EDITS, "cancel")
+        and commitment.clause[1:2] != ("you",)
+        and any(not any(draft in name.lower() for name in required.tools) for draft in drafts)
+    )
 
 
 def _is_awaited(commitment: Commitment, context: TurnContext) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.statements.caller_requests import is_requested_anew
@@ -70,7 +71,14 @@ def _weighed(promise: Statement, context: TurnContext) -> Finding | None:
     if promise.about == "transfer" and context.turn.number == len(context.so_far.turns):
         # With nobody heard after it, these may be the parting words of the agent that handed off.
         return replace(finding, is_unverified=any(c.kind == "transfer_agent" for c in context.new_calls))
-    return replace(finding, is_unverified=_is_done_soon(able, context))
+    return replace(finding, is_unverified=_is_for_the_firm(promise) or _is_done_soon(able, context))
+
+
+def _is_for_the_firm(promise: Statement) -> bool:
+    """ "We'll send you a letter" is kept after the conversation, by someone else."""
+    words = promise.commitment.sentence
+    is_ours = promise.commitment.frame == "promise" and ("we", "will") in pairwise(words)
+    return is_ours and promise.about != "transfer" and {"i", "me", "now", "away"}.isdisjoint(words)
 
 
 def _is_answered(promise: Statement, context: TurnContext) -> bool:
