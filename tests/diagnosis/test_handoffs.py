@@ -60,3 +60,9 @@ def test_a_rule_against_promising_a_thing_is_found(amount, is_broken):
     (line,) = scan_conversation(conversation, None)
     assert (rule in line["text"]) == is_broken
     assert (line["row"] == "8") == is_broken
+
+
+def test_a_rule_for_hand_offs_does_not_forbid_a_figure_said_elsewhere():
+    rule = "Never say that you will check or look up availability or pricing before a hand-off."
+    line = low_turn(caller("Any specials?"), agent("The special is $750 off."), system_prompt=rule)
+    assert "forbids" not in line["text"]

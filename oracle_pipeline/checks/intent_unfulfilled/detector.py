@@ -143,8 +143,8 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
         # Once a transfer is under way, saying so again promises nothing new.
         earlier = [calls[-1] for calls in context.so_far.calls_by_tool.values()]
         under_way = any(call.kind == "transfer_number" and call.outcome == "ok" for call in earlier)
-        calls = (*(c for c in context.new_calls if not _brought_speaker(c, promise)), *context.follow_up)
-        return under_way or any(call.kind.startswith("transfer") for call in calls)
+        made = [call for call in context.new_calls if not _brought_speaker(call, promise)]
+        return under_way or any(call.kind.startswith("transfer") for call in made + context.follow_up)
     calls = [*context.own, *context.follow_up]
     if not calls:
         return False
