@@ -42,6 +42,7 @@ def follows_from(target: int, margin: int, source: int, operands: Operands) -> b
         *_split([source], [*counts, *operands.shares]),
         *_across([source], operands.spoken[:4]),
         *_percentages([source], operands.percents),
+        *_across([source], _pairs(operands.recorded) if (target - source) % 100 else ()),  # one thing swapped
     )
     return any(abs(amount - target) <= margin for amount in reached)
 

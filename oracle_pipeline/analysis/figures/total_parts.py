@@ -57,6 +57,7 @@ def parts_of(
 
 def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> Sequence[Figure]:
     """The sentence's other amounts, if it joins them into this total."""
+    parts: Sequence[Figure]
     if total is amounts[0] and _BREAKS_DOWN.search(text, total.end, amounts[1].start):
         closes = (
             text.find(")", amounts[1].end, amounts[-1].end)

@@ -192,6 +192,9 @@ class _Message:
         extras += [cents for cents in operands.spoken if cents not in parts][:4]
         gaps = {round(extra * count) for extra in extras for count in (1, *operands.all_counts[:2])}
         gaps |= {abs(a + sign * b) for a, b in combinations(extras[:4], 2) for sign in (1, -1)}
+        gaps |= {
+            cents for cents in operands.recorded if cents % 100 and cents not in parts
+        }  # a line left out
         gaps |= {round(stated.expected * rate / 10_000) for rate in operands.percents}
         return not any(abs(abs(total - stated.expected) - gap) <= margin for gap in gaps)
 

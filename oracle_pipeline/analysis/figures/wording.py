@@ -36,6 +36,7 @@ _NAMES_A_THING = re.compile(
     r"(?:no|a) credit card|payment methods?|methods? of payment|due to|\bextra (?=\w+:)"
 )
 _WORKED_OUT_TIME = re.compile(
+    r"\bso\b(?! (?:i|we) )|\bprefer|\byou (?:like|want)\b.*\bbetween\b|"
     r"\b(?:by|before|after|past|around|(?<!how )(?<!what )about|approximately|roughly|earl(?:y|ier)|later"
     r"|within|deadline|cut-?off|estimated|should|ends?|finish\w*|done|(?:your|local) time|minutes"
     r"|(?<!our )hours?(?! are|:))\b"
