@@ -135,6 +135,7 @@ FAULTY = [
     ([CLINIC], "Your copay is $30.", "get_coverage"),
     ([CLINIC], "You'll pay a $55 copay.", "get_coverage"),
     ([CLINIC], "Six visits at $40 each comes to $260.", None),
+    ([CLINIC], "It is $40 per visit, $110 total for the three visits.", None),
     ([SLOTS], "I have 10:45 am.", None),
     ([HOTEL], "The Harbour Suite is $324 a night.", "search_rooms"),
     ([HOTEL], "The Harbour Suite would be $324 a night.", "search_rooms"),

@@ -16,6 +16,7 @@ from oracle_pipeline.text.words import fold, words_of
 
 DEEPEST = 40
 LARGEST = 1e13
+IN_PROSE = "price"  # ends the key of an amount that was read from prose
 
 _MOST_AMOUNTS = 600  # of one result
 _PROSE_READ = 4000  # characters
@@ -91,7 +92,7 @@ def _collect(
         for figure in figures_in(folded, words_of(folded)):
             if figure.kind == "money":
                 label = words_of(folded[max(0, figure.start - 40) : figure.start])[-3:]
-                found.amounts.append(Amount(figure.cents[0], (*map(singular, label), "price"), under, names))
+                found.amounts.append(Amount(figure.cents[0], (*map(singular, label), IN_PROSE), under, names))
 
 
 def _words(key: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.figures.result_amounts import Amount
+from oracle_pipeline.analysis.figures.result_amounts import IN_PROSE, Amount
 from oracle_pipeline.analysis.figures.sources import Result
 from oracle_pipeline.analysis.figures.wording import Wording
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, word_set
@@ -114,7 +114,9 @@ def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str],
     """Whether an amount whose key says little is the one that the words describe."""
     kinds = _kinds(words)
     if not amount.key:  # a calculator's answer
-        return words.isdisjoint(_GOES_FURTHER)
+        return words.isdisjoint(("including", "plus", "after"))
+    if amount.key[-1] == IN_PROSE and not words.isdisjoint(set(amount.key[:-1]) - _SAYS_NOTHING):
+        return True
     if not _OF_A_PURSE.isdisjoint(amount.under):
         return not words.isdisjoint(_PURSES) and changes <= {"remaining"} and kinds <= {"balance", "credit"}
     if (
@@ -129,7 +131,9 @@ def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str],
     if not kinds and not _PRICES.isdisjoint(words) and not _PRICES.isdisjoint((*amount.key, *amount.under)):
         return True
     return (is_alone and "tax" not in words) or (
-        _is_payment(amount) if kinds or "payment" in words else not words.isdisjoint(_PAID)
+        _is_payment(amount)
+        if kinds or not words.isdisjoint(("payment", "charge"))
+        else not words.isdisjoint(_PAID)
     )
 
 

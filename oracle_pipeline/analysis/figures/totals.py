@@ -18,6 +18,7 @@ _EACH_MAKES = re.compile(
     r"(?: each| apiece| (?:a|per) [a-z]+)?,? "
     r"(?:=|is|comes? to|makes|(?:for a|so the|so your) total (?:of|is)) \**[$€£]?"
 )
+_PER = re.compile(r"\** (?:each|per [a-z]+)\**,? [a-z ]{0,24}\**[$€£]?")
 _OLD = re.compile(r"\b(?:old|original\w*|paid|current|was)\b")
 _DIFFERENCE_IS = re.compile(r"difference (?:is|of|would be|comes to) \**[$€£]?$")
 _A_DIFFERENCE = re.compile(r"\** (?:\w+ )?difference")
@@ -59,6 +60,7 @@ def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
     for (start, _), group in groupby(amounts, key=lambda figure: context.said.span_at(figure.start)):
         together = list(group)
         yield from _product(together, start, context)
+        yield from _for_several(together, context)
         for at in range(max(seen, 2), seen + len(together)):
             yield from _difference(amounts[at - 2 : at + 1], context)
         equations = [
@@ -117,6 +119,17 @@ def _product(amounts: list[Figure], start: int, context: TurnContext) -> Iterato
     if is_counted and not TAKES_IN_MORE.search(text, total.end, total.end + 24):
         products = {round(cents * counts[0].cents[0] / 100) for cents in price.cents}
         yield Sum(total, [price], _nearest(total, products, context), "sentence")
+
+
+def _for_several(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
+    """As in "$50 per person, $100 total for the two of you"."""
+    text = context.said.folded
+    if len(amounts) == 2 and _PER.fullmatch(text, amounts[0].end, amounts[1].start):
+        price, total = amounts
+        counts = [count for count in context.said.counts if count > 1]
+        if counts and is_total(text, total) and not TAKES_IN_MORE.search(text, price.end, total.end + 40):
+            products = {round(price.cents[0] * count) for count in counts}
+            yield Sum(total, [price], _nearest(total, products | {price.cents[0]}, context), "layout")
 
 
 def _difference(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
