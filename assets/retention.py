@@ -8,8 +8,11 @@ from oracle_pipeline.runtime import Runtime
 
 @dg.op(description="Deletes the runs that are older than ORACLE_KEEP_RUNS_DAYS.")
 def delete_old_runs(context: dg.OpExecutionContext, oracle: dg.ResourceParam[Runtime]) -> None:
+    # Here, since it loads this module. The context has no repository in a run that is made in process.
+    from oracle_pipeline.definitions import defs
+
     days = oracle.settings.keep_runs_days
-    deleted = prune_runs(context.instance, context.repository_def, days, oracle.clock.now())
+    deleted = prune_runs(context.instance, defs.get_repository_def(), days, oracle.clock.now())
     context.add_output_metadata({"deleted": deleted})
 
 
