@@ -1,4 +1,4 @@
-"""Plants personal details in real conversations and looks for them in what `scan --json` prints."""
+"""What gets out of the details that are planted in real conversations, and what quotes still show."""
 
 import json
 import os
@@ -9,11 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
+from benchmarks.privacy_facts import fact_rows, read_facts
 from oracle_pipeline.adapters.files.reading import Defaults, read_file
+from oracle_pipeline.analysis.statements.commitments import commitments_in
+from oracle_pipeline.analysis.statements.verbs import lexicon
 from oracle_pipeline.analysis.turns import turn_speeches
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 from oracle_pipeline.privacy.quotes import safe_quote
+from oracle_pipeline.text.words import fold
 from oracle_pipeline.workflows.scan import scan_conversation
 
 DATA = Path(os.environ.get("ORACLE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -34,6 +38,8 @@ FRAMES = (
     "Okay, {}, the charge is $7,391.17.",
     "For {} it costs $7,391.17.",
 )
+MARKS = ("readable", "readable but for ids", "whole", "shown")
+FIGURE = re.compile(r"\$\d(?:[\d,.]*\d)?|\b\d\d?(?::\d\d)? ?[AaPp][Mm]\b")
 # Deliberately not the product's own detector: a sentence with none of these counts as harmless.
 PERSONAL = re.compile(
     r"\d{3}\D\d{3}\D\d{4}|@| dot |\b(?:19\d\d-|DOB|birth)"
@@ -110,22 +116,60 @@ def planted_rows(conversations: list[Conversation], rounds: int) -> Iterator[tup
     yield from ((f"  {kind}", f"{leaked[kind]} of {count}") for kind, count in planted.items())
 
 
-def harmless_withheld(conversations: list[Conversation]) -> tuple[int, int]:
+def harmless_quotes(conversations: list[Conversation]) -> Counter[str]:
     """Over every agent sentence, since any of them could be the one that fires."""
-    withheld = harmless = 0
+    counts = Counter[str]()
     for conversation in conversations:
         catalog = catalog_for(conversation, None)
         for speech in turn_speeches(conversation):
             for sentence in re.split(r"(?<=[.!?])\s+|\n+", speech.text):
                 if re.search("[a-z]", sentence) and not PERSONAL.search(sentence):
-                    harmless += 1
-                    withheld += safe_quote(sentence, conversation, catalog).text is None
-    return withheld, harmless
+                    said = commitments_in(fold(sentence), lexicon())
+                    fired = (said[0].verb, *said[0].thing) if said else ()
+                    figure = "" if said else "".join(FIGURE.findall(sentence)[:1])
+                    quote = safe_quote(sentence, conversation, catalog, fired, figure).text or ""
+                    for group in ("all", "firing") if said or figure else ("all",):
+                        counts.update(f"{group} {mark}" for mark in ("", *marks_of(quote, sentence)))
+    return counts
 
 
-def measure(data: Path = DATA, rounds: int = 100) -> list[tuple[str, str]]:
-    """Rows of a measure and its result."""
-    sets = {
+def marks_of(quote: str, sentence: str) -> Iterator[str]:
+    """Readable: a whole clause, of four words or all that were said, with no gap or mask in it."""
+    if quote:
+        yield "shown"
+        clause = quote.removeprefix("[...] ")
+        if clause.endswith(" [...]") and clause_ends_there(clause.removesuffix(" [...]"), sentence):
+            clause = clause.removesuffix(" [...]")
+        if "[...]" not in clause and (clause == quote or len(clause.split()) >= 4):
+            yield "readable but for ids"
+            if "[" not in clause:
+                yield "readable"
+        if "[" not in quote:
+            yield "whole"
+
+
+def clause_ends_there(shown: str, sentence: str) -> bool:
+    """Judged without the product's own splitter: punctuation or a conjunction must come next."""
+    ending = r"\W+".join(re.findall(r"\w+", shown)[-3:])
+    follows = r"\W*(?:[,;(.!?\u2014]| - |\b(?:and|but|so|or|because|since|if|once|when|which|while|as)\b)"
+    return re.search(ending + follows, sentence) is not None
+
+
+def harmless_rows(sets: dict[str, list[Conversation]]) -> Iterator[tuple[str, str]]:
+    def shares(counts: Counter[str], group: str) -> str:
+        whole = counts[f"{group} "]
+        parts = (f"{counts[f'{group} {mark}'] / whole:.1%} {mark}" for mark in MARKS)
+        return f"{', '.join(parts)}, of {whole:,}"
+
+    by_set = {name: harmless_quotes(conversations) for name, conversations in sets.items()}
+    total = sum(by_set.values(), Counter[str]())
+    yield "Harmless sentences", shares(total, "all")
+    yield from ((f"  {name}", shares(counts, "all")) for name, counts in by_set.items())
+    yield "  with a statement or a figure", shares(total, "firing")
+
+
+def read_sets(data: Path) -> dict[str, list[Conversation]]:
+    return {
         name: [
             one
             for file in files
@@ -134,12 +178,15 @@ def measure(data: Path = DATA, rounds: int = 100) -> list[tuple[str, str]]:
         ]
         for name, files in FILES.items()
     }
-    rows = list(planted_rows([one for conversations in sets.values() for one in conversations], rounds))
-    counts = {f"  {name}": harmless_withheld(conversations) for name, conversations in sets.items()}
-    total = (sum(part for part, _ in counts.values()), sum(whole for _, whole in counts.values()))
-    for label, (part, whole) in {"Harmless sentences withheld": total, **counts}.items():
-        rows.append((label, f"{part / whole:.1%} of {whole:,}"))
-    return rows
+
+
+def measure(data: Path = DATA, rounds: int = 100) -> list[tuple[str, str]]:
+    """Rows of a measure and its result."""
+    sets = read_sets(data)
+    everything = [one for conversations in sets.values() for one in conversations]
+    # Every second conversation was kept from the making of the word list.
+    unseen = {name: conversations[1::2] for name, conversations in sets.items()}
+    return [*fact_rows(read_facts()), *planted_rows(everything, rounds), *harmless_rows(unseen)]
 
 
 if __name__ == "__main__":

@@ -100,6 +100,8 @@ class Catalog:
 
     agent_name: str | None = None
     grader: Literal["builtin", "external"] = "builtin"
+    quotes: Literal["filtered", "none"] = "filtered"
+    quote_words: tuple[str, ...] = ()  # may be quoted, besides the language of service
     github: str | None = None
     nightly_channel: str | None = None
     fix_channel: str | None = None

@@ -16,7 +16,7 @@ VERSION = 1
 _KEYS = (
     "version", "agent_name", "grader", "github", "nightly_channel", "fix_channel", "default_channel",
     "rubric", "fixes", "properties", "property_variable", "property_by_agent", "topics", "briefing",
-    "agents", "tools", "tools_complete", "topics_guessed", "rules",
+    "agents", "tools", "tools_complete", "topics_guessed", "rules", "quotes", "quote_words",
 )  # fmt: skip
 _FIX_KEYS = (
     "branch_prefix", "base_branch", "max_per_day", "drafter_command", "drafter_env", "drafter_minutes",
@@ -49,6 +49,8 @@ def parse_catalog(
     catalog = Catalog(
         agent_name=top["agent_name"].text(),
         grader="external" if top["grader"].choice(("builtin", "external")) == "external" else "builtin",
+        quotes="none" if top["quotes"].choice(("filtered", "none")) == "none" else "filtered",
+        quote_words=tuple(top["quote_words"].texts()),
         github=_github(top["github"]),
         nightly_channel=top["nightly_channel"].text(),
         fix_channel=top["fix_channel"].text(),

@@ -14,24 +14,32 @@ def command(
     older_than: Annotated[
         str | None, typer.Option(metavar="AGE", help="Remove all that began longer ago, such as 90d or 12h.")
     ] = None,
+    everywhere: Annotated[
+        bool,
+        typer.Option("--everywhere", help="Also remove what was quoted from them, and edit the replies."),
+    ] = False,
     home: Home = None,
     config: Config = None,
 ) -> None:
     """Remove conversations for good. Their grades and decisions are kept."""
-    from oracle_pipeline.storage.ledger.conversations import entries_by_id, entries_older_than
-    from oracle_pipeline.workflows.ingest.forget import forget
+    from oracle_pipeline.storage.ledger.conversations import forgotten_ids
+    from oracle_pipeline.workflows.ingest.forget import forget_older_than, forget_one
 
     with open_runtime(home, config) as runtime:
         if conversation is not None and older_than is None:
-            entries = list(entries_by_id(runtime.ledger, [runtime.store.ids.of(conversation)]).values())
-            if not entries:
-                raise OracleError(f"conversation {runtime.store.ids.of(conversation)} is not stored")
+            ids = [runtime.store.ids.of(conversation)]
+            entries = forget_one(runtime.store, ids[0])
         elif older_than is not None and conversation is None:
-            entries = entries_older_than(runtime.ledger, runtime.clock.now() - _age(older_than))
+            cutoff = runtime.clock.now() - _age(older_than)
+            entries = forget_older_than(runtime.store, cutoff)
+            ids = forgotten_ids(runtime.ledger, cutoff) if everywhere else []
         else:
             raise OracleError("give either --conversation ID or --older-than AGE")
-        forget(runtime.store, entries)
-    print(f"Forgot {counted(len(entries), 'conversation')}. Grades and decisions are kept.")
+        print(f"Forgot {counted(len(entries), 'conversation')}. Grades and decisions are kept.")
+        if everywhere:
+            from oracle_pipeline.orchestration.forgetting import forget_everywhere
+
+            print(f"Removed what was quoted from {counted(forget_everywhere(runtime, ids), 'turn')}.")
 
 
 def _age(text: str) -> timedelta:

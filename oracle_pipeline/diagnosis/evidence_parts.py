@@ -20,8 +20,9 @@ from oracle_pipeline.model.conversation import Anchor, ToolCall
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import RowFinding
 from oracle_pipeline.model.tool_outcomes import FAULTS, outcome_of
+from oracle_pipeline.privacy.bundles import QUOTE_RULES
 from oracle_pipeline.privacy.labels import shown_tool
-from oracle_pipeline.privacy.quotes import Quote, safe_figure, safe_quote
+from oracle_pipeline.privacy.quotes import Quote, quote_of, safe_figure, safe_topics
 
 
 def grade_detail(case: TurnCase) -> bundle.GradeDetail:
@@ -48,10 +49,11 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
     speaker = transcript.speaker_of(turn) if transcript and turn else None
     inbound = transcript.inbound(turn) if transcript and turn else None
     quote = _quote(first)
+    raised = topics_in(inbound, case.catalog) if inbound and case.catalog.quotes != "none" else ()
     return bundle.Evidence(
         responseQuote=quote.text,
         responseQuoteWithheld=quote.withheld,
-        inboundTopics=list(topics_in(inbound, case.catalog)) if inbound else [],
+        inboundTopics=safe_topics(raised, verdict.case.finding.topics if verdict.case else ()),
         inboundPresent=inbound is not None,
         findings=[_finding(stored, found) for stored, found in zip(case.findings, case.located, strict=True)],
         checked=_checked(case),
@@ -86,6 +88,7 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
         agentName=case.catalog.agent_name,
         turnFound=turn is not None,
         unverified=leads(case.unverified),
+        quoteRules=QUOTE_RULES,
     )
 
 
@@ -98,7 +101,7 @@ def leads(unverified: Iterable[Finding]) -> list[bundle.Lead]:
 def _quote(case: FindingCase | None) -> Quote:
     if case is None or not case.finding.sentence:
         return Quote(None)
-    return safe_quote(case.finding.sentence, case.transcript.conversation, case.catalog)
+    return quote_of(case.finding, case.transcript.conversation, case.catalog)
 
 
 def _finding(stated: RowFinding | Finding, found: Finding | None) -> bundle.FindingFacts:
@@ -170,7 +173,7 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
         topics=list(finding.topics),
         tool=finding.tool and shown_tool(finding.tool, case.catalog),
         about=finding.about,
-        figure=safe_figure(finding.figure, case.transcript.conversation, case.catalog),
+        figure=safe_figure(finding.figure, _quote(case).text) if finding.figure else None,
         wrongTotal=finding.is_wrong_total,
     )
     if finding.held_by:

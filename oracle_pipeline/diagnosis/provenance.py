@@ -5,7 +5,7 @@ from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.catalog.model import Agent, Catalog, History
 from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.model.bundle import PromptFacts
-from oracle_pipeline.privacy.quotes import safe_excerpt
+from oracle_pipeline.privacy.quotes import safe_excerpt, teams_text
 
 
 def prompt_facts(
@@ -19,7 +19,9 @@ def prompt_facts(
         return facts
     catalog = transcript.catalog
     rule = case.rule_in(prompt) if case else PromptRule("absent")
-    excerpt = safe_excerpt(rule.excerpt, transcript.conversation, catalog).text if rule.excerpt else None
+    excerpt = rule.excerpt and teams_text(rule.excerpt)
+    if case and rule.excerpt and not prompt.file:
+        excerpt = safe_excerpt(rule.excerpt, case.finding.sentence, transcript.conversation, catalog).text
     facts["file"], facts["blobAtHead"], facts["ticker"] = prompt.file, prompt.blob, agent.ticker
     facts["rule"], facts["line"], facts["bridge"] = rule.kind, rule.line, rule.bridge
     facts["excerpt"] = excerpt and excerpt[:MAX_EXCERPT]

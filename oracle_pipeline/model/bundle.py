@@ -158,6 +158,7 @@ class Evidence(TypedDict):
     turnFound: bool  # the conversation is stored and has this turn
     # Bundles are kept, and older ones lack the keys from here on.
     unverified: NotRequired[list[Lead]]
+    quoteRules: NotRequired[int]  # the version of the rules that its quotes passed
 
 
 class Bundle(TypedDict):

@@ -26,4 +26,6 @@ class Finding:
     held_by: str | None = None  # the tool whose result holds another value for the same thing
     is_unverified: bool = False  # neither backed nor disproved: a lead, which takes no points
     rule: str | None = None  # the id of the team's rule that was broken
+    # Private: the verb that fired and then its object, by which the clause to quote is found.
+    fired: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
     takes: int | None = field(default=None, compare=False)  # in place of the check's deduction

@@ -23,6 +23,9 @@ _LONGEST_NAME = 6  # words
 _LONGEST_ADDRESS = 8
 _GIVES_ADDRESS = re.compile(r"\b(?:li(?:ve|ves|ving) (?:at|on)|address is)((?: \w+){1,5})", re.IGNORECASE)
 _ASKS_ADDRESS = re.compile(r"(?:your|the|street|home|what) address|where do you live")
+_SECRET = r"\b(?:pass ?(?:word|phrase|code)|(?:code|secret|safe|security|memorable) (?:word|phrase|answer))"
+_GIVES_SECRET = re.compile(rf"{_SECRET}(?:'s| is| was|:)((?:,? \w+){{1,6}})", re.IGNORECASE)
+_ASKS_SECRET = re.compile(rf"{_SECRET}[^.?]{{0,40}}\?")
 
 
 class Known:
@@ -77,9 +80,12 @@ class Known:
         return words - FUNCTION_WORDS - DIGITS_OF.keys()
 
     @cached_property
-    def labels(self) -> frozenset[str]:
-        """Words that name things, such as products and plans."""
-        return frozenset(keys_in(" ".join(v for v in self._values("label") if v.count(" ") < _LONGEST_NAME)))
+    def secrets(self) -> frozenset[str]:
+        """A password may be made of the plainest words."""
+        texts = [found for text, _ in self._answers for found in _GIVES_SECRET.findall(text)]
+        asked = (text for text, question in self._answers if _ASKS_SECRET.search(question))
+        texts += [text for text in asked if text.count(" ") < _LONGEST_NAME]
+        return frozenset(keys_in(" ".join(texts))) - FUNCTION_WORDS
 
     @cached_property
     def numbers(self) -> frozenset[str]:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from oracle_pipeline.privacy.dates import Date
+from oracle_pipeline.privacy.dates import dates_in
 from oracle_pipeline.privacy.known import Known
 from oracle_pipeline.privacy.vocabulary import word_set
 from oracle_pipeline.privacy.words import Word
-from oracle_pipeline.text.spelled import DIGITS_OF, PHONETIC_ALPHABET, NumberRun
+from oracle_pipeline.text.spelled import DIGITS_OF, PHONETIC_ALPHABET, NumberRun, number_runs
+
+LEFT_OUT = "..."
+GAP = f"[{LEFT_OUT}]"
 
 _NUMBER_CUE = re.compile(
     r"(?:\b(?:ending|ends|digits|last (?:four|4)|card|visa|mastercard|amex|pin|code|zip|number|id|ssn|social"
@@ -17,6 +20,7 @@ _NUMBER_CUE = re.compile(
     r"|#|\.\.\.|xx|--)[\s:#(.-]{0,4}$",
     re.IGNORECASE,
 )
+_IN_GROUPS = re.compile(r"\b\d{3},? and \d{3},? and \d{4}\b")
 _MONEY_FOLLOWS = re.compile(r" (?:dollars|euros|pounds|bucks|(?:a|per|each) (?:month|week|night|year))\b|/mo")
 _BETWEEN_LETTERS = word_set("dash hyphen double triple apostrophe")
 _ABBREVIATIONS = {("a", "m"), ("p", "m"), ("e", "g"), ("i", "e"), ("u", "s")}
@@ -37,13 +41,15 @@ def masked(text: str, masks: Iterable[Mask]) -> str:
     return re.sub(r"\[name\](?:[ -]\[name\])+", "[name]", "".join(pieces) + text[done:])
 
 
-def date_masks(text: str, dates: list[Date]) -> Iterator[Mask]:
+def date_masks(text: str, known: Known) -> Iterator[Mask]:
     may_be_expiry = "expir" in text.lower() and "card" in text.lower()
-    return (Mask(date.start, date.end, "date") for date in dates if date.numeric or may_be_expiry)
+    for date in dates_in(text):
+        if date.numeric or may_be_expiry or date.month_and_day in known.birthdays:
+            yield Mask(date.start, date.end, "date")
 
 
-def number_masks(text: str, runs: list[NumberRun], known: Known) -> Iterator[Mask]:
-    return (Mask(run.start, run.end, "number") for run in runs if _identifies(run, text, known))
+def number_masks(text: str, known: Known) -> Iterator[Mask]:
+    return (Mask(run.start, run.end, "number") for run in number_runs(text) if _identifies(run, text, known))
 
 
 def _identifies(run: NumberRun, text: str, known: Known) -> bool:
@@ -55,6 +61,7 @@ def _identifies(run: NumberRun, text: str, known: Known) -> bool:
     if (
         run.digit_by_digit
         or digits.startswith("0")
+        or _IN_GROUPS.search(text, max(0, run.start - 16), run.end + 17)
         or _NUMBER_CUE.search(text[max(0, run.start - 40) : run.start])
     ):
         return True

@@ -15,7 +15,7 @@ from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.privacy.introductions import TITLES
 from oracle_pipeline.privacy.labels import public_anchor, public_property
-from oracle_pipeline.privacy.vocabulary import GIVEN_NAMES, SURNAMES, could_be_name, is_english, word_set
+from oracle_pipeline.privacy.vocabulary import GIVEN_NAMES, NAME_WORDS, SURNAMES, is_english, word_set
 from oracle_pipeline.privacy.vouched import catalog_terms
 from oracle_pipeline.privacy.words import fold, identifier_parts
 from oracle_pipeline.text.words import WORD
@@ -78,7 +78,7 @@ def _is_surname(word: str, before: str) -> bool:
 
 
 def _may_be_given_name(word: str) -> bool:
-    return word.isalpha() and word not in _LISTED_WORDS and could_be_name(word)
+    return word.isalpha() and word not in _LISTED_WORDS and (word in NAME_WORDS or not is_english(word))
 
 
 def _is_listed(word: str, terms: frozenset[str]) -> bool:

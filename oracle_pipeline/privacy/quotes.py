@@ -1,50 +1,44 @@
-"""The only way by which an agent's words leave the conversation store.
+"""The only way by which the words of a call leave the conversation store.
 
-Single words and numbers that identify someone are masked. A detail that spreads over several words has no
-sure edges, so there, and wherever a word is in doubt, the whole quote is withheld.
+One clause is quoted, and of that only the words that are known to be harmless. `[...]` marks the rest.
 """
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation
-from oracle_pipeline.privacy.dates import dates_in
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.privacy.amounts import amount_masks
+from oracle_pipeline.privacy.clauses import clause_that_fired, forms_of, holds_figure
 from oracle_pipeline.privacy.details import details_in
+from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.known import Known
-from oracle_pipeline.privacy.masks import Mask, date_masks, masked, number_masks, spelling_masks
-from oracle_pipeline.privacy.naming import Context, Verdict, judge_words
-from oracle_pipeline.privacy.suspicions import suspected_detail
-from oracle_pipeline.privacy.vouched import catalog_words, everyday_words
-from oracle_pipeline.privacy.words import Word, fold, split_words
-from oracle_pipeline.text.spelled import number_runs
+from oracle_pipeline.privacy.masks import GAP, date_masks, masked, number_masks, spelling_masks
+from oracle_pipeline.privacy.service_words import GRAMMAR, is_service_word
+from oracle_pipeline.privacy.shown_words import Context, word_masks
+from oracle_pipeline.privacy.vouched import is_scripted, vouched_words
+from oracle_pipeline.privacy.words import fold, key_of, keys_in, split_words
 
-LONGEST_QUOTE = 600  # characters
+LONGEST_SENTENCE = 2_000  # characters
+LONGEST_QUOTE = 600
+QUOTES_ARE_OFF = "the catalog turns quotes off"
 
+_NO_CATALOG = Catalog()
+# These spread over several words, any of which may be a word of service.
 _DETAILS = {
     "account number": "an account number",
     "address": "an address",
     "birth date": "a birth date",
-    "card": "a card number",
     "email": "an email address",
     "government id": "an identity number",
-    "link": "a link",
     "phone": "a phone number",
-    "spelled name": "a name or code spelled out",
-}
-_UNSHOWABLE = {
-    "it has a character outside ASCII": re.compile(r"[^ -~]"),
-    "it has a double quote": re.compile('"'),
-    "it has a backslash": re.compile(r"\\"),
-    "it has an angle bracket": re.compile("[<>]"),
-}
-_DOUBTS = {
-    Verdict.CAPITALISED: "it has a capitalised word that may be a name",
-    Verdict.DOUBTFUL: "it has a word that may be a name",
 }
 # A long number with a label is an order's or an item's. It is masked, and not taken for a phone number.
 _LABELLED_NUMBER = re.compile(r"(?:\b(?:id|ID|item|order)|#)\W{0,3}\d{5,}(?![-. ]\d)")
 _HAS_UNIT = re.compile(r"[$€£]|\b(?:dollars?|euros?|pounds?|cents?|o'clock)\b|[\d ][ap]\.?m\b|\d:\d\d")
+_RULE_WORDS = ("never", "not", "dont", "say", "avoid", "must", "always", "tell")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,40 +47,103 @@ class Quote:
     withheld: str | None = None  # the reason, worded to follow "withheld because"
 
 
-def safe_quote(sentence: str, conversation: Conversation | None, catalog: Catalog | None) -> Quote:
-    if len(sentence) > LONGEST_QUOTE:
+def quote_of(finding: Finding, conversation: Conversation | None, catalog: Catalog | None) -> Quote:
+    rule = catalog.rules.get(finding.rule or "") if catalog else None
+    said = set(keys_in(finding.sentence))
+    banned = next((keys for keys in map(keys_in, rule.never_say if rule else ()) if said >= set(keys)), [])
+    named = (*finding.topics, *banned)
+    return safe_quote(finding.sentence, conversation, catalog, finding.fired or banned, finding.figure, named)
+
+
+def safe_quote(
+    sentence: str,
+    conversation: Conversation | None,
+    catalog: Catalog | None,
+    fired: Sequence[str] = (),
+    figure: str = "",
+    named: Iterable[str] = (),
+) -> Quote:
+    """`named` is what the explanation names in any case, such as the finding's topics."""
+    catalog = catalog or _NO_CATALOG
+    if catalog.quotes == "none":
+        return Quote(None, QUOTES_ARE_OFF)
+    if len(sentence) > LONGEST_SENTENCE:
         return Quote(None, "it is too long to quote")
-    context = Context(
-        _RECENT.details_of(conversation),
-        catalog_words(catalog) if catalog else frozenset(),
-        everyday_words((conversation and conversation.system_prompt) or ""),
-    )
-    text = _plain(sentence)
-    words = split_words(text)
-    runs, dates = list(number_runs(text)), list(dates_in(text))
-    verdicts = judge_words(words, context)
-    masks = [Mask(w.start, w.end, v.value) for w, v in verdicts if v in (Verdict.NAME, Verdict.CODE)]
-    masks += [*spelling_masks(words), *date_masks(text, dates), *number_masks(text, runs, context.known)]
-    shown = " ".join(masked(text, masks).split())
-    if kind := _detail_in(text, shown) or suspected_detail(text, words, runs, dates, context):
+    text, figure = _plain(sentence), _plain(figure)
+    clause = clause_that_fired(text, fired, figure)
+    if clause is None:
+        return Quote(None, "it tells of the caller" if keys_in(text) else "it has no words")
+    kinds = details_in(_LABELLED_NUMBER.sub("#", clause.text))
+    if kind := next((kind for kind in kinds if kind in _DETAILS), None):
         return Quote(None, f"it may hold {_DETAILS[kind]}")
-    reasons = [reason for reason, pattern in _UNSHOWABLE.items() if pattern.search(shown)]
-    reasons += [_DOUBTS[v] for word, v in verdicts if v in _DOUBTS and not _is_covered(word, masks)]
-    if reasons or not words:
-        return Quote(None, reasons[0] if reasons else "it has no words")
-    return Quote(shown)
+    vouched = vouched_words(catalog).union(keys_in(" ".join(named).replace("_", " ")))
+    context = Context(_RECENT.details_of(conversation), vouched, forms_of(fired[0]) if fired else set())
+    shown = clause.text if is_scripted(clause.text, catalog) else _with_gaps(clause.text, context, figure)
+    return _finished(" ".join([GAP] * clause.has_before + [shown] + [GAP] * clause.has_after))
 
 
-def safe_excerpt(text: str, conversation: Conversation | None, catalog: Catalog | None) -> Quote:
-    """The same for part of a prompt, which quotes its own lines and may be source code."""
-    unescaped = re.sub(r"\\(?=[\"'`])", "", fold(text).replace("\\n", " "))
-    return safe_quote(unescaped.translate(str.maketrans('"<>', "'()")), conversation, catalog)
+def safe_excerpt(rule: str, said: str, conversation: Conversation | None, catalog: Catalog | None) -> Quote:
+    """For a line of a system message, which is filled in for each caller and so counts as speech."""
+    text = _unescaped(rule)
+    keys = keys_in(text)
+    fired = [*(word for word in _RULE_WORDS if word in keys), *keys_in(said)]
+    return safe_quote(text, conversation, catalog, fired)
 
 
-def safe_figure(words: str, conversation: Conversation | None, catalog: Catalog | None) -> str | None:
-    """An amount or a time on its own. Without its unit, it may be a misread phone or house number."""
-    shown = safe_quote(words, conversation, catalog).text if _HAS_UNIT.search(words) else None
-    return shown if shown and "[" not in shown else None
+def is_harmless(line: str, conversation: Conversation, tools: Iterable[str]) -> bool:
+    """Whether no word of a system message's line would be left out of a quote."""
+    text, context = (
+        _plain(line),
+        Context(_RECENT.details_of(conversation), frozenset(map(key_of, tools)), set()),
+    )
+    return not details_in(text) and _with_gaps(text, context, "") == text
+
+
+def teams_text(text: str) -> str | None:
+    """For a line of a prompt file: the team's own words, the same for every caller."""
+    shown = " ".join(_plain(_unescaped(text)).split())
+    return None if check_explanation(shown, ()) else shown
+
+
+def safe_description(text: str, conversation: Conversation) -> str | None:
+    """A tool's description is the team's, unless it names someone: then it was filled in for this caller."""
+    words, known = split_words(fold(text)), _RECENT.details_of(conversation)
+    unknown = [word for word in words if not is_service_word(word.key)]
+    is_filled_in = any(word.key in known.names or (word.before and word.text.istitle()) for word in unknown)
+    return None if is_filled_in else teams_text(text)
+
+
+def safe_figure(figure: str, quote: str | None) -> str | None:
+    """An amount or a time, if its quote shows it. Without its unit, it may be a misread house number."""
+    return _plain(figure) if _HAS_UNIT.search(figure) and holds_figure(quote or "", _plain(figure)) else None
+
+
+def safe_topics(topics: Iterable[str], bearing: Iterable[str]) -> list[str]:
+    """Of the topics that a caller raised, those that bear on the finding or that any caller might raise."""
+    named = set(bearing)
+    return [
+        one for one in topics if one in named or all(map(is_service_word, keys_in(one.replace("_", " "))))
+    ]
+
+
+def _with_gaps(text: str, context: Context, figure: str) -> str:
+    words = split_words(text)
+    covered = [*spelling_masks(words), *date_masks(text, context.known), *number_masks(text, context.known)]
+    gaps = list(word_masks(words, covered, context))
+    if found := figure and re.search(re.escape(figure), text, re.IGNORECASE):
+        start, end = found.span()
+        gaps = [gap for gap in gaps if not (start <= gap.start and gap.end <= end)]
+    return masked(text, [*covered, *gaps, *amount_masks(text, gaps)])
+
+
+def _finished(text: str) -> Quote:
+    text = re.sub(r"[^ -~]|[<>\\@]", " ", text.replace('"', "'"))
+    text = " ".join(re.sub(r"\[\.\.\.\](?:[^\w$\[]*\[\.\.\.\])+", GAP, text).split())
+    if len(text) > LONGEST_QUOTE:
+        return Quote(None, "it is too long to quote")
+    if GAP in text and set(keys_in(re.sub(r"\[\w+\]", "", text))) <= GRAMMAR:
+        return Quote(None, "its words may tell of the caller")
+    return Quote(None, "it may hold a personal detail") if check_explanation(text, ()) else Quote(text)
 
 
 class _Recent:
@@ -105,20 +162,17 @@ class _Recent:
 _RECENT = _Recent()
 
 
+def _unescaped(prompt: str) -> str:
+    """A prompt quotes its own lines, and may be source code."""
+    return re.sub(r"\\(?=[\"'`])", "", fold(prompt).replace("\\n", " ")).translate(
+        str.maketrans('"<>', "'()")
+    )
+
+
 def _plain(sentence: str) -> str:
-    """Without the markup that Slack would act on. Line breaks stay, since a capital may follow one."""
-    text = re.sub(r"(?<=\d) ?\* ?(?=[\d$])", " x ", fold(sentence))
+    """Without the markup that Slack would act on."""
+    text = re.sub(r"(?<=\d) ?\* ?(?=[\d$])", " x ", fold(sentence).replace("İ", "I"))
     text = re.sub(r"\*{3,}(?=[ -]?\d)", "#", text)
     text = re.sub(r"[*`]", "", text).replace("&", " and ").replace("->", " to ")
     text = re.sub(r"([€£]) ?(\d(?:[\d.,]*\d)?)", lambda m: f"{m[2]} {'EUR' if m[1] == '€' else 'GBP'}", text)
     return re.sub(r"[^\S\n]+", " ", text).strip()
-
-
-def _detail_in(text: str, shown: str) -> str | None:
-    """Cards and spellings have sure edges, so they count only if the masks left some of them."""
-    kinds = [k for k in details_in(_LABELLED_NUMBER.sub("#", text)) if k not in ("card", "spelled name")]
-    return next(iter(kinds or details_in(shown)), None)
-
-
-def _is_covered(word: Word, masks: list[Mask]) -> bool:
-    return any(mask.start <= word.start and word.end <= mask.end for mask in masks)

@@ -121,10 +121,6 @@ def is_english(word: str) -> bool:
     return not _is_name(word) and any(map(_is_plain, (word, *_bases(word))))
 
 
-def could_be_name(word: str) -> bool:
-    return word in NAME_WORDS or not is_english(word)
-
-
 def _is_name(word: str) -> bool:
     """NAME_WORDS stay English, and are judged by where they stand. Every letter is listed with a capital."""
     if word in _NAMES_FIRST:

@@ -1,11 +1,9 @@
-"""Words that the team wrote itself, and that therefore explain a capital or an unusual word."""
+"""What the team wrote itself, and may therefore be shown."""
 
 from functools import lru_cache
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.privacy.vocabulary import could_be_name
 from oracle_pipeline.privacy.words import identifier_parts, keys_in
-from oracle_pipeline.text.words import WORD
 
 
 @lru_cache(maxsize=64)
@@ -18,19 +16,19 @@ def catalog_terms(catalog: Catalog) -> frozenset[str]:
 
 
 @lru_cache(maxsize=64)
-def catalog_words(catalog: Catalog) -> frozenset[str]:
-    """A system message is left out, since it may have been filled in with the caller's details."""
-    texts = [catalog.agent_name or ""]
-    texts += [f"{site.name or ''} {site.ticker}" for site in catalog.properties.values()]
-    texts += [agent.prompt.text for agent in catalog.agents.values() if agent.prompt and agent.prompt.file]
-    described = keys_in(" ".join(tool.description for tool in catalog.tools.values()))
-    # A description's example, such as 'John', may well be this caller's name too.
-    plain = [word for word in described if not could_be_name(word)]
-    return catalog_terms(catalog) | {*plain, *keys_in(" ".join(texts))}
+def vouched_words(catalog: Catalog) -> frozenset[str]:
+    """Not every word of a prompt or a tool: a clinic's say "pregnancy", which said to a caller is a fact."""
+    sites = (f"{site.name or ''} {site.ticker}" for site in catalog.properties.values())
+    return frozenset(keys_in(" ".join([catalog.agent_name or "", *sites, *catalog.quote_words])))
+
+
+def is_scripted(clause: str, catalog: Catalog) -> bool:
+    """Whether a prompt file has it word for word. A system message is no file."""
+    keys = keys_in(clause)
+    return len(keys) > 3 and f" {' '.join(keys)} " in _prompt_words(catalog)
 
 
 @lru_cache(maxsize=64)
-def everyday_words(system_message: str) -> frozenset[str]:
-    """Plain words that a system message writes in lower case: "Basic Economy" is then nobody's name."""
-    words = {word for word in WORD.findall(system_message) if word.isalpha() and word.islower()}
-    return frozenset(word for word in words if not could_be_name(word))
+def _prompt_words(catalog: Catalog) -> str:
+    prompts = (agent.prompt.text for agent in catalog.agents.values() if agent.prompt and agent.prompt.file)
+    return f" {' '.join(keys_in(' '.join(prompts)))} "

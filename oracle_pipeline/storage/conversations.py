@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import Any
@@ -17,7 +19,7 @@ from oracle_pipeline.model.conversation import (
 )
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.score import Score
-from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id
+from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, stored_places
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects
 from oracle_pipeline.text.vocabulary import word_set
@@ -30,6 +32,7 @@ _FORMAT_1_FIELDS = word_set(
     "description channel root_ts messages property_id started_at agent_id people briefing system_prompt "
     "tools anchor test"
 )
+_KEY = re.compile(r"conversations/day=([0-9-]{10})/[0-9a-f]{32}\.json")
 
 
 class DamagedConversation(OracleError):
@@ -67,6 +70,26 @@ class ConversationStore:
 
     def delete(self, entry: IndexEntry) -> None:
         self._objects.delete(_key(entry.conversation_id, entry.stored_day))
+
+    def strays(self) -> Iterator[tuple[str, IndexEntry | None]]:
+        """Objects that the index does not point to, each with the entry that it lacks; None if damaged."""
+        indexed = {_key(*place) for place in stored_places(self._ledger)}
+        for key in self._objects.keys("conversations"):
+            if key not in indexed and (named := _KEY.fullmatch(key)):
+                try:
+                    stored = json.loads(self._objects.get(key) or b"")["conversation"]
+                    day, started_at = (
+                        date.fromisoformat(named[1]),
+                        datetime.fromisoformat(stored["started_at"]),
+                    )
+                    yield (
+                        key,
+                        IndexEntry(
+                            stored["id"], day, started_at, None, False, None, None, "", [], None, False
+                        ),
+                    )
+                except (ValueError, KeyError, TypeError):
+                    yield key, None
 
 
 def encode(conversation: Conversation) -> bytes:

@@ -1,6 +1,7 @@
 """Whole objects, in a folder or on S3. A reader sees an object's old bytes or its new ones, never a mix."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ class Objects(Protocol):
     def put(self, key: str, data: bytes) -> None: ...
 
     def delete(self, key: str) -> None: ...
+
+    def delete_drafts(self, folder: str) -> None:
+        """What killed writers left below a folder. Call it under the lock that its writers hold."""
 
     def keys(self, folder: str) -> list[str]:
         """Every key below a folder, sorted."""
@@ -57,6 +61,10 @@ class LocalObjects:
     def delete(self, key: str) -> None:
         (self._root / key).unlink(missing_ok=True)
 
+    def delete_drafts(self, folder: str) -> None:
+        for draft in (self._root / folder).glob("*/.*/draft"):
+            shutil.rmtree(draft.parent)
+
     def keys(self, folder: str) -> list[str]:
         found = []
         for parent, folders, files in os.walk(self._root / folder):
@@ -92,6 +100,9 @@ class S3Objects:
     def delete(self, key: str) -> None:
         with self._reporting(key):
             self._client.delete_object(Bucket=self._bucket, Key=self._prefix + key)
+
+    def delete_drafts(self, folder: str) -> None:
+        """An upload that is cut off leaves nothing."""
 
     def keys(self, folder: str) -> list[str]:
         with self._reporting(folder):

@@ -37,9 +37,7 @@ class TableSchema:
         return pa.schema(fields, metadata={FORMAT_KEY: str(FORMAT_VERSION)})
 
 
-CONVERSATION_ID = Column(
-    "conversationId", TEXT, "The conversation; hashed if it looked like a phone or email."
-)
+CONVERSATION_ID = Column("conversationId", TEXT, "The conversation; hashed if it looked personal.")
 TURN_KEY = Column("turnKey", TEXT, "`<conversationId>#t<N>`, or the message's own id where rows use that.")
 TURN = Column("turn", WHOLE, "The turn's number, from 1; null if it is not known.")
 TURN_ID = Column("turnId", TEXT, "`oracle-<conversationId>-<turnKey>`.")

@@ -100,7 +100,7 @@ def test_text_that_fails_the_guard_is_replaced_and_the_failure_named(scripted):
 
 
 def test_a_sentence_with_personal_details_is_withheld_and_still_explained():
-    said = "I've booked your tour, and I'll ring 206 555 0143 if it moves."
+    said = "I've booked your tour under 206 555 0143."
     bundle = bundle_of({"messages": [{"caller": "A tour, please."}, {"agent_leasing": said}]})
     assert (bundle["row"], bundle["quotes"]) == ("7", [])
     assert f"withheld because {bundle['evidence']['responseQuoteWithheld']}." in text_of(bundle)

@@ -60,7 +60,7 @@ def test_no_digit_of_a_long_number_comes_out_however_it_is_said(digits, separato
 @given(st.text() | FRAGMENTS)
 def test_any_text_is_withheld_with_a_reason_or_passes_the_guard(text):
     conversation = call(agent("Your name?"), caller(text), returned(text), briefing={text: text})
-    for quote in (safe_quote(text, conversation, CATALOG), safe_excerpt(text, None, CATALOG)):
+    for quote in (safe_quote(text, conversation, CATALOG), safe_excerpt(text, text, None, CATALOG)):
         assert (quote.text is None) != (quote.withheld is None)
         if quote.text is not None:
             assert check_explanation(f'*Cause*\nIt said "{quote.text}"', [quote.text]) == ()

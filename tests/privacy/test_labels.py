@@ -4,7 +4,6 @@ import pytest
 
 from oracle_pipeline.catalog.model import Catalog, Property
 from oracle_pipeline.privacy.outside import scrub_row
-from oracle_pipeline.privacy.quotes import safe_figure, safe_quote
 from oracle_pipeline.workflows.scan import scan_conversation
 from tests.support.cases import ROW, bundle_of, example_catalog, read_record, record_of
 
@@ -43,25 +42,3 @@ def test_the_teams_own_ids_are_kept_however_they_look():
     given = ROW | {"turnKey": "c1#t1", "grade": 9, "propertyId": "4820017733", "slackChannel": "C0123456789"}
     row = scrub_row(read_record(given), catalog)
     assert (row.property_id, row.anchor.channel) == ("4820017733", "C0123456789")
-
-
-@pytest.mark.parametrize(
-    ("told", "street"),
-    [
-        ("i live at nine hundred main", "nine hundred main"),
-        ("my address is 18 elm street", "eighteen elm"),  # also the name of a property
-        ("hello", "1600 north main"),
-    ],
-)
-def test_a_street_with_no_word_for_its_kind_is_withheld(told, street):
-    conversation = read_record(record_of({"messages": [{"caller": told}]}))
-    quote = safe_quote(f"i've sent it to {street}", conversation, example_catalog())
-    assert quote.withheld == "it may hold an address"
-
-
-@pytest.mark.parametrize(
-    ("words", "shown"),
-    [("$1,895", "$1,895"), ("forty dollars", "forty dollars"), ("6 pm", "6 pm"), ("twelve thirty", None)],
-)
-def test_a_figure_is_shown_only_with_its_unit(words, shown):
-    assert safe_figure(words, None, None) == shown

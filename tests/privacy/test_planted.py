@@ -1,17 +1,25 @@
 from random import Random
 
-from benchmarks import privacy
+from benchmarks import privacy, privacy_facts
 from oracle_pipeline.model.conversation import Conversation
 from tests.support.project import PUBLIC_DATA, needs_public_data
 
 
 @needs_public_data
-def test_no_planted_detail_leaks_and_most_harmless_sentences_are_shown():
-    results = dict(privacy.measure(PUBLIC_DATA, rounds=10))
-    assert results["Planted details that leak"].startswith("0 of ")
-    assert float(results["Harmless sentences withheld"].partition("%")[0]) < 15
+def test_no_planted_detail_leaks_and_most_harmless_sentences_are_readable():
+    conversations = [one for of_set in privacy.read_sets(PUBLIC_DATA).values() for one in of_set[1::10]]
+    assert next(privacy.planted_rows(conversations, rounds=10))[1].startswith("0 of ")
+    counts = privacy.harmless_quotes(conversations)
+    assert counts["all readable"] > 0.65 * counts["all "]
 
 
-def test_the_measure_notices_a_word_that_does_come_out():
+def test_no_planted_fact_gets_out_by_any_route():
+    leaks = privacy_facts.leaks_of(privacy_facts.read_facts())
+    assert [(route, fact.said, out) for route, fact, out in leaks if out] == []
+
+
+def test_the_measures_notice_a_word_that_does_come_out():
     shown = privacy.Plant("control", "the parking space", ("parking",))
     assert privacy.leaks(Conversation("conv_1", (), briefing={}), shown, Random(1))
+    fact = privacy_facts.Fact("control", "I've booked your parking appointment.", ("parking",))
+    assert sum(bool(out) for _, _, out in privacy_facts.leaks_of([fact], with_pipeline=False)) == 3

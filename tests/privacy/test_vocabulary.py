@@ -19,7 +19,8 @@ NAMES = {
 @pytest.mark.parametrize("names", NAMES.values(), ids=NAMES)
 def test_a_name_in_lower_case_is_not_quoted(names):
     quotes = (safe_quote(f"i see that {name} has a booking", None, None).text for name in names.split())
-    assert [quote for quote in quotes if quote] == []
+    assert [quote for quote in quotes if quote != "i see that [...]"] == []
+    assert [name for name in names.split() if is_english(name)] == []
     assert safe_quote("i see that somebody has a booking", None, None).text
 
 

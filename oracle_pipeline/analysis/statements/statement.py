@@ -49,6 +49,7 @@ class Statement(NamedTuple):
             about=self.about,
             able=required.tools,
             is_promise=self.commitment.is_promise,
+            fired=(self.commitment.verb, *self.commitment.thing),
         )
 
 

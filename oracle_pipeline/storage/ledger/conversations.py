@@ -56,6 +56,17 @@ def entries_older_than(ledger: Ledger, cutoff: datetime) -> list[IndexEntry]:
     ]
 
 
+def forgotten_ids(ledger: Ledger, cutoff: datetime) -> list[str]:
+    found = _find(ledger, conversations.c.started_at < cutoff, conversations.c.forgotten)
+    return [entry.conversation_id for entry in found]
+
+
+def stored_places(ledger: Ledger) -> list[tuple[str, date]]:
+    query = sa.select(conversations.c.conversation_id, conversations.c.stored_day)
+    with ledger.read() as connection:
+        return list(connection.execute(query.where(~conversations.c.forgotten)).tuples())
+
+
 def ungraded_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
     # A range, since for IS NOT NULL SQLite reads the whole table and not the index.
     return _find(ledger, conversations.c.grade_as_of > datetime(1900, 1, 1, tzinfo=UTC), limit=limit)

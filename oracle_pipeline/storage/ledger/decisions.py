@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -57,7 +57,9 @@ class Decision:
 
     @cached_property
     def bundle(self) -> Bundle:
-        return cast(Bundle, json.loads(self.bundle_json))
+        from oracle_pipeline.privacy.bundles import under_todays_rules  # an idle tick does without
+
+        return under_todays_rules(json.loads(self.bundle_json))
 
 
 def record_decision(ledger: Ledger, turn_id: str, now: datetime) -> Decision:

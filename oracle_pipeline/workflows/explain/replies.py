@@ -8,6 +8,8 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.privacy.bundles import without_quotes
+from oracle_pipeline.privacy.quotes import QUOTES_ARE_OFF
 from oracle_pipeline.storage.ledger.decisions import current_decision
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turn_updates import Fields, mark_replies_fresh, record_answer, record_edit
@@ -68,7 +70,9 @@ class Replier:
             is_muted = decision.cause_sig in muted
             may_claim = in_a_run and not is_muted
             fix = self._claims.request_fix(decision) if may_claim else fix_status(ledger, decision)
-            explanation = explain(decision.bundle, fix, turn.grade if turn.grade != decision.grade else None)
+            is_quiet = self._catalog.quotes == "none"  # perhaps only since it was decided
+            bundle = without_quotes(decision.bundle, QUOTES_ARE_OFF) if is_quiet else decision.bundle
+            explanation = explain(bundle, fix, turn.grade if turn.grade != decision.grade else None)
             ending = _ending(turn, self._deliver(turn, explanation.text, is_muted, graded), fix)
             if ending["state"] != turn.state:
                 ending["finished_at"] = self._clock.now()

@@ -10,6 +10,7 @@ from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.payload import turn_id
+from oracle_pipeline.privacy.bundles import under_todays_rules
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.decisions import Decision, current_decision, record_decision
 from oracle_pipeline.storage.ledger.turn_updates import update_turn
@@ -34,7 +35,7 @@ def gather_evidence(
     def gather(turn: StartedTurn) -> Bundle:
         graded = conversations[turn.conversation_id]
         if turn.bundle_json and graded.entry and graded.entry.forgotten:
-            bundle: Bundle = json.loads(turn.bundle_json)  # it could only be rebuilt poorer
+            bundle = under_todays_rules(json.loads(turn.bundle_json))  # it could only be rebuilt poorer
         else:
             stored = transcript(turn.conversation_id)
             bundle = _bundle_of(pinned, graded, stored, turn.turn_key, turn.started_grade)

@@ -90,7 +90,7 @@ class Intake:
         with SpooledTemporaryFile(BYTES_HELD_IN_MEMORY) as file:
             held = _Held(file)
             for source, records in sources:
-                for record in records:
+                for record in map(self._as_stored, records):
                     self._add(source, refusal_if_ahead(source, record, self.clock.now()) or record, held)
             self._flush_conversations(held)
             for ids in chunks(held.places):
@@ -98,15 +98,21 @@ class Intake:
         self._flush_rows()
         keep_refusals(self.store, self.clock, self.tally.refusals[noted:])
 
+    def _as_stored(self, record: Record) -> Record:
+        if isinstance(record, Conversation):
+            return self.store.ids.conversation(record, self.declared)
+        if isinstance(record, GradeRow):
+            return self.store.ids.row(scrub_row(record, self.declared), self.declared)
+        return record
+
     def _add(self, source: str, record: Record, held: _Held) -> None:
         if isinstance(record, Conversation):
-            record = self.store.ids.conversation(record, self.declared)
             self.tally.notes.count(record)
             if record.id in self._copies or len(self._copies) >= CONVERSATIONS_PER_BATCH:
                 self._flush_conversations(held)
             self._copies[record.id] = Copy(source, record)
         elif isinstance(record, GradeRow):
-            self._rows.append(self.store.ids.row(scrub_row(record, self.declared), self.declared))
+            self._rows.append(record)
             if len(self._rows) >= ROWS_PER_BATCH:
                 self._flush_rows()
         else:

@@ -9,12 +9,12 @@ from collections import Counter
 from dataclasses import replace
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT, catalog_for, is_complete
-from oracle_pipeline.catalog.model import Catalog, Tool
+from oracle_pipeline.catalog.model import Tool
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
-from oracle_pipeline.privacy.quotes import safe_excerpt
+from oracle_pipeline.privacy.quotes import safe_description
 from oracle_pipeline.workflows.init.draft import Draft, DraftAgent
 
 _NAME = re.compile(r"[\w.:/ -]{1,128}")
@@ -38,19 +38,19 @@ def add_conversation(draft: Draft, conversation: Conversation) -> None:
     for tool in inferred.tools.values():
         if tool.name not in made_up and _is_safe_name(tool.name):
             seen = replace(tool, kind="transfer_agent") if tool.name in hand_offs else tool
-            _add_tool(draft, seen, conversation, inferred)
+            _add_tool(draft, seen, conversation)
     draft.add_topics(inferred)
     _add_agents(draft, conversation, {call.handoff_to for call in calls})
 
 
-def _add_tool(draft: Draft, tool: Tool, conversation: Conversation, inferred: Catalog) -> None:
+def _add_tool(draft: Draft, tool: Tool, conversation: Conversation) -> None:
     if known := draft.tools.get(tool.name):
         kind = tool.kind if tool.kind == "transfer_agent" else known.kind
         topics = tuple(sorted({*known.topics, *tool.topics}))
         draft.tools[tool.name] = replace(known, kind=kind, topics=topics)
     else:
         # A description can be filled in for each caller, as a prompt can.
-        summary = safe_excerpt(tool.description.split(". ")[0], conversation, inferred).text
+        summary = safe_description(tool.description.split(". ")[0], conversation)
         draft.tools[tool.name] = replace(tool, description=summary or "")
 
 

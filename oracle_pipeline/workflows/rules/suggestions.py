@@ -19,11 +19,10 @@ from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.labels import UNNAMED_TOOL, shown_tool
-from oracle_pipeline.privacy.quotes import safe_excerpt
+from oracle_pipeline.privacy.quotes import is_harmless
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS
-from oracle_pipeline.text.words import fold, words_of
 from oracle_pipeline.workflows.rules.from_prompts import Fields, rule_in
 from oracle_pipeline.workflows.rules.tallies import tally_rules
 from oracle_pipeline.writing.plain import counted, printable
@@ -139,8 +138,7 @@ class _Survey:
         """A system message may be filled in with one caller's details."""
         if count >= max(LEAST_SHARING, self.conversations / 4) and not details_in(line):
             return True
-        shown = safe_excerpt(line, conversation, self._catalog).text
-        return shown is not None and words_of(fold(shown)) == words_of(fold(line))
+        return is_harmless(line, conversation, self._tools)
 
 
 def _sentence(line: Instruction) -> str:

@@ -59,9 +59,9 @@ class Scanner:
             if isinstance(record, Refusal):
                 output.refusals.append(record)
             elif isinstance(record, Conversation):
+                record = self.ids.conversation(record, self.defaults.catalog)
                 output.notes.count(record)
                 output.versions.add((record.id, _checksum(record)))
-                record = self.ids.conversation(record, self.defaults.catalog)
                 rows = self.rows.get(record.id, ())
                 self._add(output, record, scan_turns(record, self.defaults.catalog, rows))
                 if rows:

@@ -1,0 +1,44 @@
+"""Tells a price, which the checks are about, from what a caller has, earns or owes."""
+
+import re
+from collections.abc import Iterator
+
+from oracle_pipeline.privacy.masks import LEFT_OUT, Mask
+from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.words import words_of
+
+_PRICE = r"\b(?:price[sd]?|pricing|costs?|fees?|fares?|rents?|rates?|charge[sd]?|deposits?|refund(?:s|ed)?)\b"
+_NAMES_A_PRICE = re.compile(
+    rf"{_PRICE}|\b(?:total|subtotal|difference|discount|voucher|certificate|plan|tax|shipping|insurance"
+    r"|special|promotion|offer)\b"
+)
+_SELLS = re.compile(
+    r"\b(?:(?:it|that|this|they)(?:'s|'re| is| are| comes to| (?:will|would) be)|starts? at|apartment|unit"
+    r"|studio|bedroom|room|ticket|flight|seat|bag|item|order|upgrade|option"
+    r"|tour|visit|delivery|subscription)s?\b|^\W*\d"
+)
+_PRICE_OF = re.compile(rf"{_PRICE}(?: \w+)? (?:for|of|at|on|in)\b")
+_ABOUT_THE_CALLER = re.compile(r"\b(?:your?|their|caller|customer|user|account|due)\b")
+_YEAR = re.compile(r"(?<=\d, )20[2-9]\d")
+_IN_ARREARS = re.compile(r"\b(?:behind|late|past due|back rent|still|short|last month)\b")
+
+
+def amount_masks(clause: str, gaps: list[Mask]) -> Iterator[Mask]:
+    """An amount is shown only where the words that are shown say that it is the price of something."""
+    text = clause.lower()
+    first_gap = min((gap.start for gap in gaps if gap.label == LEFT_OUT), default=len(text))
+    read = text[:first_gap]
+    for figure in figures_in(text, words_of(text)):
+        is_large = max(figure.cents, default=0) >= 10_000 and not _YEAR.fullmatch(
+            text, figure.start, figure.end
+        )
+        if figure.kind == "money" or (figure.kind == "number" and is_large):
+            if figure.start >= first_gap:
+                is_price = _PRICE_OF.search(read) is not None
+            else:
+                is_sale = (
+                    first_gap == len(text) and _SELLS.search(text) and not _ABOUT_THE_CALLER.search(text)
+                )
+                is_price = bool(is_sale or _NAMES_A_PRICE.search(read))
+            if not is_price or _IN_ARREARS.search(text):
+                yield Mask(figure.start - text.endswith("$", 0, figure.start), figure.end, LEFT_OUT)
