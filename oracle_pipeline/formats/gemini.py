@@ -19,6 +19,7 @@ _CALLS = ("functioncall", "toolcall", "executablecode")
 _RESULTS = ("functionresponse", "toolresponse", "codeexecutionresult")
 _FILES = ("inlinedata", "filedata")
 _WORDLESS = ("text", "thought", "thoughtsignature", "mediaresolution", "mediaprocessing")
+_RELAYED = "For context:"  # how ADK opens what another agent did, in a request and in the user's role
 _FRAMEWORK_PREFIX = "adk_request_"  # ADK asking its client for a credential or a confirmation
 
 
@@ -40,6 +41,10 @@ def add_parts(role: Role, parts: Any, about: Fields, timeline: Timeline) -> list
     """Returns the calls that these parts answered. `about` is as for `Timeline.say`."""
     if not isinstance(parts, list):
         raise Invalid("parts must be a list")
+    if role == "caller" and len(parts) > 1 and str(object_at(parts[0]).get("text")).startswith(_RELAYED):
+        for relayed in objects_among(parts[1:]):
+            timeline.add_source(relayed.get("text"))
+        return []
     words: list[str] = []
     answered: list[Call] = []
     for given in parts:

@@ -1,6 +1,7 @@
 """Transcripts of speech alone: text under speakers' labels, or a list of speakers and their words."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -61,7 +62,7 @@ def recognises(record: Fields) -> bool:
         )
         return _is_utterance(first)
     fields = fold_fields(record)
-    whole = first_of(fields, *WHOLE_NAMES)
+    whole = first_of(fields, *WHOLE_NAMES) or fields.get("transcript")
     if whole is None or is_log(fields) or is_grade_row(fields):
         return False
     if isinstance(whole, list):
@@ -119,10 +120,12 @@ def _utterances_in(text: str) -> Iterator[Utterance]:
     """A line with no speaker's label goes on with the turn above it. Lines before the first are a heading."""
     lines = list(_labelled_lines(text))
     sides = _sides([label for label, _ in lines])
+    # A label that keeps opening a line, outside any list, is a third speaker's.
+    openers = Counter(label for label, line in lines if label and line[0].isalpha())
     speaker = None
     for label, line in lines:
         found = _LABELLED.match(line)
-        if found and (label in sides or found["before"] or found["after"]):
+        if found and (label in sides or openers[label] > 1 or found["before"] or found["after"]):
             speaker, line = label, found["words"]
         if speaker is not None and not _ONLY_TIME.fullmatch(line):
             yield speaker, line
@@ -130,7 +133,7 @@ def _utterances_in(text: str) -> Iterator[Utterance]:
 
 def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line, after what may be its speaker's label. A cell may have lost its line breaks."""
-    lines = text.strip().splitlines()
+    lines = text.replace("\xa0", " ").strip().splitlines()
     for line in _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines:
         found = _LABELLED.match(line)
         yield found["label"].lower() if found else "", line
@@ -153,7 +156,7 @@ def _side_of(label: str) -> Side | None:
     """By its last word, so that `Customer Support` is the agent and `Customer ID` is nobody."""
     outside, _, bracketed = label.partition("(")
     for part in (bracketed, outside):
-        words = _WORD.findall(part)
+        words = _WORD.findall(unicodedata.normalize("NFKC", part))
         if words and words[-1] in _SIDES:
             return _SIDES[words[-1]]
     return None

@@ -33,6 +33,12 @@ def test_a_gemini_exchange_with_its_prompt_tools_and_unset_fields():
     assert json.loads(tool.schema) == {"type": "object", "properties": {"n": {"type": "integer"}}}
 
 
+def test_what_another_agent_did_is_not_the_callers_speech():
+    relayed = {"role": "user", "parts": [{"text": "For context:"}, {"text": "[sales] said: It is $4."}]}
+    read = read_one({"contents": [relayed, {"role": "model", "parts": [{"text": "Hello."}]}]})
+    assert outline(read) == [("agent", "Hello.")]
+
+
 def test_a_session_keeps_its_speakers_start_and_state_less_secrets_and_the_agents_own_words():
     state = {"tier": "gold", "user:name": "Alex Rivera", "api_token": "abcdefghijk", "last": "It is $4."}
     read = read_one(

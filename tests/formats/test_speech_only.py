@@ -9,6 +9,7 @@ MESSAGES = [{"role": role, "text": text} for role, text in SAID]
 FILES = {
     "plain.txt": "Call of 3 March\nCustomer ID: 44\n\nCustomer: {}\nAgent: {}\n",
     "timed.txt": "[00:01] CALLER: {}\r\n[00:05] AI: {}\r\n",
+    "pasted.txt": "Caller: {}\nPA\xa0Agent: {}",
     "bold.md": "**User** (0:01): {}\n\n**Assistant:** {}",
     "named.log": "Dana: {}\nAgent (Sam): {}\nDana:\n",
     "rows.csv": 'Export;;\nCall ID;Speaker;Text\na;Member;"{}"\n;Customer Support;{}\n',
@@ -46,6 +47,15 @@ def test_lines_and_pieces_of_one_reply_are_one_turn_and_a_third_speaker_is_noted
         ("caller", "No."),
     ]
     assert "neither agent nor caller (1 time)" in warnings(conversation)[0]
+
+
+def test_a_name_that_keeps_opening_lines_is_not_the_agent():
+    text = b"Caller: Hi.\nAgent: Hold on.\nDana: It is $9.\nCaller: Oh.\nDana: Bye."
+    assert outline(read_one(text, "call.txt")) == [
+        ("caller", "Hi."),
+        ("agent", "Hold on."),
+        ("caller", "Oh."),
+    ]
 
 
 def test_rows_that_name_their_conversations():

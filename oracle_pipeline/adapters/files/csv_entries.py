@@ -89,7 +89,9 @@ def _find_header(head: list[str]) -> tuple[int, str, list[str]]:
             if len({"conversationid", "turnkey", "gradedat"}.intersection(names)) >= 2:
                 _check_columns(names, f"line {index + 1}")
                 return index, delimiter, cells
-    raise Unreadable("is not JSON, nor CSV with a header that names conversationId, turnKey and gradedAt")
+    raise Unreadable(
+        "is not JSON, nor CSV with a header that names conversationId, turnKey and gradedAt, nor a transcript"
+    )
 
 
 def _check_columns(names: list[str], place: str) -> None:
@@ -111,7 +113,7 @@ def _record(header: list[str], cells: list[str], place: str) -> dict[str, Any]:
             continue
         name, nested = fold_name(column), _NESTED_COLUMN.fullmatch(column)
         if nested is None:
-            record[name] = _id_cell(cell, _IDS[name], place) if name in _IDS else cell
+            record[name] = id_cell(cell, _IDS[name], place) if name in _IDS else cell
         elif nested[1]:
             record.setdefault("nestedlevels", {})[nested[2].lower()] = cell
         else:
@@ -123,7 +125,7 @@ def _record(header: list[str], cells: list[str], place: str) -> dict[str, Any]:
     return record
 
 
-def _id_cell(cell: str, field: str, place: str) -> str:
+def id_cell(cell: str, field: str, place: str) -> str:
     """Undoes what spreadsheets do to long numbers, where that can be undone."""
     if _ROUNDED.fullmatch(cell):
         raise Unreadable(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from oracle_pipeline.adapters.files.csv_entries import MAX_TITLE_ROWS
+from oracle_pipeline.adapters.files.csv_entries import MAX_TITLE_ROWS, id_cell
 from oracle_pipeline.adapters.files.json_entries import Entry
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream
@@ -102,9 +102,9 @@ def _conversation_rows(rows: Rows, column: str) -> Iterator[Entry]:
         cell = row.get(column, "")
         listed = data_in(cell) if cell.startswith("[{") else None
         if is_message_list(listed):
-            yield place, _about(row, "id") | {"messages": listed}
+            yield place, _about(row, place, "id") | {"messages": listed}
         else:
-            yield place, _about(row, "id") | {"transcript": listed or cell}
+            yield place, _about(row, place, "id") | {"transcript": listed or cell}
 
 
 def _message_rows(rows: Rows) -> Iterator[Entry]:
@@ -113,13 +113,13 @@ def _message_rows(rows: Rows) -> Iterator[Entry]:
     name = None
     for place, row in rows:
         name = first_of(row, *_CONVERSATION_IDS) or name  # a spreadsheet may name it on its first row alone
-        _, record = found.setdefault(name, (place, _about(row) | {"utterances": []}))
+        _, record = found.setdefault(name, (place, _about(row, place) | {"utterances": []}))
         speaker = first_of(row, "role", "speakerrole", *SPEAKER_NAMES)
         record["utterances"].append({"speaker": speaker, "text": first_of(row, *WORDS_NAMES)})
     for place, record in found.values():
         yield f"the conversation from {place}", record
 
 
-def _about(row: dict[str, str], *other_ids: str) -> dict[str, Any]:
+def _about(row: dict[str, str], place: str, *other_ids: str) -> dict[str, Any]:
     kept = {name: row[name] for name in ("propertyid", "agentid", "startedat", "channel") if row.get(name)}
-    return kept | {"id": first_of(row, *_CONVERSATION_IDS, *other_ids)}
+    return kept | {"id": id_cell(first_of(row, *_CONVERSATION_IDS, *other_ids) or "", "the id", place)}
