@@ -3,6 +3,7 @@
 from typing import Any
 
 from oracle_pipeline.formats.messages import is_message, is_message_list
+from oracle_pipeline.formats.timeline import Timeline
 from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object_at, objects_among
 
 _REQUEST_KEYS = ("request", "requestbody", "body", "params", "input")
@@ -37,6 +38,31 @@ def with_request(fields: Fields) -> Fields:
         if any(request.get(name) for name in _REQUEST_LISTS):
             return fold_fields(request) | {name: value for name, value in fields.items() if name != key}
     return fields
+
+
+def with_reply(sent: list[Any], fields: Fields, timeline: Timeline) -> list[Any]:
+    """The messages that were sent and, where the record has it too, the reply."""
+    last = object_at(sent[-1]) if sent else {}
+    reply = reply_in(fields)
+    if not reply and last.get("role") in ("user", "tool"):
+        given = first_of(fields, "response", "output", "completion", "reply", "choices", "candidates")
+        if isinstance(given, str):
+            reply = [{"role": "assistant", "content": given}]
+        elif given:
+            timeline.skip("the response beside the messages")
+    if sent and reply[: len(sent)] == sent:  # the output is the whole history again
+        return reply
+    # An app may have put the reply in its history before it logged both.
+    return sent if not reply or _gist(last) == _gist(object_at(reply[-1])) else sent + reply
+
+
+def _gist(message: Fields) -> Any:
+    """A message, less the fields that an app drops when it keeps a reply."""
+    if "role" not in message:
+        return message
+    content = first_of(message, "content", "parts")
+    parts = [content] if isinstance(content, str) else [p.get("text") or p for p in objects_among(content)]
+    return message["role"], parts, [call.get("id") for call in objects_among(message.get("tool_calls"))]
 
 
 def reply_in(fields: Fields) -> list[Any]:

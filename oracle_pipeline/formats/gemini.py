@@ -53,7 +53,7 @@ def add_parts(role: Role, parts: Any, about: Fields, timeline: Timeline) -> list
         if kind is None:
             words.append(_words(part, given, timeline))
             continue
-        _say(role, words, about, timeline)
+        timeline.say(role, join_parts(words), about)
         words, tool = [], _set_fields(part[kind])
         name = tool.get("name") or tool.get("toolname") or tool.get("tooltype")
         name = "code_execution" if "code" in kind else name
@@ -64,7 +64,7 @@ def add_parts(role: Role, parts: Any, about: Fields, timeline: Timeline) -> list
             timeline.ask(tool.get("id"), Call(tool_name_of(name), arguments, agent=about.get("agent")))
         else:
             answered.append(_answer(tool, name, timeline))
-    _say(role, words, about, timeline)
+    timeline.say(role, join_parts(words), about)
     return answered
 
 
@@ -80,11 +80,6 @@ def add_grounding(response: Fields, timeline: Timeline) -> None:
 def _set_fields(value: Any) -> dict[str, Any]:
     """The Python SDK writes every field that is not set as null."""
     return {name: inner for name, inner in fold_fields(object_at(value)).items() if inner is not None}
-
-
-def _say(role: Role, words: list[str], about: Fields, timeline: Timeline) -> None:
-    if role != "tool":
-        timeline.say(role, join_parts(words), about)
 
 
 def _words(part: Fields, given: Any, timeline: Timeline) -> str:

@@ -6,7 +6,7 @@ from oracle_pipeline.formats.anchors import anchor_of
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.details import split_secrets
-from oracle_pipeline.formats.exchanges import EXCHANGE_KEYS, reply_in, with_request
+from oracle_pipeline.formats.exchanges import EXCHANGE_KEYS, reply_in, with_reply, with_request
 from oracle_pipeline.formats.grade_rows import is_grade_row
 from oracle_pipeline.formats.messages import (
     PLAIN_TITLES,
@@ -68,7 +68,9 @@ def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     note_unread_calls(fields, timeline)
     if fields.get("mcpservers"):
         timeline.add_tools(())
-    messages = _message_list(fields, timeline)
+    messages = _sent(fields)
+    if isinstance(messages, list):
+        messages = with_reply(messages, fields, timeline)
     try:
         for listed in (earlier_items(messages) if isinstance(messages, list) else [], messages):
             each_message(listed, lambda message: add_message(message, timeline, defaults.format))
@@ -128,24 +130,6 @@ def _add_prompt(prompt: Any, timeline: Timeline) -> None:
     timeline.say("system", text_of(prompt, "system"), {})
 
 
-def _message_list(fields: Fields, timeline: Timeline) -> Any:
-    """What was sent and, where the record has it too, the reply."""
-    sent = _sent(fields)
-    if not isinstance(sent, list):
-        return sent
-    last = object_at(sent[-1]) if sent else {}
-    reply = reply_in(fields)
-    if not reply and last.get("role") in ("user", "tool"):
-        given = first_of(fields, "response", "output", "completion", "reply", "choices", "candidates")
-        if isinstance(given, str):
-            reply = [{"role": "assistant", "content": given}]
-        elif given:
-            timeline.skip("the response beside the messages")
-    if sent and reply[: len(sent)] == sent:  # the output is the whole history again
-        return reply
-    return sent if not reply or _ends_with(sent, reply) else sent + reply
-
-
 def _sent(fields: Fields) -> Any:
     if any(name in fields for name in _LISTS):
         return first_of(fields, *_LISTS)
@@ -153,33 +137,9 @@ def _sent(fields: Fields) -> Any:
         if name != "output" and is_message_list(fields.get(name)):
             return fields[name]
     given = first_of(fields, "input", "contents")
-    return (
-        [{"role": "user", "content": given}]
-        if isinstance(given, str)
-        else given
-        if isinstance(given, list)
-        else []
-    )
-
-
-def _ends_with(sent: list[Any], reply: list[Any]) -> bool:
-    """Whether the app had put the reply in its history before it logged both."""
-    last, replied = object_at(sent[-1] if sent else None), object_at(reply[-1])
-    if last.get("role") != replied.get("role") or "role" not in last:
-        return last == replied
-    calls, replied_calls = (
-        [call.get("id") for call in objects_among(m.get("tool_calls"))] for m in (last, replied)
-    )
-    return calls == replied_calls and _gist(last) == _gist(replied)
-
-
-def _gist(message: Fields) -> list[Any]:
-    content = first_of(message, "content", "parts")
-    return (
-        [content]
-        if isinstance(content, str)
-        else [part.get("text") or part for part in objects_among(content)]
-    )
+    if isinstance(given, str):
+        return [{"role": "user", "content": given}]
+    return given if isinstance(given, list) else []
 
 
 def _vendor_of(fields: Fields) -> str | None:

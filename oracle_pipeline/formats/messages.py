@@ -45,7 +45,8 @@ PLAIN_TITLES = (_CHAT.title, _NATIVE.title)  # most other formats also have mess
 
 _BY_NAME = {shape.name: shape for shape in SHAPES}
 _PLAIN_KEYS = frozenset(("role", "content", "name", "tool_calls", "tool_call_id"))
-_READ_KEYS = _PLAIN_KEYS | {"toolCalls", "function_call"}
+_NATIVE_KEYS = frozenset(("role", "text", "id", "agent", "interrupted", "name", "input", "result", "error"))
+_READ_KEYS = _PLAIN_KEYS | _NATIVE_KEYS | {"toolCalls", "function_call"}
 _HOLDS_CALLS = re.compile(
     r"(?:tool|function)s?(?:call|use|invocation|result|response|output|execution|request)s?|parts|calls|actions"
 )
@@ -69,6 +70,8 @@ def add_message(message: Fields, timeline: Timeline, format_name: str | None = N
     shape.add(message, timeline)
     if shape.title in PLAIN_TITLES:
         note_unread_calls(message, timeline, _READ_KEYS)
+    elif format_name and shape.name != "openai-responses" and message.get("tool_calls"):
+        timeline.skip("a field", "tool_calls")
 
 
 def note_unread_calls(fields: Fields, timeline: Timeline, read: frozenset[str] = frozenset()) -> None:
@@ -79,8 +82,11 @@ def note_unread_calls(fields: Fields, timeline: Timeline, read: frozenset[str] =
 
 
 def _shape_of(message: Fields) -> Shape:
+    # Most messages are of these two, and are spared the search.
     if isinstance(message.get("content"), str) and message.keys() <= _PLAIN_KEYS:
-        return _CHAT  # most messages, so spared the search
+        return _CHAT
+    if message.keys() <= _NATIVE_KEYS:
+        return _NATIVE
     for shape in SHAPES:
         if shape.claims(message):
             return shape

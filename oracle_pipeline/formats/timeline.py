@@ -124,6 +124,9 @@ class Timeline:
             raise Invalid(f"the text is longer than the limit of {MAX_SPEECH_LENGTH:,} characters")
         if not text.isascii():
             text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+        if role == "tool":
+            self.skip("a tool's message that names no call")
+            return
         if role == "system":
             self.prompts.append(text)
             return

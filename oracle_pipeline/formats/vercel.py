@@ -41,16 +41,12 @@ def add_message(message: Fields, timeline: Timeline) -> None:
         elif kind.startswith(_WORDLESS):
             continue
         elif _is_tool_part(object_at(part)):
-            if role != "tool":
-                timeline.say(role, timeline.words(words), message)
+            timeline.say(role, timeline.words(words), message)
             words = []
             _add_tool_part(part, timeline)
         else:
             words.append(part)
-    if role != "tool":
-        timeline.say(role, timeline.words(words), message)
-    elif words:
-        timeline.skip("a tool message's content that names no call")
+    timeline.say(role, timeline.words(words), message)
 
 
 def _parts(message: Fields) -> list[Any]:
