@@ -44,6 +44,8 @@ SHAPES: tuple[Shape, ...] = (
 PLAIN_TITLES = (_CHAT.title, _NATIVE.title)  # most other formats also have messages of these shapes
 
 _BY_NAME = {shape.name: shape for shape in SHAPES}
+# New kinds of item keep being added, but one is no sign that the log is OpenAI Responses.
+_UNKNOWN_ITEM = _BY_NAME["openai-responses"]._replace(title=_CHAT.title)
 _PLAIN_KEYS = frozenset(("role", "content", "name", "tool_calls", "tool_call_id"))
 _NATIVE_KEYS = frozenset(("role", "text", "id", "agent", "interrupted", "name", "input", "result", "error"))
 _READ_KEYS = _PLAIN_KEYS | _NATIVE_KEYS | {"toolCalls", "function_call"}
@@ -91,4 +93,4 @@ def _shape_of(message: Fields) -> Shape:
         if shape.claims(message):
             return shape
     is_item = "role" not in message and isinstance(message.get("type"), str)
-    return _BY_NAME["openai-responses"] if is_item else _NATIVE
+    return _UNKNOWN_ITEM if is_item else _NATIVE
