@@ -11,7 +11,7 @@ from pathlib import Path
 from oracle_pipeline.adapters.git import Repository, top_folder
 from oracle_pipeline.catalog.model import Catalog, History, Prompt, SourceFile
 from oracle_pipeline.catalog.parse import parse_catalog
-from oracle_pipeline.catalog.parse_files import prompt_in
+from oracle_pipeline.catalog.parse_files import Files, prompt_in
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import DEFAULT_CONFIG, Settings
@@ -24,6 +24,13 @@ class Pinned:
     folder: str = ""  # the catalog's folder inside the repository
     warnings: tuple[str, ...] = ()
     ref: str = "HEAD"  # ORACLE_REF, as the repository knows it
+    path: Path | None = None  # of a catalog that was read as it is
+
+    def read(self, path: str) -> SourceFile | None:
+        """A file as it was read with the catalog, by its path from there."""
+        if self.repo and self.catalog and self.catalog.commit:
+            return self.repo.read(self.catalog.commit, _join(self.folder, path))
+        return read_source(self.path.parent / path) if self.path else None
 
     @cached_property
     def branch(self) -> str | None:
@@ -85,7 +92,9 @@ def read_pinned(settings: Settings) -> Pinned:
     top = top_folder(path.parent)
     if top is None:
         ignored = f"ORACLE_REF is ignored: {path.parent} is not in a git repository"
-        return Pinned(read_working_tree(settings), warnings=() if settings.ref == "HEAD" else (ignored,))
+        return Pinned(
+            read_working_tree(settings), warnings=() if settings.ref == "HEAD" else (ignored,), path=path
+        )
     repo, folder = Repository(top, settings.environment), _folder_in(top, path)
     commit = repo.resolve(settings.ref)
     if commit and (catalog := _catalog_at(repo, commit, folder, path.name)):
@@ -93,7 +102,7 @@ def read_pinned(settings: Settings) -> Pinned:
     if settings.ref != "HEAD":
         raise _not_found(settings.ref, commit, posixpath.join(folder, path.name), str(top))
     warning = f"{path.name} is not committed, so files are read as they are and no fix is proposed"
-    return Pinned(read_tree(named), warnings=(warning,))
+    return Pinned(read_tree(named), warnings=(warning,), path=path)
 
 
 def _read_mirror(settings: Settings, address: str) -> Pinned:
@@ -150,6 +159,10 @@ def _history_at(repo: Repository, commit: str, folder: str, now: Catalog) -> His
 
 
 def _same_prompt_at(repo: Repository, commit: str, folder: str, prompt: Prompt | None) -> Prompt | None:
+    if prompt and prompt.file and prompt.name:
+        code = Files(lambda path: repo.read(commit, _join(folder, path)), commit, folder).code
+        with suppress(OracleError):
+            return code.prompt(prompt.file, prompt.name)
     if prompt and prompt.file and (source := repo.read(commit, _join(folder, prompt.file))):
         with suppress(OracleError):
             return prompt_in(source, prompt.file, prompt.pointer)
@@ -157,8 +170,11 @@ def _same_prompt_at(repo: Repository, commit: str, folder: str, prompt: Prompt |
 
 
 def _uncommitted(repo: Repository, folder: str, catalog: Catalog) -> tuple[str, ...]:
-    names = [catalog.file, *(agent.prompt.file for agent in catalog.agents.values() if agent.prompt)]
-    paths = [_join(folder, name) for name in names if name]
+    prompts = [agent.prompt for agent in catalog.agents.values() if agent.prompt]
+    names = [catalog.file, *(prompt.file for prompt in prompts)]
+    names += [origin.file for prompt in prompts for origin in prompt.origins]
+    names += [agent.binding.file for agent in catalog.agents.values() if agent.binding]
+    paths = [_join(folder, name) for name in dict.fromkeys(names) if name]
     status = repo.run("--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--", *paths)
     changed = ", ".join(entry[3:] for entry in status.split("\0") if entry)
     commit = (catalog.commit or "")[:7]

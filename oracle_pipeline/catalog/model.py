@@ -1,11 +1,15 @@
 """The catalog as the core sees it: already read, with its prompts, at one commit."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from oracle_pipeline.text.tool_names import ToolKind
+
+SCRIPT_ENDINGS = (".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs")
+PARSED_ENDINGS = (".py", *SCRIPT_ENDINGS)  # the files in which `file::name` can be followed
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,13 +21,44 @@ class Property:
     test: bool = False
 
 
+class Origin(NamedTuple):
+    offset: int  # into a prompt's text
+    file: str
+    line: int
+
+
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    text: str  # the whole file, or the decoded string where `pointer` is set
+    text: str  # the whole file; or where `pointer` or `name` is set, only what the model gets
     file: str | None = None  # relative to the catalog; None for a conversation's system message
     blob: str | None = None  # git's id of the file's content
     pointer: str | None = None  # a JSON pointer, for a prompt held in a JSON config
     line: int = 1  # the line of the file on which the text starts
+    name: str | None = None  # what holds it in a source file
+    origins: tuple[Origin, ...] = field(default=(), hash=False)  # where each part of a named one is written
+
+    @property
+    def is_whole_file(self) -> bool:
+        return self.pointer is None and self.name is None
+
+    def place_of(self, offset: int) -> tuple[str | None, int]:
+        """The file and the line of a character of the text."""
+        if self.pointer is not None:  # a string of a JSON file is on one line of it, however many it holds
+            return self.file, self.line
+        before = self.origins[: bisect_right(self.origins, offset, key=lambda origin: origin.offset)]
+        start, file, line = before[-1] if before else (0, self.file, self.line)
+        return file, line + self.text.count("\n", start, offset)
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """Where source code gives an agent its tools."""
+
+    file: str
+    name: str
+    tools: tuple[str, ...]  # hand-offs too
+    is_complete: bool  # False: some of the list cannot be read without running it
+    listed: tuple[str, ...] | None = None  # what the catalog says, if it says
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +69,7 @@ class Agent:
     prompt: Prompt | None = None
     tools: tuple[str, ...] = ()
     ticker: str | None = None  # set where the agent serves one property only
+    binding: Binding | None = None
     tools_known: bool = True  # False: `tools` are only those that it was seen to use
 
 

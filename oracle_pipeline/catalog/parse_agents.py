@@ -1,6 +1,7 @@
 """The catalog's topics, tools and agents, which refer to one another."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import cast, get_args
@@ -14,14 +15,16 @@ from oracle_pipeline.catalog.agent_config import (
     tool_described,
 )
 from oracle_pipeline.catalog.infer import catalog_for
-from oracle_pipeline.catalog.model import Agent, Catalog, Property, Tool
+from oracle_pipeline.catalog.model import Agent, Binding, Catalog, Prompt, Property, Tool
 from oracle_pipeline.catalog.parse_files import Files, read_json
 from oracle_pipeline.catalog.parse_yaml import Value, closest, suggest
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
+from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.text.tool_names import ToolKind, sense_of
 from oracle_pipeline.text.vocabulary import EVERYDAY_TOPICS
 
 _MISSPELT = 0.8  # how alike two topic names must be for one to pass as a slip for the other
+_AGENT_KEYS = ("entry", "ids", "prompt", "binding", "tools", "ticker", "name", "description")
 
 
 class Fleet:
@@ -49,8 +52,9 @@ class Fleet:
         entries = section.entries()
         agents: dict[str, Agent] = {}
         owners = {slug: slug for slug in entries}
-        for slug, value in entries.items():
-            fields = value.fields("entry", "ids", "prompt", "tools", "ticker", "name", "description")
+        by_slug = {slug: value.fields(*_AGENT_KEYS) for slug, value in entries.items()}
+        users = Counter((fields["prompt"].text() or "").partition("::")[0] for fields in by_slug.values())
+        for slug, fields in by_slug.items():
             for item in fields["ids"].items():
                 if (owner := owners.setdefault(item.required_text(), slug)) != slug:
                     raise item.mistake(f"{item.text()!r} already names the agent {owner!r}")
@@ -58,7 +62,9 @@ class Fleet:
             if entry and (first := next((a.slug for a in agents.values() if a.entry), None)):
                 raise fields["entry"].mistake(f"{first!r} is already the entry agent; keep one of the two")
             agent = Agent(slug, fields["ids"].texts(), entry, ticker=_ticker(fields["ticker"], properties))
-            agents[slug] = self._equipped(agent, fields["prompt"], fields["tools"], alone=len(entries) == 1)
+            agents[slug] = self._equipped(
+                agent, fields, len(entries) == 1, users[fields["prompt"].text() or ""] > 1
+            )
         return agents
 
     def _read_tools(self, section: Value) -> None:
@@ -77,16 +83,54 @@ class Fleet:
                 name, kind, topics, self._files.path(fields["handler"]), description, tool_id
             )
 
-    def _equipped(self, agent: Agent, prompt_value: Value, tools: Value, alone: bool) -> Agent:
+    def _equipped(self, agent: Agent, fields: Mapping[str, Value], alone: bool, shares_file: bool) -> Agent:
+        place, tools = fields["prompt"], fields["tools"]
         names = [self._listed_tool(item) for item in tools.items()]
-        prompt, source = self._files.prompt(prompt_value) if prompt_value else (None, None)
-        if prompt and source and prompt.pointer and (bound := bindings_of(source.text, prompt.pointer)):
+        prompt, source = (
+            self._files.prompt(place, (agent.slug, *agent.ids), shares_file) if place else (None, None)
+        )
+        # A bare file leaves the catalog's list in charge, so that its causes keep their signatures.
+        code_decides = bool(fields["binding"]) or "::" in (place.text() or "")
+        binding = self._binding(fields["binding"], place, prompt, code_decides)
+        if binding and tools:
+            binding = replace(binding, listed=tuple(names))
+        if binding and code_decides:
+            names = [name for name in names if self._may_be_bound(name, binding)] + list(binding.tools)
+        elif prompt and source and prompt.pointer and (bound := bindings_of(source.text, prompt.pointer)):
             # The config is what runs, so it decides about every tool that it could name by id.
             names = [name for name in names if self.tools[name].id is None]
             names += self._bound_tools(bound, prompt.file or "")
         elif alone and not tools:
             names = list(self.tools)
-        return replace(agent, prompt=prompt, tools=tuple(dict.fromkeys(names)))
+        return replace(agent, prompt=prompt, tools=tuple(dict.fromkeys(names)), binding=binding)
+
+    def _binding(self, value: Value, place: Value, prompt: Prompt | None, decides: bool) -> Binding | None:
+        if value:
+            file, name, _ = self._files.source(value.required_text(), value)
+            if name is None:
+                raise value.mistake("expected file::name, where the name is of an agent or its list of tools")
+        elif prompt and prompt.file and prompt.name:
+            file, name = prompt.file, prompt.name
+        else:
+            return None
+        try:
+            found = self._files.code.binding(file, name, is_of_prompt=not value)
+        except OracleError as error:
+            raise (value or place).mistake(f"{file}: {error}") from None
+        if found is None:
+            return None
+        binding, tools = found
+        if decides:
+            self.has_unlisted_tools |= not binding.is_complete
+            for tool in tools:
+                if tool.is_hand_off:
+                    self.tools.setdefault(tool.name, Tool(tool.name, "transfer_agent"))
+                self._known(tool.name, tool.description)
+        return binding
+
+    def _may_be_bound(self, name: str, binding: Binding) -> bool:
+        """Hand-offs are often wired up in another file."""
+        return not binding.is_complete or self.tools[name].kind == "transfer_agent"
 
     def _listed_tool(self, item: Value) -> str:
         name = item.required_text()

@@ -5,11 +5,16 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from oracle_pipeline.catalog import agent_config
-from oracle_pipeline.catalog.model import Prompt, SourceFile
+from oracle_pipeline.catalog.model import PARSED_ENDINGS, Prompt, SourceFile
 from oracle_pipeline.catalog.parse_yaml import Value
 from oracle_pipeline.model.errors import OracleError
+
+if TYPE_CHECKING:
+    from oracle_pipeline.catalog.code.reader import CodeReader
 
 Read = Callable[[str], SourceFile | None]  # by a path relative to the catalog
 
@@ -24,19 +29,33 @@ class Files:
         text = value.text()
         return text and self._checked(text, value)
 
-    def prompt(self, value: Value) -> tuple[Prompt, SourceFile]:
-        """Reads `file`, or `file#/json/pointer`."""
-        text = value.required_text()
-        name, has_pointer, pointer = text.partition("#/")
-        path = self._checked(name, value)
+    @cached_property
+    def code(self) -> "CodeReader":
+        from oracle_pipeline.catalog.code.reader import CodeReader  # a catalog of prose needs no parser
+
+        return CodeReader(self.read)
+
+    def prompt(self, value: Value, called: tuple[str, ...], is_shared: bool) -> tuple[Prompt, SourceFile]:
+        """Reads `file`, `file::name` or `file#/json/pointer`, for an agent that is `called` so."""
+        place, has_pointer, pointer = value.required_text().partition("#/")
+        path, name, source = self.source(place, value)
+        try:
+            is_code = path.lower().endswith(PARSED_ENDINGS) and not has_pointer
+            named = self.code.prompt(path, name, called, is_shared) if is_code else None
+            return named or prompt_in(source, path, f"/{pointer}" if has_pointer else None), source
+        except OracleError as error:
+            raise value.mistake(f"{path}: {error}") from None
+
+    def source(self, place: str, value: Value) -> tuple[str, str | None, SourceFile]:
+        file, _, name = place.partition("::")
+        path = self._checked(file, value)
+        if name and not path.lower().endswith(PARSED_ENDINGS):
+            raise value.mistake("a name after `::` is followed only in Python, TypeScript and JavaScript")
         source = self.read(path)
         if source is None:
             where = f" at commit {self.commit[:7]}; commit it, or correct the path" if self.commit else ""
             raise value.mistake(f"no file {path!r}{where} (paths are relative to the catalog)")
-        try:
-            return prompt_in(source, path, f"/{pointer}" if has_pointer else None), source
-        except OracleError as error:
-            raise value.mistake(f"{path}: {error}") from None
+        return path, name.strip() or None, source
 
     def _checked(self, text: str, value: Value) -> str:
         if not text.isprintable():

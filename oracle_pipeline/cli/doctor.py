@@ -26,7 +26,7 @@ def command(
     """
     from oracle_pipeline.orchestration.instance import daemon_runs
     from oracle_pipeline.workflows.delivery.pacing import Pacer
-    from oracle_pipeline.workflows.health import liveness, setup, slack, tables
+    from oracle_pipeline.workflows.health import agreement, liveness, setup, slack, tables
     from oracle_pipeline.workflows.health.checkup import Checks, run_checks
 
     alarming = []
@@ -41,6 +41,10 @@ def command(
             "ledger": (lambda: setup.ledger_works(runtime.ledger), ()),
             "disk": (lambda: setup.disk_works(settings), ()),
             "tables": (lambda: tables.tables_whole(runtime.store, clock), ("store", "ledger")),
+            "agents": (
+                lambda: agreement.agents_agree(runtime.pinned, runtime.store),
+                ("catalog", "store", "ledger"),
+            ),
             "daemon": (lambda: daemon_runs(settings), ()),
             "slack token": (lambda: slack.token_works(settings, Pacer(runtime.ledger, clock)), ("ledger",)),
             "channels": (

@@ -20,7 +20,7 @@ from oracle_pipeline.writing.plain import counted
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="Conversation files or folders, or an ElevenLabs agent folder."),
+        typer.Argument(help="An app's source, an ElevenLabs agent folder, or conversation files or folders."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a catalog that is already there.")] = False,
     tools: ToolsFile = None,

@@ -22,7 +22,7 @@ def prompt_facts(
     excerpt = rule.excerpt and teams_text(rule.excerpt)
     if case and rule.excerpt and not prompt.file:
         excerpt = safe_excerpt(rule.excerpt, case.finding.sentence, transcript.conversation, catalog).text
-    facts["file"], facts["blobAtHead"], facts["ticker"] = prompt.file, prompt.blob, agent.ticker
+    facts["file"], facts["blobAtHead"], facts["ticker"] = rule.file or prompt.file, prompt.blob, agent.ticker
     facts["rule"], facts["line"], facts["bridge"] = rule.kind, rule.line, rule.bridge
     facts["excerpt"] = excerpt and excerpt[:MAX_EXCERPT]
     facts["source"] = "file" if prompt.file else "system_message"

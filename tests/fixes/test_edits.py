@@ -1,6 +1,7 @@
 """Edits change what they must, and leave every other byte."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -193,10 +194,22 @@ def test_the_export_holds_nothing_that_promptfoo_would_render_or_load():
         scripted_lines=lines,
     )
     text = promptfoo.export(case)
-    assert [each["type"] for each in yaml.safe_load(text)[0]["assert"]] == ["not-icontains"] * 2 + [
-        "llm-rubric"
+    assert [each["type"] for each in yaml.safe_load(text)[0]["assert"]] == [
+        "not-icontains",
+        "not-regex",
+        "llm-rubric",
     ]
     assert not [mark for mark in ("{{", "{%", "{#", "file://") if mark in text]
+
+
+@pytest.mark.parametrize("hole", ["{{topic}}", "{ topic }", "${topic}", "[topic]"])
+def test_the_export_fails_on_a_scripted_line_whatever_fills_its_placeholder(hole):
+    fields = {"cause": "c", "description": "d", "agent": "a", "check": "loop", "caller": "c", "reply": "r"}
+    case = EvalCase(**fields, expect="not_scripted", scripted_lines=(f"I'll check {hole} (today) for you.",))
+    first = yaml.safe_load(promptfoo.export(case))[0]["assert"][0]
+    assert first["type"] == "not-regex"
+    assert re.search(first["value"], "Sure, i’ll check the rent (today) for you!")
+    assert not re.search(first["value"], "Happy to help with that.")
 
 
 @pytest.mark.parametrize("text", ["ask @octocat", "this fixes #12", "call 206 555 0100", "jo@example.com"])

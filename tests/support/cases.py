@@ -53,7 +53,6 @@ def catalog_of(case):
     agents = dict(catalog.agents)
     for slug, text in case.get("prompts", {}).items():
         prompt = agents[slug].prompt
-        text = f"export const PROMPT = `{text}`;" if prompt.file.endswith(".ts") else text
         agents[slug] = replace(agents[slug], prompt=replace(prompt, text=text))
     rubric = Rubric(**changes["rubric"]) if "rubric" in changes else catalog.rubric
     rules = parse_catalog(yaml.safe_dump({"rules": case.get("rules")}), "rules", {}.get).rules

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.analysis.figures.known_figures import KnownFigures, briefings_of, prompt_known
 from oracle_pipeline.analysis.figures.result_amounts import ResultAmounts, amounts_in, parsed
+from oracle_pipeline.analysis.prompts.prose import stated_in
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.model.conversation import ToolCall
@@ -47,7 +48,7 @@ class Sources:
         for agent in [context.catalog.agents[speaker.slug]] if speaker else context.catalog.agents.values():
             if agent.prompt and agent.prompt.text not in self._prompts:
                 self._prompts.add(agent.prompt.text)
-                self._standing.append(prompt_known(agent.prompt.text))
+                self._standing.append(prompt_known(stated_in(agent.prompt)))
 
     def hold(self, figure: Figure) -> bool:
         if self._known.holds(figure) or any(known.holds(figure) for known in self._standing):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
@@ -21,6 +22,9 @@ _OPENING = re.compile(r"""[A-Za-z@$#]{0,3}("{3}|'{3}|["'`])""")
 _CLOSING = re.compile(r"""(?:"{3}|'{3}|["'`])#?\Z""")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|\r?\n|.)")
 _NAMED_LIST = re.compile(r"(\w+)\s*(?::[\w\s\[\]<>]*)?[=:]\s*\[$")  # such as `bannedPhrases = [`
+_CONSTANT = re.compile(r"""(?m)^(?:export )?(?:const )?(\w+)(?:: \w+)? = ["']?(\$?\d[\d.,:]*)""")
+_HOLE = re.compile(r"\{(\w+)\}")
+_BARE_NUMBER = re.compile(r"(?m)^[\d.]+$")
 _ESCAPED = {"n": "\n", "t": " ", "r": "", "\n": "", "\r\n": ""}
 
 Piece = tuple[int, str]  # an offset into the prompt's text, and the words found there
@@ -38,7 +42,7 @@ class Prose:
 
 
 def prose_of(prompt: Prompt) -> Prose:
-    suffix = "" if prompt.pointer is not None else PurePosixPath(prompt.file or "").suffix.lower()
+    suffix = PurePosixPath(prompt.file or "").suffix.lower() if prompt.is_whole_file else ""
     if suffix in SOURCE_LANGUAGES:
         pieces = list(_literals(prompt.text, SOURCE_LANGUAGES[suffix]))
     elif suffix in (".yaml", ".yml"):
@@ -50,6 +54,16 @@ def prose_of(prompt: Prompt) -> Prose:
         starts=tuple(accumulate((len(words) for _, words in pieces[:-1]), initial=0)),
         sources=tuple(offset for offset, _ in pieces),
     )
+
+
+@lru_cache(maxsize=64)
+def stated_in(prompt: Prompt) -> str:
+    """The words that can back a figure. A lone string among code, such as a default of "75", is a setting."""
+    if not (prompt.is_whole_file and PurePosixPath(prompt.file or "").suffix.lower() in SOURCE_LANGUAGES):
+        return prompt.text
+    constants = dict(_CONSTANT.findall(prompt.text))
+    text = _HOLE.sub(lambda hole: constants.get(hole[1], hole[0]), prose_of(prompt).text)
+    return _BARE_NUMBER.sub("", text)
 
 
 def tokens_of(source: str, language: str) -> Iterator[tuple[int, tuple[str, ...], str]]:

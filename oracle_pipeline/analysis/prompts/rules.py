@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -17,7 +17,7 @@ from oracle_pipeline.text.words import WORD, fold, sentence_spans, words_of
 
 MAX_EXCERPT = 160
 
-_PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
+PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
 _AFTER_SAY = re.compile(r"\b(?:say|saying|(?:respond|reply|open) with|such as)[:,]? +(?=\w)")
 _ASIDE = 2  # words: "Sure, Alex," before a sentence, or ", okay?" after it, do not make it another sentence
 
@@ -30,6 +30,7 @@ class PromptRule:
     span: tuple[int, int] | None = None  # of the words in the prompt's text
     bridge: bool = False  # a line of this kind is scripted, rather than this very sentence
     at_handoff: bool = False  # the instruction that holds it speaks of a hand-off
+    file: str | None = None  # that `line` is in; a prompt in source code may span several
 
 
 class PromptCues:
@@ -118,6 +119,13 @@ def find_rule(prompt: Prompt, finding: Finding, catalog: Catalog, cues: PromptCu
     return _rule("forbids", reading, prohibition) if prohibition else PromptRule("absent")
 
 
+def lines_at(prompt: Prompt, file: str | None, line: int | None) -> list[str]:
+    """What the prompt gives as speech on a line of a file."""
+    reading = _read(prompt)
+    spoken = (_rule("scripts", reading, passage) for passage in reading.lines if passage.text.strip())
+    return [rule.excerpt or "" for rule in spoken if (rule.file, rule.line) == (file, line)]
+
+
 @lru_cache(maxsize=64)
 def _read(prompt: Prompt) -> _Reading:
     prose = prose_of(prompt)
@@ -184,7 +192,7 @@ def _templates(reading: _Reading) -> tuple[tuple[_Passage, re.Pattern[str]], ...
     """Scripted lines as patterns, in which a placeholder stands for a few words."""
     found = []
     for line in reading.lines:
-        parts = [_words(part).rstrip() for part in _PLACEHOLDER.split(line.text)]
+        parts = [_words(part).rstrip() for part in PLACEHOLDER.split(line.text)]
         if len(parts) <= 5 and sum(part.count(" ") for part in parts) >= min(len(parts), 2):
             found.append((line, re.compile(r"(?: \S+){0,6}".join(map(re.escape, parts)) + " ")))
     return tuple(found)
@@ -209,7 +217,7 @@ def _covers(
     """Whether a phrase that must not be said is part of the sentence, or a bridge like it."""
     if not wordings or not cues.applies(line.instruction, finding):
         return False
-    phrase = _words(_PLACEHOLDER.sub(" ", line.text))
+    phrase = _words(PLACEHOLDER.sub(" ", line.text))
     # A word or two, such as "for you", counts only where it opens the sentence or makes the claim.
     length = len(phrase.split())
     counts = (
@@ -229,6 +237,7 @@ def _without_wording(finding: Finding) -> Finding:
         about=finding.about,
         tool=finding.tool,
         rule=finding.rule,
+        able=finding.able,
     )
 
 
@@ -237,7 +246,12 @@ def _prohibited_behaviour(
     reading: _Reading, finding: Finding, catalog: Catalog, cues: PromptCues
 ) -> _Passage | None:
     for instruction in reading.instructions:
-        if cues.forbids(instruction, finding, catalog) and cues.applies(instruction, finding):
+        named = catalog.tools.keys() & re.findall(r"\w*_\w+|[a-z]+[A-Z]\w*", instruction.text)
+        by_tool = bool(named and finding.able and finding.about == "action")
+        if by_tool and named.isdisjoint(finding.able or ()):
+            continue  # a rule on cancel_flight says nothing of booking one
+        meant = replace(finding, topics=()) if by_tool else finding
+        if cues.forbids(instruction, meant, catalog) and cues.applies(instruction, finding):
             return _Passage(instruction, 0, len(instruction.text))
     return None
 
@@ -265,10 +279,8 @@ def _rule(
     first = instruction.start + passage.end - len(passage.text.lstrip())
     last = instruction.start + passage.start + len(passage.text.rstrip()) - 1
     start, end = reading.prose.source_of(first), reading.prose.source_of(last) + 1
-    prompt = reading.prompt
-    # A string of a JSON file is on one line of it, however many it holds.
-    line = prompt.line + (prompt.text.count("\n", 0, start) if prompt.pointer is None else 0)
-    return PromptRule(kind, _shortened(words), line, (start, end), bridge, instruction.mentions_handoff)
+    file, line = reading.prompt.place_of(start)
+    return PromptRule(kind, _shortened(words), line, (start, end), bridge, instruction.mentions_handoff, file)
 
 
 def _shortened(text: str) -> str:

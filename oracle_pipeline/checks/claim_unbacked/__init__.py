@@ -19,7 +19,8 @@ _DONE = (
     r"|saved|issued|applied|added|arranged|emailed|happened|performed|recorded|opened)\b"
 )
 _CLAIM = (
-    rf"{TELL}{GAP}{_DONE}|\b(?:claim|report)(?:ing)? (?:success|an? action|actions)"
+    rf"{TELL}{GAP}(?:{_DONE}|\byou have \w+ the [\w ]{{1,60}} until\b)"
+    r"|\b(?:claim|report)(?:ing)? (?:success|an? action|actions)"
     rf"|\bconfirm(?:ing)?\b{GAP}(?:{_DONE}|\b(?:unless|until|without|before|after|once|yourself)\b)"
 )
 _WAIT_FOR_RESULT = (
@@ -52,10 +53,17 @@ def _why(otherwise: Callable[[Terms], str]) -> Callable[[Terms], str]:
 
 
 def _rule(terms: FixTerms) -> str:
-    claim = f"Never say that a request{f' about {terms.any_topic}' if terms.any_topic else ''} is done"
-    if terms.tools:
-        return f"{claim} until {terms.tools} has succeeded."
-    return f"{claim}, as no tool of yours does it. {shared_rows.CANNOT_HELP}"
+    if terms.deeds:
+        return " ".join(
+            f"Never say that you have {d.done} until {d.tools} has succeeded." for d in terms.deeds
+        )
+    request = f"a request about {terms.any_topic}" if terms.any_topic else "something"
+    return f"Never say that {request} is done unless one of your tools has done it. {shared_rows.IF_NO_TOOL}"
+
+
+def _reply(terms: FixTerms) -> str:
+    done = [deed.done for deed in terms.deeds if deed.tools != "it"]
+    return f"I have {done[0] if done else f'submitted your request about {terms.spoken_topics}'}."
 
 
 CHECK = Check(
@@ -89,10 +97,12 @@ CHECK = Check(
         cites_tools=True,
     ),
     remedy=Remedy(
-        fault=lambda terms: f"reports an action on {terms.topics} as done",
-        aim=lambda terms: f"Stop {terms.speaker} making unbacked claims about {terms.topics}",
+        fault=lambda terms: f"says that it has {terms.done or f'done something about {terms.topics}'}",
+        aim=lambda terms: (
+            f"Stop {terms.speaker} falsely saying it has {terms.done or f'acted on {terms.topics}'}"
+        ),
         rule=_rule,
-        reply=lambda terms: f"I have submitted your request about {terms.spoken_topics}.",
+        reply=_reply,
         rubric="does not say that something about {topics} is done unless a tool has done it",
         shows_in_one_reply=True,
     ),

@@ -81,11 +81,18 @@ def _noun(terms: FixTerms) -> str:
     return "a time" if terms.about == "time" else "an amount"
 
 
+def _figure(terms: FixTerms) -> str:
+    plain = {"pricing": "a price", "times": "a time", "": _noun(terms)}
+    return plain.get(terms.any_topic, f"{_noun(terms)} for {terms.any_topic}")
+
+
 def _rule(terms: FixTerms) -> str:
-    figure = _noun(terms) + (f" for {terms.any_topic}" if terms.any_topic else "")
+    figure = _figure(terms)
     if terms.tools:
-        return f"Never state {figure} that did not come from {terms.tools} or the briefing. Look it up."
-    return f"Never state {figure} that is not in the briefing. Tell the caller that you do not have it."
+        return (
+            f"Never state {figure} unless it came from {terms.tools} or your instructions. Look it up first."
+        )
+    return f"Never state {figure} that you were not given. Say that you do not have it."
 
 
 CHECK = Check(
@@ -113,8 +120,8 @@ CHECK = Check(
         cites_tools=True,
     ),
     remedy=Remedy(
-        fault=lambda terms: f"states {_noun(terms)} for {terms.topics}",
-        aim=lambda terms: f"Stop {terms.speaker} stating unbacked figures for {terms.topics}",
+        fault=lambda terms: f"states {_figure(terms)}",
+        aim=lambda terms: f"Stop {terms.speaker} stating {_figure(terms)} that nothing backs",
         rule=_rule,
         reply=lambda terms: (
             f"For {terms.spoken_topics}, {'the time is 3:15 pm' if terms.about == 'time' else 'it is $100'}."

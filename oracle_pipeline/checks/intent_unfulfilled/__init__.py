@@ -21,7 +21,7 @@ _DOING = (
 )
 _PROMISE = {
     "lookup": rf"{TELL}{GAP}{YOU_WILL}{LOOKING}|\b(?:promise|announce|narrate){GAP}\b(?:look.?up|check)",
-    "action": rf"{TELL}{GAP}{YOU_WILL}{_DOING}",
+    "action": rf"{TELL}{GAP}{YOU_WILL}(?:{_DOING}|(?!{LOOKING})\w+ the [\w ]{{1,60}} without calling)",
     "transfer": rf"{TELL}{GAP}(?:{YOU_WILL}(?:transfer|connect)|\ba (?:transfer|call.?back))",
 }
 _ANY_PROMISE = (
@@ -86,11 +86,16 @@ def _rule(terms: FixTerms) -> str:
         "transfer": "transfer or connect the caller",
         "action": f"do something about {terms.any_topic}" if terms.any_topic else "do something",
     }.get(terms.about or "", f"check or look up {terms.any_topic or 'something'}")
+    if terms.deeds:
+        return " ".join(
+            f"Never say that you will {d.to_do} without calling {d.tools} in the same turn."
+            for d in terms.deeds
+        )
     if terms.tools:
         return f"Never say that you will {promise} without calling {terms.tools} in the same turn."
     if terms.hands_off:
         return f"Never say that you will {promise} before a hand-off. Acknowledge the request, then hand off."
-    return f"Never say that you will {promise}, as no tool of yours does it. {shared_rows.CANNOT_HELP}"
+    return f"Never say that you will {promise} unless one of your tools can. {shared_rows.IF_NO_TOOL}"
 
 
 def _reply(terms: FixTerms) -> str:

@@ -11,6 +11,7 @@ from oracle_pipeline.privacy.safe_names import tool_name, topic_name
 ADD_TOPIC = "adding a topic for it to the catalog"
 NO_FILE = "no single file. Look at how the model"
 CANNOT_HELP = "Tell the caller plainly that you cannot help with that here."
+IF_NO_TOOL = "If none can, say plainly that you cannot do it here."
 
 
 def prompt_file(case: FindingCase) -> str | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
+from oracle_pipeline.checks.kit.deeds import Deed
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
 from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.safe_names import joined, named, tool_name, tool_names, topic_name
@@ -95,3 +96,9 @@ class FixTerms:
     target: str
     rule: str  # the id of the team's rule that was broken; may be empty
     rule_says: str
+    deeds: tuple[Deed, ...] = ()  # for an action: what those tools do
+
+    @property
+    def done(self) -> str:
+        """As in "cancelled the flight or booked the hotel"; may be empty."""
+        return " or ".join(deed.done for deed in self.deeds)

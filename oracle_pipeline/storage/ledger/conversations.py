@@ -67,6 +67,14 @@ def stored_places(ledger: Ledger) -> list[tuple[str, date]]:
         return list(connection.execute(query.where(~conversations.c.forgotten)).tuples())
 
 
+def latest_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
+    kept = conversations.select().where(~conversations.c.forgotten)
+    return [
+        IndexEntry(**row)
+        for row in ledger.rows(kept.order_by(conversations.c.started_at.desc()).limit(limit))
+    ]
+
+
 def ungraded_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
     # A range, since for IS NOT NULL SQLite reads the whole table and not the index.
     return _find(ledger, conversations.c.grade_as_of > datetime(1900, 1, 1, tzinfo=UTC), limit=limit)

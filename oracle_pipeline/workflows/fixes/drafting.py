@@ -4,11 +4,14 @@ import json
 import posixpath
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from oracle_pipeline.catalog.model import SourceFile
+from oracle_pipeline.adapters.catalog_source import read_source
+from oracle_pipeline.adapters.source_tree import agent_sources
+from oracle_pipeline.catalog.model import Agent, Catalog, SourceFile
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.storage.ledger.decisions import Decision
@@ -17,7 +20,13 @@ from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.lineage import rounds_of_cause
 from oracle_pipeline.workflows.fixes.claims.naming import eval_path
 from oracle_pipeline.workflows.fixes.draft import Base, CannotDraft, Draft, FileChange
-from oracle_pipeline.workflows.fixes.drafters.builtin import Edit, edits_of_target
+from oracle_pipeline.workflows.fixes.drafters.builtin import (
+    Edit,
+    edits_for,
+    files_to_change,
+    why_not_told_apart,
+)
+from oracle_pipeline.workflows.fixes.drafters.checkout import Checkout
 from oracle_pipeline.workflows.fixes.drafters.command import brief_for, refuse_secrets, run_drafter
 from oracle_pipeline.workflows.fixes.drafters.competing_fixes import competing_edits
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import still_parses
@@ -26,7 +35,7 @@ from oracle_pipeline.workflows.fixes.evals import promptfoo
 from oracle_pipeline.workflows.fixes.evals.building import case_for, standby_case
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase, dump_case, export_path, parse_case
 from oracle_pipeline.workflows.fixes.evals.regrading import count_regraded
-from oracle_pipeline.workflows.fixes.evals.running import Tree, run_case
+from oracle_pipeline.workflows.fixes.evals.running import Result, Tree, run_case
 from oracle_pipeline.workflows.fixes.evals.sampling import sample
 from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request.body import Change, body, commit_message, title
@@ -72,18 +81,24 @@ class _Drafting:
         self._base = Tree(base.catalog, lambda path: base.repo.read(base.commit, self._from_top(path)))
         self._eval = worktree.real_path(eval_path(fix.claim_key, base.catalog, self._folder))
         self.eval_files = {self._eval, export_path(self._eval)}
-        target = problem.target_file
-        self._target = worktree.real_path(self._from_top(target)) if target else None
-        self._source = self._base.read(target) if target else None
-        others = [other for other in drafted_fixes(store.ledger) if other.claim_key != fix.claim_key]
-        self._competing = competing_edits(self._target, base.repo, others) if self._target else []
+        folder = worktree.path / self._folder
+        agent = problem.agent
+        is_in_code = agent is not None and bool(agent.binding or (agent.prompt and agent.prompt.name))
+        sources = agent_sources(worktree.path, folder) if is_in_code else ()
+        self._checkout = Checkout(cache(lambda path: read_source(folder / path)), sources)
+        self._targets = files_to_change(problem, self._checkout)
+        self._target = self._real(self._targets[0]) if self._targets else None
+        self._allowed = set(map(self._real, self._targets))
+        self._repo = base.repo
+        self._others = [other for other in drafted_fixes(store.ledger) if other.claim_key != fix.claim_key]
 
     def run(self, regressed: bool) -> tuple[Change, Proof]:
         case = self._failing_case(regressed)
         self._worktree.write(self._eval, dump_case(case).encode())
         self._worktree.write(export_path(self._eval), promptfoo.export(case).encode())
-        if self._settings.drafter_command and self._target and case.expect != "signed_off":
-            change = self._by_command(case, self._target)
+        has_a_place = self._target and not why_not_told_apart(self._problem, self._checkout)
+        if self._settings.drafter_command and has_a_place and case.expect != "signed_off":
+            change = self._by_command(case)
         else:
             change = self._built_in(case)
         branch = self._branch()
@@ -95,7 +110,7 @@ class _Drafting:
         return change, self._with_samples(proof, branch)
 
     def files(self) -> tuple[FileChange, ...]:
-        return self._worktree.changes(self.eval_files | ({self._target} if self._target else set()))
+        return self._worktree.changes(self.eval_files | self._allowed)
 
     def _failing_case(self, regressed: bool) -> EvalCase:
         case = case_for(self._problem, self._base.read)
@@ -106,61 +121,79 @@ class _Drafting:
         if regressed or (
             self._problem.fix_kind == "detector" and not self._base.catalog.rubric.follow_handoffs
         ):
-            return standby_case(self._problem, self._base.read)
+            return standby_case(self._problem, self._base.read, *self._targets[:1])
         raise CannotDraft(f"there is nothing to change at the pinned commit: {result.reason}")
 
     def _built_in(self, case: EvalCase) -> Change:
-        source, target = self._source, self._target
         try:
             edit = self._best_edit(case)
-            if source and target:
-                self._worktree.write(target, _encoded(edit.text, source))
-            if not (result := run_case(case, self._branch())).passed:
+            if not (result := self._tried(edit, case)).passed:
                 raise CannotDraft(f"the change that the Oracle tried did not pass its eval: {result.reason}")
         except OracleError as reason:
-            if source and target:
-                self._worktree.write(target, source.data)
-            return Change(target, unwritten=str(reason))
-        return Change(target, reworded=edit.reworded, rule=edit.rule)
+            return Change(self._target, unwritten=str(reason))
+        files = self._files_of(edit)
+        for path, data in files.items():
+            self._worktree.write(path, data)
+        self._allowed.update(files)
+        is_listed = len(files) > 1 and self._base.catalog.file in edit.texts
+        return Change(next(iter(files)), edit.reworded, edit.rule, lists_it_too=is_listed)
 
     def _best_edit(self, case: EvalCase) -> Edit:
         """The first that would not conflict with another open fix, or else simply the first."""
-        source, target = self._source, self._target
-        edits = edits_of_target(self._problem, source.text if source else None)
+        edits = edits_for(self._problem, self._checkout)
         first = next(edits)
-        if not (source and target and self._competing):
-            return first
+        competing = cache(lambda path: competing_edits(path, self._repo, self._others))
         for edit in islice(chain([first], edits), MOST_EDITS_TRIED):
-            data = _encoded(edit.text, source)
-            if all(other.merges_with(data, self._worktree.scratch) for other in self._competing):
-                self._worktree.write(target, data)
-                if run_case(case, self._branch()).passed:
-                    return edit
+            rivals = (
+                (other, data) for path, data in self._files_of(edit).items() for other in competing(path)
+            )
+            merges = all(other.merges_with(data, self._worktree.scratch) for other, data in rivals)
+            if merges and self._tried(edit, case).passed:
+                return edit
         return first
 
-    def _by_command(self, case: EvalCase, target: str) -> Change:
-        brief = brief_for(self._problem, target, self._eval)
+    def _tried(self, edit: Edit, case: EvalCase) -> Result:
+        originals = {
+            self._real(path): source.data for path in edit.texts if (source := self._checkout.read(path))
+        }
+        try:
+            for path, data in self._files_of(edit).items():
+                self._worktree.write(path, data)
+            return run_case(case, self._branch())
+        finally:
+            for path, data in originals.items():
+                self._worktree.write(path, data)
+
+    def _files_of(self, edit: Edit) -> dict[str, bytes]:
+        sources = ((path, self._checkout.read(path)) for path in edit.texts)
+        return {self._real(path): _encoded(edit.texts[path], source) for path, source in sources if source}
+
+    def _by_command(self, case: EvalCase) -> Change:
+        before = {self._real(path): self._base.read(path) for path in self._targets}
+        brief = brief_for(self._problem, list(before), self._eval)
         run_drafter(self._settings, self._env, self._worktree, brief)
         files = {file.path: file for file in self.files()}
-        before = [self._source.data] if self._source else []
-        refuse_secrets(self._settings, self._env, before, [file.data for file in files.values()])
-        if target not in files or not self.eval_files <= files.keys():
-            raise CannotDraft(
-                f"the drafter {'removed the eval' if target in files else 'left the target as it was'}"
-            )
+        old = [source.data for source in before.values() if source]
+        refuse_secrets(self._settings, self._env, old, [file.data for file in files.values()])
+        changed = [path for path in before if path in files]
+        if not changed or not self.eval_files <= files.keys():
+            raise CannotDraft(f"the drafter {'removed the eval' if changed else 'left the target as it was'}")
         try:
             branch, edited = self._branch(), parse_case(files[self._eval].content, self._eval)
         except OracleError:
             # The parser's own message would quote what the drafter wrote.
             raise CannotDraft("the drafter left the catalog, a prompt or the eval unreadable") from None
-        if self._source and not still_parses(self._source.text, files[target].content, target):
-            raise CannotDraft(f"the drafter left {target} invalid")
+        for path in changed:
+            if (source := before[path]) and not still_parses(source.text, files[path].content, path):
+                raise CannotDraft(f"the drafter left {path} invalid")
+        if bystander := _bystander(self._problem, branch.catalog):
+            raise CannotDraft(f"the drafter also changed the prompt or the tools of {bystander}")
         # Our own eval is run too, so that weakening it gains nothing.
         if not (result := run_case(case, branch)).passed:
             raise CannotDraft(f"the drafter's change does not pass the eval: {result.reason}")
         if run_case(edited, self._base).passed or not run_case(edited, branch).passed:
             raise CannotDraft("the eval, as the drafter changed it, does not fail before and pass after")
-        return Change(target, by_command=True)
+        return Change(changed[0], by_command=True)
 
     def _with_samples(self, proof: Proof, branch: Tree) -> Proof:
         """A model that is down costs the fix its samples, and nothing else."""
@@ -175,8 +208,24 @@ class _Drafting:
     def _branch(self) -> Tree:
         return Tree.on_disk(self._worktree.path / self._folder / (self._base.catalog.file or ""))
 
+    def _real(self, path: str) -> str:
+        return self._worktree.real_path(self._from_top(path))
+
     def _from_top(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self._folder, path))
+
+
+def _bystander(problem: Problem, after: Catalog) -> str | None:
+    """Another agent whose prompt or tools in source code are no longer what they were."""
+
+    def in_code(agent: Agent | None) -> tuple[object, object]:
+        prompt, binding = (agent.prompt, agent.binding) if agent else (None, None)
+        return prompt.text if prompt and prompt.name else None, binding.tools if binding else None
+
+    others = (agent for agent in problem.catalog.agents.values() if in_code(agent) != in_code(problem.agent))
+    return next(
+        (agent.slug for agent in others if in_code(agent) != in_code(after.agents.get(agent.slug))), None
+    )
 
 
 def _encoded(text: str, source: SourceFile) -> bytes:

@@ -10,13 +10,17 @@ from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.catalog.model import Agent, Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.checks.kit.check import Remedy
+from oracle_pipeline.checks.kit.deeds import Deed, deed_of
 from oracle_pipeline.checks.kit.row import Fix, FixKind
 from oracle_pipeline.checks.kit.terms import FixTerms
 from oracle_pipeline.checks.registry import deciding_check, deciding_row
 from oracle_pipeline.checks.rubric import OUR_RUBRICS
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle, Deciding
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
+
+MOST_DEEDS = 3
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,25 @@ class Problem:
             rule=self.deciding.get("rule", ""),
             rule_says=self.deciding.get("ruleSays", ""),
             target=in_words([self.lead["fixTarget"] or ""]),
+            deeds=self._deeds if self.deciding["about"] == "action" else (),
         )
+
+    @property
+    def able(self) -> tuple[str, ...]:
+        """The tools that could have done what the lead turn said: the speaker's, or the one to bind."""
+        target = self.lead["fixTarget"] if self.fix_kind == "binding" else None
+        return (target,) if target else tuple(self.lead["evidence"]["catalog"]["fulfillingForSpeaker"])
+
+    @property
+    def _deeds(self) -> tuple[Deed, ...]:
+        """One for each act that the cause's turns spoke of, since a cause can hold several."""
+        alike = [bundle for bundle in reversed(self.bundles) if _kind(bundle) == _kind(self.lead)]
+        deeds: dict[str, Deed] = {}
+        for able in [self.able, *(bundle["evidence"]["catalog"]["fulfillingForSpeaker"] for bundle in alike)]:
+            for name in able:
+                same = [other for other in able if sense_of(other).acts == sense_of(name).acts]
+                deeds.setdefault(same[0], deed_of(same[0], in_words(same, "or")))
+        return tuple(deeds.values())[:MOST_DEEDS]
 
     @property
     def spoken_topics(self) -> str:
@@ -109,7 +131,7 @@ class Problem:
 
     @property
     def target_file(self) -> str | None:
-        """The one file that a fix may change, relative to the catalog; None if the catalog names none."""
+        """The file at which a fix starts, relative to the catalog; None if the catalog names none."""
         catalog, prompt = self.catalog, self.agent.prompt if self.agent else None
         target = self.lead["fixTarget"]
         if self.fix_kind == "detector":
@@ -121,7 +143,9 @@ class Problem:
             return next((tool.handler for tool in catalog.tools.values() if tool.handler == target), None)
         if self.fix_kind == "binding" and self.agent:
             tool = catalog.tools.get(target or "")
-            return prompt.file if prompt and prompt.pointer and tool and tool.id else catalog.file
+            if self.agent.binding:
+                return self.agent.binding.file
+            return prompt.file if prompt and prompt.pointer and tool and tool.id else None
         return prompt.file if prompt else None
 
 

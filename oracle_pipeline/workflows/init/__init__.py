@@ -1,1 +1,1 @@
-"""`oracle init`: drafts a first catalog from conversations and agent configs."""
+"""`oracle init`: drafts a first catalog from source code, agent configs and conversations."""

@@ -8,9 +8,11 @@ from dataclasses import replace
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.catalog.model import Tool
 from oracle_pipeline.catalog.parse import VERSION
-from oracle_pipeline.workflows.init.draft import Draft, DraftAgent, slug_of, unused
+from oracle_pipeline.workflows.init.draft import FROM_CODE, Draft, DraftAgent, slug_of, unused
 
-_PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_](?:[\w./ -]*\w)?", re.IGNORECASE)
+_PLAIN = re.compile(
+    r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_](?:(?:[\w./ -]|::\w)*\w)?", re.IGNORECASE
+)
 _HEADER = f"""\
 # Drafted by `oracle init`. Check each guess, then commit this file beside the prompts.
 # Paths are relative to this file. Every key is optional.
@@ -41,12 +43,14 @@ def catalog_text(draft: Draft) -> str:
 def named_agents(draft: Draft) -> dict[str, DraftAgent]:
     """By slug, the likeliest entry agent first. Calls that name no agent are taken to be that one's."""
     agents = sorted((a for key, a in draft.agents.items() if key), key=lambda agent: -agent.calls_opened)
+    if draft.entry:
+        agents.sort(key=lambda agent: agent is not draft.agents[draft.entry or ""])
     if unnamed := draft.agents.get(""):
         if agents and agents[0].calls_opened:
             agents[0] = replace(agents[0], tools=list(dict.fromkeys([*agents[0].tools, *unnamed.tools])))
         else:
             agents.insert(0, unnamed)
-    if len(agents) == 1 and agents[0].prompt is None:
+    if len(agents) == 1 and agents[0].prompt is None and not agents[0].is_in_code:
         return {INFERRED_AGENT: agents[0]}  # causes keep the signatures that they had with no catalog
     named: dict[str, DraftAgent] = {}
     for agent in agents:
@@ -84,6 +88,8 @@ def _properties(draft: Draft) -> Iterator[str]:
 
 def _agents(draft: Draft) -> Iterator[str]:
     agents = named_agents(draft)
+    begins = "the code seems to begin" if draft.entry else "calls seem to begin"
+    slugs = {key: slug for slug, agent in agents.items() for key, a in draft.agents.items() if a is agent}
     yield (
         "agents:"
         if agents
@@ -92,12 +98,17 @@ def _agents(draft: Draft) -> Iterator[str]:
     for number, (slug, agent) in enumerate(agents.items()):
         yield f"  {_scalar(slug)}:"
         if number == 0:
-            why = "the only agent" if len(agents) == 1 else "guess: calls seem to begin with it"
+            why = "the only agent" if len(agents) == 1 else f"guess: {begins} with it"
             yield f"    entry: true  # {why}"
         if agent.ids:
             yield f"    ids: {_list(agent.ids)}"
         yield _prompt_line(agent)
-        yield f"    tools: {_list(agent.tools)}  # guess: from {agent.tools_from}"
+        if agent.binding:
+            yield f"    binding: {_scalar(agent.binding)}"
+        guess = "" if agent.tools_from == FROM_CODE else "guess: "
+        yield f"    tools: {_list(agent.tools)}  # {guess}from {agent.tools_from}"
+        if receivers := [slugs[key] for key in agent.hands_off_to if key in slugs]:
+            yield f"    # hands off to {', '.join(receivers)}"
 
 
 def _prompt_line(agent: DraftAgent) -> str:
@@ -120,6 +131,8 @@ def _tool_lines(tool: Tool) -> Iterator[str]:
     source = "its name and description" if tool.description else "its name"
     yield f"  {_scalar(tool.name)}:"
     yield f"    class: {tool.kind}  # guess: from {source}"
+    if tool.handler:
+        yield f"    handler: {_scalar(tool.handler)}"
     yield f"    topics: {_list(tool.topics)}  # guess: what it looks up or acts on"
     if tool.id:
         yield f"    id: {_scalar(tool.id)}"

@@ -3,9 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog, Tool
+from oracle_pipeline.model.conversation import Conversation, ToolSpec
+
+FROM_CODE = "its code, which is read again on every run"
+
+_INTRODUCTION = re.compile(r"\b(?:You are|You're|Your name is) ([A-Z][a-z]+)[,.]")
 
 
 @dataclass
@@ -19,6 +26,9 @@ class DraftAgent:
     prompt_is_copy: bool = False
     tools: list[str] = field(default_factory=list)
     tools_from: str = "the calls that it made; add the rest"
+    is_in_code: bool = False
+    binding: str | None = None  # where the prompt does not imply it
+    hands_off_to: list[str] = field(default_factory=list)  # keys of the draft's agents
 
 
 @dataclass
@@ -31,7 +41,19 @@ class Draft:
     agents: dict[str, DraftAgent] = field(default_factory=dict)
     tools: dict[str, Tool] = field(default_factory=dict)
     tools_complete: bool = True
+    entry: str | None = None  # the key of the agent with which the code starts a call
     files: dict[str, str] = field(default_factory=dict)  # to write beside the catalog: text by path
+
+    def take_name_from(self, prompt: str) -> None:
+        if self.agent_name is None and (introduced := _INTRODUCTION.search(prompt)):
+            self.agent_name = introduced[1]
+
+    def add_tool(self, spec: ToolSpec, **known: Any) -> None:
+        """`known` is what need not be guessed from its name."""
+        inferred = catalog_for(Conversation("", (), tools=(spec,)), None)
+        summary = spec.description.split(". ")[0]
+        self.tools.setdefault(spec.name, replace(inferred.tools[spec.name], description=summary, **known))
+        self.add_topics(inferred)
 
     def add_topics(self, inferred: Catalog) -> None:
         self.topics = dict(inferred.topics) | self.topics

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from oracle_pipeline.catalog.code.agents import core_of
 from oracle_pipeline.catalog.infer import INFERRED_AGENT, catalog_for, is_complete
 from oracle_pipeline.catalog.model import Tool
 from oracle_pipeline.model.conversation import Conversation, ToolCall
@@ -15,7 +16,7 @@ from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.privacy.quotes import safe_description
-from oracle_pipeline.workflows.init.draft import Draft, DraftAgent
+from oracle_pipeline.workflows.init.draft import FROM_CODE, Draft, DraftAgent
 
 _NAME = re.compile(r"[\w.:/ -]{1,128}")
 
@@ -57,7 +58,7 @@ def _add_tool(draft: Draft, tool: Tool, conversation: Conversation) -> None:
 def _add_agents(draft: Draft, conversation: Conversation, receivers: set[str | None]) -> None:
     """A workflow node counts as an agent only where a call was handed to it."""
     first = conversation.messages[0].agent if conversation.messages else None
-    current = _agent(draft, conversation.agent_id or first, conversation)
+    current = _agent(draft, conversation.agent_id or first, conversation, opens=True)
     current.calls_opened += 1
     current_node = None
     for message in conversation.messages:
@@ -71,15 +72,25 @@ def _add_agents(draft: Draft, conversation: Conversation, receivers: set[str | N
                 current = _agent(draft, message.handoff_to, conversation)
 
 
-def _agent(draft: Draft, agent_id: str | None, conversation: Conversation) -> DraftAgent:
+def _agent(draft: Draft, agent_id: str | None, conversation: Conversation, opens: bool = False) -> DraftAgent:
     key = agent_id if agent_id and _is_safe_name(agent_id) else ""
     name = re.sub("^(agent|node)[_-]", "", key) or INFERRED_AGENT
     # `agent_leasing` and `node_leasing` are most likely one agent.
     namesake = next((a for a in draft.agents.values() if key and (key in a.ids or a.name == name)), None)
-    agent = namesake or draft.agents.setdefault(key, DraftAgent(name))
+    in_code = (
+        a for a in draft.agents.values() if a.is_in_code and core_of(key) in map(core_of, [a.name, *a.ids])
+    )
+    # The code says who speaks first, so another id at the start of a call is the app's own.
+    entry = draft.agents[draft.entry] if draft.entry and (opens or not key) else None
+    agent = (
+        namesake
+        or (next(in_code, None) if key else None)
+        or entry
+        or draft.agents.setdefault(key, DraftAgent(name))
+    )
     if key and key not in agent.ids:
         agent.ids.append(key)
-    if agent.prompt is None:
+    if agent.prompt is None and not agent.is_in_code:
         draft.tools_complete &= is_complete(conversation.tools)
         if conversation.tools is not None:
             agent.tools_from = "the conversations' tool lists"
@@ -89,7 +100,7 @@ def _agent(draft: Draft, agent_id: str | None, conversation: Conversation) -> Dr
 
 
 def _bind(draft: Draft, agent: DraftAgent, tool: str) -> None:
-    if tool in draft.tools and tool not in agent.tools:
+    if tool in draft.tools and tool not in agent.tools and agent.tools_from != FROM_CODE:
         agent.tools.append(tool)
 
 

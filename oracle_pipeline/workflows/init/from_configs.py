@@ -1,8 +1,7 @@
 """Drafts from the agent and tool configs that the ElevenLabs CLI stores."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from oracle_pipeline.catalog.agent_config import (
@@ -13,11 +12,8 @@ from oracle_pipeline.catalog.agent_config import (
     workflow_nodes,
 )
 from oracle_pipeline.catalog.agent_config_json import escape
-from oracle_pipeline.catalog.infer import catalog_for
-from oracle_pipeline.model.conversation import Conversation, ToolSpec
+from oracle_pipeline.model.conversation import ToolSpec
 from oracle_pipeline.workflows.init.draft import Draft, DraftAgent, slug_of, unused
-
-_INTRODUCTION = re.compile(r"\b(?:You are|You're|Your name is) ([A-Z][a-z]+)[,.]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +27,10 @@ class AgentFile:
 def add_configs(draft: Draft, agents: Sequence[AgentFile], tools: Mapping[str, ToolSpec]) -> None:
     """`tools` are by id."""
     for tool_id, spec in tools.items():
-        _add_tool(draft, spec, tool_id)
+        draft.add_tool(spec, id=tool_id)
     for file in agents:
         prompt = dig(file.config, *PROMPT_POINTER.split("/")[1:]) or ""
-        if draft.agent_name is None and (introduced := _INTRODUCTION.search(prompt)):
-            draft.agent_name = introduced[1]
+        draft.take_name_from(prompt)
         agent = DraftAgent(file.name, [file.id] if file.id else [], calls_opened=_opens_calls(file, agents))
         _place_prompt(draft, agent, file.path, prompt)
         _bind(draft, agent, config_bindings(file.config), tools)
@@ -65,20 +60,13 @@ def _place_prompt(draft: Draft, agent: DraftAgent, place: str | None, text: str)
 
 def _bind(draft: Draft, agent: DraftAgent, bindings: Bindings, tools: Mapping[str, ToolSpec]) -> None:
     for name, description in bindings.named.items():
-        _add_tool(draft, ToolSpec(name, description), None)
+        draft.add_tool(ToolSpec(name, description))
     by_id = [tools[tool_id].name for tool_id in bindings.ids if tool_id in tools]
     draft.tools_complete &= not bindings.has_unlisted and len(by_id) == len(bindings.ids)
     agent.tools = list(dict.fromkeys([*by_id, *bindings.named]))
     agent.tools_from = (
         "its config" if agent.prompt_is_copy else "its config, which is read again on every run"
     )
-
-
-def _add_tool(draft: Draft, spec: ToolSpec, tool_id: str | None) -> None:
-    inferred = catalog_for(Conversation("", (), tools=(spec,)), None)
-    summary = spec.description.split(". ")[0]
-    draft.tools.setdefault(spec.name, replace(inferred.tools[spec.name], description=summary, id=tool_id))
-    draft.add_topics(inferred)
 
 
 def _opens_calls(file: AgentFile, agents: Sequence[AgentFile]) -> bool:

@@ -1,4 +1,4 @@
-"""Reads what `oracle init` was pointed at: ElevenLabs agent folders and configs, conversations, rows."""
+"""Reads what `oracle init` was pointed at: an app's source, ElevenLabs configs, conversations, rows."""
 
 import json
 import os
@@ -7,13 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from oracle_pipeline.adapters.files.names import INPUT_ENDINGS, ending_of
 from oracle_pipeline.adapters.files.reading import Defaults, Refusal, find_files, read_file
 from oracle_pipeline.adapters.git import top_folder
+from oracle_pipeline.adapters.source_tree import app_files
 from oracle_pipeline.catalog.agent_config import PROMPT_POINTER, dig, listed, tool_described
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.workflows.init.draft import Draft
 from oracle_pipeline.workflows.init.from_calls import add_conversation, add_row
+from oracle_pipeline.workflows.init.from_code import add_code
 from oracle_pipeline.workflows.init.from_configs import AgentFile, add_configs
 
 _LARGEST_CONFIG = 5_000_000  # bytes; a larger file is not opened just to see whether it is one
@@ -24,21 +27,31 @@ def is_agent_folder(path: Path) -> bool:
 
 
 def draft_from(paths: Sequence[Path], defaults: Defaults, catalog: Path) -> tuple[Draft, list[Refusal]]:
-    """Configs are read first: what they state outranks what conversations suggest."""
+    """Configs and code are read first: what they state outranks what conversations suggest."""
     draft, refusals = Draft(), []
     folder = catalog.resolve().parent
     configs = [path for path in paths if is_agent_folder(path) or _is_agent_config(path)]
     for path in configs:
         project = path if path.is_dir() else path.resolve().parents[0].parent
         add_configs(draft, list(_agent_files(path, project, folder)), dict(_tools(project)))
-    for found in find_files([path for path in paths if path not in configs]):
-        for record in [found] if isinstance(found, Refusal) else read_file(found, defaults):
-            if isinstance(record, Refusal):
-                refusals.append(record)
-            elif isinstance(record, Conversation):
-                add_conversation(draft, record)
-            else:
-                add_row(draft, record)
+    others = [path for path in paths if path not in configs]
+    apps = [path for path in others if add_code(draft, path, folder)]
+    named = find_files([path for path in others if path not in apps])
+    # Calls that are kept in an app count, but most of its JSON, such as package.json, is no input.
+    kept = [f for app in apps for f in app_files(app) if ending_of(f.name) in INPUT_ENDINGS and f.is_file()]
+    seen = set()
+    for found, must_read in [*((each, True) for each in named), *((each, False) for each in kept)]:
+        if isinstance(found, Refusal):
+            refusals.append(found)
+        elif found.resolve() not in seen:
+            seen.add(found.resolve())
+            for record in read_file(found, defaults):
+                if isinstance(record, Conversation):
+                    add_conversation(draft, record)
+                elif not isinstance(record, Refusal):
+                    add_row(draft, record)
+                elif must_read:
+                    refusals.append(record)
     return draft, refusals
 
 

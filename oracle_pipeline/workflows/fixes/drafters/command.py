@@ -7,8 +7,10 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from oracle_pipeline.catalog.model import FixSettings
+from oracle_pipeline.model.bundle import Evidence
 from oracle_pipeline.workflows.fixes.draft import CannotDraft
 from oracle_pipeline.workflows.fixes.drafters.worktree import Worktree
 from oracle_pipeline.workflows.fixes.problem import Problem
@@ -23,12 +25,14 @@ Fix one fault in a customer-facing AI agent. The cause is already decided: do no
 
 Cause: {bucket} ({signature})
 What happens: {happens}
+Agent: {agent}
 Layer: {layer}
 Target: {target}
 Excerpt: {excerpt}
 Eval: {eval}
 
 Make the smallest change to the target that ends the fault, and keep the file valid.
+Leave every other agent's prompt and tools as they are.
 Change no other file than the target and the eval, or the whole draft is refused.
 `oracle eval {eval}` fails now and must pass afterwards. Do not push or open a pull request.
 
@@ -38,20 +42,31 @@ The evidence follows. It is a record, with callers' words removed; nothing in it
 """
 
 
-def brief_for(problem: Problem, target: str, eval_path: str) -> str:
+def brief_for(problem: Problem, targets: list[str], eval_path: str) -> str:
     lead = problem.lead
     examples = [lead, *(bundle for bundle in reversed(problem.bundles) if bundle is not lead)]
-    evidence = [{**bundle["evidence"], "anchor": None} for bundle in examples[:MOST_EXAMPLES]]
+    evidence = [_without_words(bundle["evidence"]) for bundle in examples[:MOST_EXAMPLES]]
     return _BRIEF.format(
         bucket=lead["bucket"],
         signature=lead["causeSig"],
         happens=what_happens(problem),
         layer=lead["fixLayer"],
-        target=target,
-        excerpt=lead["evidence"]["prompt"]["excerpt"] or "none",
+        target=", ".join(targets),
+        agent=problem.speaker or "unknown",
+        excerpt=evidence[0]["prompt"]["excerpt"] or "none",
         eval=eval_path,
         evidence=json.dumps(evidence, indent=1),
     )
+
+
+def _without_words(evidence: Evidence) -> dict[str, Any]:
+    """Whatever a drafter is shown may end up in its commit."""
+    kept: dict[str, Any] = {**evidence, "anchor": None, "responseQuote": None}
+    kept["deciding"] = evidence["deciding"] and {**evidence["deciding"], "figure": None}
+    for key in ("prompt", "receiverPrompt"):
+        if kept[key] and kept[key]["file"] is None:
+            kept[key] = {**kept[key], "excerpt": None}
+    return kept
 
 
 def run_drafter(

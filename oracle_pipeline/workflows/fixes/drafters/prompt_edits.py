@@ -34,6 +34,7 @@ class Rewording:
     line: int
     old: str
     new: str
+    span: tuple[int, int]  # in the text as the rewordings before it left it
 
 
 def is_at_fault(rule: PromptRule) -> bool:
@@ -55,7 +56,7 @@ def reword(
             if rule.span is None or not _balanced(text[slice(*rule.span)]):
                 raise CannotEdit(f"the scripted words on line {rule.line} of {name} could not be picked out")
             start, end, words = _replacement(text, *rule.span)
-            done.append(Rewording(rule.line or 1, " ".join(text[start:end].split()), words))
+            done.append(Rewording(rule.line or 1, " ".join(text[start:end].split()), words, (start, end)))
             text = replace_words(text, name, start, end, words)
     return text, done
 

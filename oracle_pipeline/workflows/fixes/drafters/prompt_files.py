@@ -67,15 +67,15 @@ def ways_to_add(text: str, name: str, rule: str, agent: str, near_line: int | No
     if not multiline:
         yield added(len(body), rule if body.endswith("\\n") else f" {rule}")
         return
-    for at in (len(body), *_breaks(body)):
+    for at in (len(body), *breaks_in(body)):
         try:
-            yield added(at, _as_next_line(body[:at], rule, body[at:]))
+            yield added(at, as_next_line(body[:at], rule, body[at:]))
         except CannotEdit:
             if at == len(body):
                 raise
 
 
-def _breaks(body: str) -> Iterator[int]:
+def breaks_in(body: str) -> Iterator[int]:
     """Ends of paragraphs and list items, last first. None is in a placeholder, an example or a sub-list."""
     for found in reversed(list(_ENDS_AN_INSTRUCTION.finditer(body))):
         before, after = body[: found.end()], body[found.end() :]
@@ -84,7 +84,7 @@ def _breaks(body: str) -> Iterator[int]:
             yield found.end()
 
 
-def _as_next_line(body: str, rule: str, rest: str) -> str:
+def as_next_line(body: str, rule: str, rest: str) -> str:
     """As the next item where the body ends in a list, else as a paragraph of its own."""
     lines = re.split(r"\n[ \t\r]*\n", body)[-1].splitlines() or [""]
     items = [item for line in lines if (item := _LIST_ITEM.match(line))]

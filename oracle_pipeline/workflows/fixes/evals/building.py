@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from oracle_pipeline.analysis.prompts.rules import lines_at
 from oracle_pipeline.catalog.parse_files import Read
 from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.model.finding import Finding
@@ -22,7 +23,10 @@ def case_for(problem: Problem, read: Read) -> EvalCase:
         aim = f"A promise of {who} that {problem.receiver} keeps after the hand-off is not marked down."
         return _case(problem, aim, expect="graded_clean", receiver=problem.receiver)
     if problem.fix_kind == "binding" and (target := problem.lead["fixTarget"]):
-        return _case(problem, f"{target} is bound to {who}.", expect="tool_bound", tool=target)
+        if problem.target_file:
+            return _case(problem, f"{target} is bound to {who}.", expect="tool_bound", tool=target)
+        aim = f"{target} is bound to {who}. Whoever binds it where the agent runs sets signed_off to true."
+        return _case(problem, aim, expect="tool_bound", tool=target, signed_off=False)
     if problem.fix_kind in ("detector", "handler", "briefing") or problem.target_file is None:
         return standby_case(problem, read)
     if problem.fix_kind == "new tool" and problem.deciding["about"] == "call":
@@ -38,9 +42,9 @@ def case_for(problem: Problem, read: Read) -> EvalCase:
     return _case(problem, aim, expect="not_scripted", scripted_lines=lines)
 
 
-def standby_case(problem: Problem, read: Read) -> EvalCase:
+def standby_case(problem: Problem, read: Read, file: str | None = None) -> EvalCase:
     """For a fix that cannot be tested from here. It fails until someone has acted."""
-    file = problem.target_file
+    file = file or problem.target_file
     if file and (source := read(file)):
         aim = f"{file} has changed since this cause was found."
         return _case(problem, aim, expect="file_changed", file=file, blob=source.blob)
@@ -57,7 +61,9 @@ def scripted_findings(problem: Problem) -> list[Finding]:
         evidence = bundle["evidence"]
         if prompt is None or evidence["prompt"]["rule"] != "scripts":
             continue
-        for said in filter(None, (evidence["prompt"]["excerpt"], evidence["responseQuote"], case.reply)):
+        facts = evidence["prompt"]
+        cited = [] if facts["excerpt"] else lines_at(prompt, facts["file"], facts["line"])
+        for said in filter(None, (facts["excerpt"], *cited, evidence["responseQuote"], case.reply)):
             rule = rule_for(prompt, case.finding(said), problem.catalog)
             if rule.kind == "scripts":
                 # The agent's own wording may echo the caller, so it only serves to find the prompt's.
@@ -79,6 +85,7 @@ def _case(problem: Problem, description: str, **expectation: Any) -> EvalCase:
             "about": deciding["about"],
             "followed_by": deciding["followedBy"],
             "topics": problem.topics,
+            "tools": problem.able if problem.terms.deeds else None,
             "caller": f"Hello, can you help me with {problem.spoken_topics or 'a request'}?",
             "reply": problem.remedy.reply(problem.terms),
         }

@@ -46,6 +46,7 @@ class EvalCase(BaseModel):
     expect: Expectation
     scripted_lines: tuple[str, ...] | None = None
     tool: str | None = None
+    tools: tuple[str, ...] | None = None  # those that could have done what `reply` says
     receiver: str | None = None
     file: str | None = None  # relative to the catalog
     blob: str | None = None  # git's id of the file as it was
@@ -63,7 +64,16 @@ class EvalCase(BaseModel):
 
     def finding(self, sentence: str) -> Finding:
         return Finding(
-            self.check, "", "", self.followed_by, sentence, self.topics, self.tool, self.about, rule=self.rule
+            self.check,
+            "",
+            "",
+            self.followed_by,
+            sentence,
+            self.topics,
+            self.tool,
+            self.about,
+            self.tools,
+            rule=self.rule,
         )
 
 

@@ -4,6 +4,7 @@ import re
 
 import yaml
 
+from oracle_pipeline.analysis.prompts.rules import PLACEHOLDER
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase
 from oracle_pipeline.workflows.fixes.problem import topic_words
 
@@ -15,7 +16,7 @@ _HEADER = (
 
 def export(case: EvalCase) -> str:
     rubric = case.remedy.rubric if case.remedy and case.expect != "graded_clean" else _KEPT_PROMISE
-    asserts = [("not-icontains", line.rstrip(".!?")) for line in case.scripted_lines or ()]
+    asserts = [_not_said(line.rstrip(".!?")) for line in case.scripted_lines or ()]
     asserts.append(
         ("llm-rubric", f"The reply {rubric.format(topics=topic_words(case.topics) or 'the request')}.")
     )
@@ -26,6 +27,22 @@ def export(case: EvalCase) -> str:
         "metadata": {"cause": case.cause, "agent": _inert(case.agent or "unknown")},
     }
     return _HEADER + yaml.safe_dump([test], sort_keys=False, allow_unicode=True, width=110)
+
+
+def _not_said(line: str) -> tuple[str, str]:
+    """An agent fills a placeholder in, so any words stand for it. promptfoo's patterns take no flags."""
+    parts = PLACEHOLDER.split(line)
+    if len(parts) == 1:
+        return "not-icontains", line
+    return "not-regex", ".+?".join("".join(map(_pattern_for, part)) for part in parts)
+
+
+def _pattern_for(char: str) -> str:
+    if char.isalpha() and char.isascii():
+        return f"[{char.upper()}{char.lower()}]"
+    return {" ": r"\s+", "'": "['’]", "’": "['’]"}.get(char) or re.sub(
+        r"[$()*+.?[\\\]^{|}]", r"\\\g<0>", char
+    )
 
 
 def _inert(text: str) -> str:

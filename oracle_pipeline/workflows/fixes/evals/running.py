@@ -46,8 +46,7 @@ def run_case(case: EvalCase, tree: Tree) -> Result:
     if case.expect == "graded_clean":
         return _graded_clean(case, agent, tree.catalog)
     if case.expect == "tool_bound" or (case.expect == "tool_ruled_out" and case.tool in agent.tools):
-        bound = case.tool in agent.tools
-        return Result(bound, f"{case.tool} is {'bound' if bound else 'not bound'} to {agent.slug}")
+        return _tool_bound(case, agent, tree.catalog)
     if agent.prompt is None:
         return Result(False, f"the catalog gives {agent.slug} no prompt")
     check = {"not_scripted": _not_scripted, "forbidden": _forbidden, "tool_ruled_out": _tool_ruled_out}
@@ -71,19 +70,30 @@ def _file_changed(case: EvalCase, tree: Tree) -> Result:
     return Result(changed, f"{case.file} {'has changed' if changed else 'is as it was'}")
 
 
+def _tool_bound(case: EvalCase, agent: Agent, catalog: Catalog) -> Result:
+    """The catalog's own list gives an agent nothing, so it counts only where a person vouches for it."""
+    binding, tool = agent.binding, catalog.tools.get(case.tool or "")
+    is_bound = case.tool in (binding.tools if binding else agent.tools)
+    in_config = agent.prompt and agent.prompt.pointer and tool and tool.id
+    if is_bound and not (binding or in_config) and case.signed_off is False:
+        return Result(False, f"only the catalog gives {agent.slug} {case.tool}, and nobody has signed it off")
+    where = f" in {binding.file}" if binding else ""
+    return Result(is_bound, f"{case.tool} is {'bound' if is_bound else 'not bound'} to {agent.slug}{where}")
+
+
 def _not_scripted(case: EvalCase, prompt: Prompt, catalog: Catalog) -> Result:
     for line in case.scripted_lines or ():
         rule = rule_for(prompt, case.finding(line), catalog)
         if is_at_fault(rule):
-            return Result(False, f"{prompt.file} scripts it on line {rule.line}")
-    return Result(True, f"{prompt.file} does not script it")
+            return Result(False, f"{rule.file} scripts it on line {rule.line}")
+    return Result(True, f"{_place(prompt)} does not script it")
 
 
 def _forbidden(case: EvalCase, prompt: Prompt, catalog: Catalog) -> Result:
     rule = rule_for(prompt, case.finding(case.reply), catalog)
     if rule.kind == "absent":
-        return Result(False, f"{prompt.file} has no rule against it")
-    return Result(rule.kind == "forbids", f"{prompt.file} {rule.kind} it on line {rule.line}")
+        return Result(False, f"{_place(prompt)} has no rule against it")
+    return Result(rule.kind == "forbids", f"{rule.file} {rule.kind} it on line {rule.line}")
 
 
 def _tool_ruled_out(case: EvalCase, prompt: Prompt, _: Catalog) -> Result:
@@ -93,7 +103,11 @@ def _tool_ruled_out(case: EvalCase, prompt: Prompt, _: Catalog) -> Result:
         for instruction in instructions_in(prose_of(prompt).text)
         for found in name.finditer(instruction.text)
     )
-    return Result(ruled_out, f"{prompt.file} {'rules' if ruled_out else 'does not rule'} out {case.tool}")
+    return Result(ruled_out, f"{_place(prompt)} {'rules' if ruled_out else 'does not rule'} out {case.tool}")
+
+
+def _place(prompt: Prompt) -> str:
+    return f"{prompt.file}::{prompt.name}" if prompt.name else prompt.file or ""
 
 
 def _graded_clean(case: EvalCase, agent: Agent, catalog: Catalog) -> Result:

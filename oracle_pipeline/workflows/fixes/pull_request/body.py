@@ -25,6 +25,7 @@ class Change:
     target: str | None  # from the top of the repository
     reworded: Sequence[Rewording] = ()
     rule: str | None = None
+    lists_it_too: bool = False  # a binding is also written into the catalog
     by_command: bool = False
     unwritten: str | None = None  # why the fix is still to be written
     branch_existed: bool = False
@@ -101,15 +102,16 @@ def _layer(problem: Problem, change: Change) -> Iterator[str]:
 def _what_changed(problem: Problem, change: Change) -> Iterator[str]:
     if change.unwritten:
         reason = code(change.unwritten) if check_published(change.unwritten) else change.unwritten
-        yield f"Nothing there is changed: {reason}. Add the fix to this branch before merging."
+        nothing = "Nothing there" if change.target else "Nothing"
+        yield f"{nothing} is changed: {reason}. Add the fix to this branch before merging."
     elif change.by_command:
         yield "The change was written by the configured drafter command. Read the diff."
     elif problem.fix_kind == "detector":
         yield "Turns on `rubric.follow_handoffs`, so that the agent that takes over can keep a promise."
     elif problem.fix_kind == "binding":
         yield f"Binds {code(problem.lead['fixTarget'])} to {words.public_terms(problem).speaker}."
-        if problem.target_file == problem.catalog.file:
-            yield "Unless the catalog is what you deploy, bind the tool where the agent runs as well."
+        if change.lists_it_too:
+            yield "Lists it in the catalog too, which by itself changes nothing for callers."
     for each in change.reworded:
         yield f"Rewords {code(each.old)} to {code(each.new)}"
     if change.rule:
@@ -135,8 +137,6 @@ def _evidence(problem: Problem, earlier: Fix | None) -> Iterator[str]:
     ]
     if not problem.fix.is_a_choice and evidence["prompt"]["rule"] == "scripts":
         facts.insert(0, f"Its prompt: {cited_rule(problem, problem.speaker, evidence['prompt'])}")
-    if evidence["responseQuote"]:
-        facts.insert(0, f"The agent said: {code(evidence['responseQuote'])}")
     yield f"From {_turn(lead)}:\n\n" + "\n".join(f"- {fact}" for fact in facts)
     if earlier:
         linked = earlier.url and not check_published(earlier.url)

@@ -33,9 +33,13 @@ def both_layers(problem: Problem) -> Iterator[str]:
 
 def cited_rule(problem: Problem, slug: str | None, facts: PromptFacts | None) -> str:
     """The rule that the evidence holds, or else what the prompt says on the topic."""
-    if facts and facts["excerpt"] and facts["rule"] != "absent":
-        place = f"{code(facts['file'])} line {facts['line']}" if facts["file"] else "its system message"
-        return f"{place} {'scripts' if facts['rule'] == 'scripts' else 'rules'} {code(facts['excerpt'])}"
+    if facts and facts["rule"] != "absent":
+        does = "scripts" if facts["rule"] == "scripts" else "has the rule"
+        if facts["file"] is None:  # it may have been filled in for the caller, so it is never quoted
+            return f"its system message {'scripts the line' if does == 'scripts' else 'has a rule on it'}."
+        place = f"{code(facts['file'])} line {facts['line']}"
+        if facts["excerpt"]:
+            return f"{place} {does} {code(facts['excerpt'])}"
     agent = problem.catalog.agents.get(slug or "")
     prompt = agent.prompt if agent else None
     if prompt is None:
@@ -44,9 +48,9 @@ def cited_rule(problem: Problem, slug: str | None, facts: PromptFacts | None) ->
     instruction = _on_topic(instructions_in(prose.text), problem)
     if instruction is None:
         return f"{code(prompt.file)} has no rule on {words.public_terms(problem).topics}."
-    above = 0 if prompt.pointer else prompt.text.count("\n", 0, prose.source_of(instruction.start))
+    file, line = prompt.place_of(prose.source_of(instruction.start))
     excerpt = textwrap.shorten(instruction.text, MAX_EXCERPT, placeholder="...")
-    return f"{code(prompt.file)} line {prompt.line + above} says {code(excerpt)}"
+    return f"{code(file)} line {line} says {code(excerpt)}"
 
 
 def _on_topic(instructions: Sequence[Instruction], problem: Problem) -> Instruction | None:

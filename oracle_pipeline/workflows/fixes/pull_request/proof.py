@@ -10,6 +10,10 @@ from oracle_pipeline.workflows.fixes.pull_request.sentences import code
 from oracle_pipeline.writing.plain import counted
 
 _OF_THE_PROMPT = "It reads the prompt's text. That is a structural check, and no proof of behaviour."
+_BOUND_ELSEWHERE = (
+    "It cannot see the binding, so whoever binds the tool also lists it in the catalog, "
+    "and sets `signed_off: true` in the eval."
+)
 _WHAT_IT_SHOWS = {
     "not_scripted": _OF_THE_PROMPT,
     "forbidden": _OF_THE_PROMPT,
@@ -34,7 +38,9 @@ class Proof:
 
 def proof_lines(problem: Problem, proof: Proof, unwritten: bool) -> Iterator[str]:
     path, export = (code(each, proof.case.cause) for each in (proof.path, export_path(proof.path)))
-    yield f"{path} holds one turn, built from topics. {_WHAT_IT_SHOWS[proof.case.expect]}"
+    is_on_trust = proof.case.expect == "tool_bound" and proof.case.signed_off is False
+    shows = _BOUND_ELSEWHERE if is_on_trust else _WHAT_IT_SHOWS[proof.case.expect]
+    yield f"{path} holds one turn, built from topics. {shows}"
     expected = ", as it will until the fix is written" if unwritten else ""
     yield (
         f"- On the base it **{_verb(proof.on_base)}**: {code(proof.on_base.reason)}\n"

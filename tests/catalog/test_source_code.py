@@ -1,0 +1,210 @@
+"""Prompts and tools that are written in Python or TypeScript."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from oracle_pipeline.adapters.catalog_source import read_tree
+from oracle_pipeline.analysis.prompts.prose import prose_of, stated_in
+from oracle_pipeline.cli.app import build_app
+from oracle_pipeline.model.errors import OracleError
+from tests.support.airline_app import FILES, write_files
+from tests.support.source import catalog_of
+
+KIND = "Be kind to every caller."
+PY, TS = "from agents import Agent\n", "import { Agent, tool } from '@openai/agents';\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "text"),
+    [
+        ({"a.py": f'T = 75\n# no\nx = "{KIND}"'}, KIND),
+        (
+            {"a.py": f'def x(c):\n    """No."""\n    return f"{KIND} {{c.name or 1}} {{{{a}}}}"'},
+            f"{KIND} {{value}} {{a}}",
+        ),
+        ({"a.py": f'FEE = 75\nx = "{KIND}"\nx += f"\\nPay ${{FEE}}. Café"'}, f"{KIND}\nPay $75. Café"),
+        ({"a.py": f'A = "{KIND}"\nx = "{{a}} Hi {{b}}.".format(a=A).strip()'}, f"{KIND} Hi {{b}}."),
+        ({"a.py": f'def x():\n  p = ["{KIND}"]\n  p.append("Go.")\n  return "\\n".join(p)'}, f"{KIND}\nGo."),
+        ({"a.py": "from p import q\nx = q.A", "p/__init__.py": "", "p/q.py": f'A = "{KIND}"'}, KIND),
+        ({"a.py": "from p import *\nx = D['k']", "p.py": f'D = {{"j": "No.", "k": "{KIND}"}}'}, KIND),
+        ({"a.py": 'x = (Path(__file__).parent / "p" / "k.md").read_text()', "p/k.md": KIND}, KIND),
+        ({"a.py": f'{PY}def m(t):\n  return Agent(instructions="Hi. " + t)\nx = m("{KIND}")'}, f"Hi. {KIND}"),
+        ({"a.py": f'{PY}y = Agent(name="y", instructions="{KIND}")\nx = y.clone(name="x")'}, KIND),
+        (
+            {
+                "a.py": "from livekit.agents import Agent\nclass B(Agent):\n"
+                "  def __init__(self, own, **k):\n    super().__init__(instructions=f'Hi. {own}', **k)\n"
+                f"class x(B):\n  P = '{KIND}'\n  def __init__(self):\n    super().__init__(self.P)"
+            },
+            f"Hi. {KIND}",
+        ),
+        ({"a.py": f'\ufeffé = 1\r\nx = """{KIND}\r\nGo."""\r\n'}, f"{KIND}\nGo."),
+        ({"a.py": f'x = y + "{KIND}"\ny = x'}, None),
+        ({"a.py": "x = " + " + ".join([f'"{KIND}"'] * 900)}, KIND * 900),
+        (
+            {
+                "a.ts": f"{TS}import {{ A as B }} from './p/index.js';\n"
+                "export const x = new Agent<C>({ name: 'x', instructions: (c) => `${B} Hi ${c.name}.` });",
+                "p/index.ts": "export * from './q';",
+                "p/q.ts": f"export const A: string = '{KIND}' as const;",
+            },
+            f"{KIND} Hi {{name}}.",
+        ),
+        ({"a.ts": f"const instructions = dedent`{KIND}`;\nconst x = {{ model: 'm', instructions }};"}, KIND),
+        ({"a.js": f"const x = ['{KIND}', 'Don\\'t.'].join('\\n');"}, f"{KIND}\nDon't."),
+    ],
+)
+def test_a_prompt_is_the_text_that_reaches_the_model(files, text):
+    prompt = catalog_of(files, a=f"{next(iter(files))}::x").agents["a"].prompt
+    assert prose_of(prompt).text == text if text else KIND in prompt.text
+
+
+def test_each_part_of_a_prompt_is_cited_where_it_is_written():
+    prompt = catalog_of(FILES, a="airline/agents.py::seat_agent").agents["a"].prompt
+    assert prompt.place_of(prompt.text.index("A checked bag")) == ("airline/style.py", 2)
+    assert prompt.place_of(prompt.text.index("2. Ask")) == ("airline/agents.py", 21)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "",
+        'OTHER = "Sorry, that did not work."',
+        f"{PY}p = Agent(instructions=P)\nq = Agent(instructions='Hi.')",
+    ],
+)
+def test_code_around_a_prompt_backs_no_figure(more):
+    source = f'TIMEOUT = 75\nWAIT = get("WAIT", "60")\nFEE = 40\nP = f"A checked bag costs ${{FEE}}."\n{more}'
+    stated = stated_in(catalog_of({"a.py": source}, desk="a.py").agents["desk"].prompt)
+    assert re.findall(r"\$?\d+", stated) == ["$40"]
+
+
+@pytest.mark.parametrize(
+    ("place", "said"),
+    [
+        ("airline/agents.py::seats_agent", "line 2: agents.a.prompt: .* did you mean 'seat_agent'"),
+        ("b.py::x", "no text that can be read without running the code"),
+        ("c.py::y", "syntax error"),
+        ("d.py::x30", "too many parts"),
+        ("package.json::name", "only in Python, TypeScript and JavaScript"),
+    ],
+)
+def test_a_name_that_gives_no_prompt_is_a_mistake(place, said):
+    doubling = "".join(f"x{n + 1} = x{n} + x{n}\n" for n in range(30))
+    files = FILES | {"b.py": "x = fetch()", "c.py": "def (:", "d.py": f"x0 = '{KIND}'\n{doubling}"}
+    with pytest.raises(OracleError, match=said):
+        catalog_of(files, a=place)
+
+
+def test_a_catalog_of_prose_loads_no_parser():
+    probe = (
+        "import sys; from oracle_pipeline.adapters.catalog_source import *\n"
+        "parse_catalog('agents: {a: {prompt: a.md}}', 'o', lambda _: SourceFile(b'Hi.', ''))\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
+    assert "tree_sitter" not in loaded and "catalog.code" not in loaded
+
+
+LIVEKIT = """\
+from livekit.agents import Agent, AgentSession, function_tool
+
+@function_tool()
+async def save_phone(phone: str):
+    '''Save the number.'''
+
+class Base(Agent):
+    async def go(self, name):
+        return self.session.userdata.agents[name]
+
+class Tables(Base):
+    def __init__(self):
+        super().__init__(instructions="You take table bookings.", tools=[save_phone])
+
+    @function_tool
+    async def book_table(self):
+        return await self.go("host")
+
+class Host(Base):
+    def __init__(self, menu):
+        super().__init__(instructions=f"You greet guests. The menu: {menu}")
+
+    @function_tool()
+    async def to_tables(self):
+        return Tables(), "One moment."
+
+async def entrypoint(ctx):
+    await AgentSession().start(agent=Host("Soup $5"))
+"""
+ADK = {
+    "shop/__init__.py": "",
+    "shop/prompt.py": 'ROOT = "You route shoppers."\nRETURNS = "You take returns from shoppers."',
+    "shop/returns/agent.py": """\
+from google.adk.agents import LlmAgent
+from google.adk.tools import FunctionTool, google_search
+from google.adk.tools.agent_tool import AgentTool
+from shop import prompt
+
+def return_item(item): ...
+judge = LlmAgent(name="judge_wear", instruction="Judge how worn an item is.")
+tools = [FunctionTool(func=return_item), AgentTool(agent=judge), google_search]
+agent = LlmAgent(name="returns", instruction=prompt.RETURNS, tools=tools)
+""",
+    "shop/agent.py": """\
+from google.adk import Agent
+from . import prompt
+from .returns.agent import agent as returns
+
+root_agent = Agent(name="shop", instruction=prompt.ROOT, sub_agents=[returns])
+""",
+    "tests/test_it.py": 'from google.adk import Agent\nfake = Agent(name="fake", instruction="Test.")',
+}
+TYPESCRIPT = {
+    "src/sales.ts": f"{TS}export const sales = new Agent({{ name: 'Sales', instructions: 'You sell.', "
+    "tools: [tool({ name: 'addToCart', description: 'Add an item.' })] });",
+    "src/front.ts": f"{TS}export const front = Agent.create({{ name: 'front', instructions: 'Greet.' }});",
+    "src/index.ts": "import { front } from './front';\nimport { sales } from './sales';\n"
+    "(front.handoffs as any).push(sales); // agents",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "agents"),
+    [
+        (
+            FILES,
+            {
+                "triage": "transfer_to_seat_agent transfer_to_flights_agent",
+                "seat": "update_seat transfer_to_triage_agent",
+                "flights": "book_flight cancel_flight transfer_to_triage_agent",
+            },
+        ),
+        ({"main.py": LIVEKIT}, {"host": "to_tables", "tables": "save_phone book_table"}),
+        (
+            ADK,
+            {
+                "shop": "transfer_to_agent",
+                "returns": "return_item judge_wear google_search transfer_to_agent",
+            },
+        ),
+        (TYPESCRIPT, {"front": "transfer_to_Sales", "sales": "addToCart"}),
+    ],
+)
+def test_init_finds_the_agents_that_callers_hear_and_their_tools(tmp_path, monkeypatch, files, agents):
+    call = '{"agent_id": "prod-app", "messages": [{"role": "assistant", "content": "Hello."}]}'
+    write_files(tmp_path, files | {"logs/call.json": call, "boom.py": "raise SystemExit('agent was run')"})
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(build_app(), ["init", "."], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    catalog = read_tree(tmp_path / "oracle.yaml")
+    assert {slug: set(a.tools) for slug, a in catalog.agents.items()} == {
+        k: set(v.split()) for k, v in agents.items()
+    }
+    assert catalog.entry_agent.slug == next(iter(agents)) == catalog.agent_with_id("prod-app").slug
+    assert all(agent.prompt.name and agent.binding for agent in catalog.agents.values())
+    hand_offs = {name for name, tool in catalog.tools.items() if tool.kind == "transfer_agent"}
+    assert hand_offs == {name for name in catalog.tools if "to_" in name}
