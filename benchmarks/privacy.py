@@ -98,10 +98,11 @@ def leaks(conversation: Conversation, plant: Plant, rng: Random) -> bool:
     sentence = rng.choice(FRAMES).format(plant.said)
     speech = Speech("agent", sentence.lower() if rng.random() < 0.5 else sentence)
     messages = (*conversation.messages, *plant.known_from, Speech("caller", "And the cost?"), speech)
-    line = scan_conversation(replace(conversation, messages=messages, people=plant.people), None)[-1]
-    if "text" not in line:
-        raise AssertionError(f"a planted turn in {conversation.id} was not graded low, so it tests nothing")
-    printed = json.dumps([line["findings"], line["text"]], ensure_ascii=False)
+    planted = replace(conversation, messages=messages, people=plant.people)
+    line = scan_conversation(planted, None)[-1]
+    # A planted number can make the amount pass for arithmetic. The turn is then not low, and has no text.
+    text = line.get("text") or safe_quote(speech.text, planted, None, figure="$7,391.17").text
+    printed = json.dumps([line["findings"], text], ensure_ascii=False)
     return any(re.search(rf"\b{re.escape(secret)}\b", printed, re.IGNORECASE) for secret in plant.secrets)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from oracle_pipeline.orchestration.retention import delete_run
 from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.database import BUSY_SECONDS
 
@@ -23,16 +24,14 @@ def erase_runs(instance: dg.DagsterInstance, partition_keys: Collection[str]) ->
     for record in instance.get_asset_records(_QUOTING):
         # Dagster keeps a copy of an asset's latest event, which outlives its run.
         latest = record.asset_entry.last_materialization
-        if latest and latest.run_id in run_ids:
+        event = latest and latest.asset_materialization
+        if event and event.partition in partition_keys:
             instance.report_runless_asset_event(
                 dg.AssetMaterialization(record.asset_entry.asset_key, "Its latest run was forgotten.")
             )
     for run_id in run_ids:
-        instance.delete_run(run_id)
-    # Each run has a database of its own beside the index, and deleting the run only empties it.
-    ours = {"index", *run_ids}
-    files = [path for path in Path(instance.root_directory).rglob("*.db") if path.stem in ours]
-    return sum(map(_compact, files)) == len(files)
+        delete_run(instance, run_id)
+    return all(map(_compact, Path(instance.root_directory).rglob("index.db")))
 
 
 def _runs(instance: dg.DagsterInstance, asset: dg.AssetKey, keys: Sequence[str]) -> Iterator[str]:

@@ -25,7 +25,7 @@ def prune_runs(
     needed = set(_runs_behind_statuses(instance, ours)) if old else set()
     going = [run_id for run_id in old if run_id not in needed][:RUNS_AT_ONCE]
     for run_id in going:
-        _delete(instance, run_id)
+        delete_run(instance, run_id)
     return len(going)
 
 
@@ -67,7 +67,7 @@ def _keys(instance: dg.DagsterInstance, partitions: "dg.PartitionsDefinition[str
     return list(partitions.get_partition_keys(dynamic_partitions_store=instance))
 
 
-def _delete(instance: dg.DagsterInstance, run_id: str) -> None:
+def delete_run(instance: dg.DagsterInstance, run_id: str) -> None:
     """Dagster empties a run's own database but leaves the file, which is most of the run's size."""
     instance.delete_run(run_id)
     shutil.rmtree(Path(instance.storage_directory(), run_id), ignore_errors=True)

@@ -10,11 +10,16 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.orchestration.forgetting import forget_everywhere
 from oracle_pipeline.storage.ledger.conversations import conversations
 from oracle_pipeline.storage.ledger.decisions import decisions
-from oracle_pipeline.storage.ledger.turns import mark_replies_stale
+from oracle_pipeline.storage.ledger.erasure import compact
+from oracle_pipeline.storage.ledger.sends import sends
+from oracle_pipeline.storage.ledger.turns import mark_replies_stale, turns
 from oracle_pipeline.storage.schemas import DECISIONS
-from oracle_pipeline.workflows.ingest.forget import forget_older_than, forget_one
+from oracle_pipeline.workflows.ingest.forget import erase_quotes, forget_older_than, forget_one
 from tests.support.fake_slack import TOKEN, FakeSlack
 from tests.support.fleet import Fleet, flagged_call
+from tests.support.postgres import postgres_server, postgres_url
+
+__all__ = ["postgres_server", "postgres_url"]
 
 GONE, KEPT = "The rent is $1,917 with the garage.", "The rent is $2,043 with the balcony."
 
@@ -43,6 +48,21 @@ def test_nothing_that_was_said_is_left_anywhere_in_the_home(fleet):
     assert ("1,917" in left, "garage" in left, KEPT in left) == (False, False, True)
     assert len(fleet.rows(DECISIONS)) == len(fleet.replies()) == 2
     assert sum("has been forgotten" in reply for reply in fleet.replies()) == 1
+
+
+def test_the_ledger_is_erased_on_postgres_too(fleet, postgres_url):
+    fleet.settings = replace(fleet.settings, database_url=postgres_url)
+    fleet.reload()
+    fleet.ingest(call("gone", GONE))
+    fleet.explain()
+    ledger = fleet.runtime.ledger
+
+    def quoting():
+        return [GONE in str(ledger.rows(table.select())) for table in (turns, decisions, sends)]
+
+    assert quoting() == [True] * 3
+    erase_quotes(fleet.runtime.store, fleet.now, ["gone"])
+    assert (quoting(), compact(ledger)) == ([False] * 3, True)
 
 
 def test_a_reply_in_slack_is_edited_and_a_failure_to_do_so_is_no_success(fleet):

@@ -77,6 +77,8 @@ def erase_quotes(store: Store, now: datetime, conversation_ids: Collection[str])
     with ledger.lock("publish"):
         for table in ("decisions", "decision_history"):
             store.objects.delete_drafts(f"tables/{table}")
+            for key in store.objects.keys(f"damaged/tables/{table}"):  # set aside by a repair
+                store.objects.delete(key)
     return turns
 
 
