@@ -31,6 +31,19 @@ _TEXT = {
     "ELEVENLABS_API_KEY": "elevenlabs_key",
     "ORACLE_ELEVENLABS_URL": "elevenlabs_url",
     "ORACLE_ELEVENLABS_AGENTS": "elevenlabs_agents",
+    "VAPI_API_KEY": "vapi_key",
+    "ORACLE_VAPI_URL": "vapi_url",
+    "ORACLE_VAPI_ASSISTANTS": "vapi_assistants",
+    "RETELL_API_KEY": "retell_key",
+    "ORACLE_RETELL_URL": "retell_url",
+    "ORACLE_RETELL_AGENTS": "retell_agents",
+    "LANGFUSE_PUBLIC_KEY": "langfuse_public_key",
+    "LANGFUSE_SECRET_KEY": "langfuse_key",
+    # The last that is set wins. Langfuse's own two keep a self-hosted server's keys from going to its cloud.
+    "LANGFUSE_HOST": "langfuse_url",
+    "LANGFUSE_BASE_URL": "langfuse_url",
+    "ORACLE_LANGFUSE_URL": "langfuse_url",
+    "ORACLE_LANGFUSE_ENVIRONMENTS": "langfuse_environments",
     "ORACLE_DYNAMODB_TABLE": "dynamodb_table",
     "ORACLE_DYNAMODB_INDEX": "dynamodb_index",
     "ORACLE_DYNAMODB_PARTITION": "dynamodb_partition",
@@ -56,6 +69,16 @@ class Settings:
     elevenlabs_key: str | None = field(default=None, repr=False)
     elevenlabs_url: str = "https://api.elevenlabs.io"
     elevenlabs_agents: str | None = None
+    vapi_key: str | None = field(default=None, repr=False)
+    vapi_url: str = "https://api.vapi.ai"
+    vapi_assistants: str | None = None
+    retell_key: str | None = field(default=None, repr=False)
+    retell_url: str = "https://api.retellai.com"
+    retell_agents: str | None = None
+    langfuse_public_key: str | None = field(default=None, repr=False)
+    langfuse_key: str | None = field(default=None, repr=False)
+    langfuse_url: str = "https://cloud.langfuse.com"
+    langfuse_environments: str | None = None
     dynamodb_table: str | None = None
     dynamodb_index: str = "byGradedAt"
     dynamodb_partition: str = "feed=grades"

@@ -11,7 +11,10 @@ from oracle_pipeline.formats import (
     anthropic,
     bedrock,
     gemini,
+    genai_messages,
     google_adk,
+    langchain,
+    livekit_items,
     native,
     openai_chat,
     openai_responses,
@@ -32,6 +35,9 @@ _CHAT = Shape("openai-chat", "OpenAI chat", openai_chat.claims, openai_chat.add_
 _NATIVE = Shape("native", "native", native.claims, native.add_message)
 
 SHAPES: tuple[Shape, ...] = (
+    Shape("livekit", "LiveKit Agents", livekit_items.claims, livekit_items.add_item),
+    Shape("langchain", "LangChain", langchain.claims, langchain.add_message),
+    Shape("genai", "OpenTelemetry GenAI messages", genai_messages.claims, genai_messages.add_message),
     Shape("openai-responses", "OpenAI Responses", openai_responses.claims, openai_responses.add_item),
     Shape("anthropic", "Anthropic", anthropic.claims, anthropic.add_message),
     Shape("vercel", "Vercel AI SDK", vercel.claims, vercel.add_message),

@@ -6,15 +6,17 @@ A record that none of them recognises may still be a plain list of messages: see
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from oracle_pipeline.formats import elevenlabs, google_adk, speech
+from oracle_pipeline.formats import elevenlabs, google_adk, langgraph, livekit, retell, speech, vapi
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.messages import SHAPES
+from oracle_pipeline.formats.traces import langfuse, langsmith, otel
 from oracle_pipeline.formats.values import Fields
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.span import Span
 
-Read = Conversation | GradeRow
+Read = Conversation | GradeRow | Span
 
 
 class Format(NamedTuple):
@@ -34,6 +36,14 @@ class Format(NamedTuple):
 
 FORMATS: tuple[Format, ...] = (
     Format("elevenlabs", "ElevenLabs Agents", elevenlabs.recognises, elevenlabs.read, elevenlabs.unpack),
+    Format("retell", "Retell", retell.recognises, retell.read),
+    Format("vapi", "Vapi", vapi.recognises, vapi.read),
+    Format("livekit", "LiveKit Agents", livekit.recognises, livekit.read),
+    Format("langgraph", "LangGraph", langgraph.recognises, langgraph.read),
+    Format("langfuse", langfuse.TITLE, langfuse.recognises, langfuse.read),
+    Format("langsmith", langsmith.TITLE, langsmith.recognises, langsmith.read),
+    Format("otel", otel.TITLE, otel.recognises, otel.read),
+    Format("openinference", otel.OPENINFERENCE, otel.recognises, otel.read),
     Format("google-adk", "Google ADK", google_adk.recognises, google_adk.read),
     # Last: other platforms' records often have a transcript as text beside their messages.
     Format("transcript", "speech-only transcript", speech.recognises, speech.read),

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from oracle_pipeline.formats.values import (
     flag_of,
     fold_name,
     id_of,
+    join_parts,
     text_of,
     tool_name_of,
     unread_kinds,
@@ -63,6 +64,7 @@ class Call:
     interrupted: bool = False
     by_caller: bool = False
     handoff_to: str | None = None
+    is_to_a_person: bool = False  # a transfer to a telephone, whatever its name suggests
     failed: bool = False
     agent: str | None = None
     node: str | None = None
@@ -78,7 +80,7 @@ class Timeline:
         self.consulted_knowledge_base = False  # holds until the agent next speaks
         self.sources: dict[str, None] = {}  # texts that the agent was given to read, such as documents
         self.added_tools: list[ToolSpec] | None = None  # those offered along the way
-        self._entries: list[Speech | Call] = []
+        self._entries: list[Message | Call] = []
         self._answered: dict[str | None, Call] = {}  # by call id, where a result may be followed by another
         self._waiting: dict[str | None, deque[Call]] = {}  # by call id
         self._burst: dict[str | None, deque[Call]] = {}  # those asked for since the last speech or result
@@ -134,6 +136,28 @@ class Timeline:
             self._agent_speech(text, message, node) if role == "agent" else Speech("caller", text)
         )
         self._burst = {}
+
+    def go_on(self, role: Role, text: str, message: Fields, node: str | None = None) -> None:
+        """Like `say`, for another piece of the last reply, which moves behind any calls made meanwhile."""
+        for at in reversed(range(len(self._entries))):
+            if isinstance(entry := self._entries[at], Speech):
+                if entry.role == role:
+                    del self._entries[at]
+                    text = join_parts([entry.text, text])
+                break
+        self.say(role, text, message, node)
+
+    def attribute_to(self, agent: str) -> None:
+        """For a record that names its first agent only when that one hands over."""
+        for at, entry in enumerate(self._entries):
+            if isinstance(entry, Call):
+                entry.agent = agent
+            elif isinstance(entry, Speech) and entry.role == "agent":
+                self._entries[at] = replace(entry, agent=agent)
+
+    def revise(self, messages: Iterable[Message]) -> None:
+        """Puts finished messages in the place of all that was collected."""
+        self._entries = list(messages)
 
     def _agent_speech(self, text: str, message: Fields, node: str | None) -> Speech:
         own_id = id_of(message.get("id"), "id")
@@ -192,7 +216,7 @@ class Timeline:
     def messages(self) -> tuple[Message, ...]:
         messages: list[Message] = []
         for entry in self._entries:
-            if isinstance(entry, Speech):
+            if not isinstance(entry, Call):
                 messages.append(entry)
             else:
                 messages += map(self._finished, [entry] if entry.stands_for is None else entry.stands_for)
@@ -200,7 +224,11 @@ class Timeline:
 
     def _finished(self, call: Call) -> ToolCall:
         receiver = call.handoff_to
-        if receiver is None and call.error is None and not (call.interrupted or call.by_caller):
+        if (
+            receiver is None
+            and call.error is None
+            and not (call.interrupted or call.by_caller or call.failed or call.is_to_a_person)
+        ):
             receiver = receiver_of(call.name, call.input, call.result, self.catalog)
         return ToolCall(
             call.name,

@@ -32,6 +32,12 @@ def time_of(value: Any, field: str) -> datetime | None:
     return moment
 
 
+def seconds_of(value: Any, field: str) -> float:
+    """Unix seconds, or 0 where there is no time."""
+    moment = time_of(value, field)
+    return moment.timestamp() if moment else 0
+
+
 def _moment(value: Any, field: str) -> datetime:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return _from_epoch(value)

@@ -8,20 +8,13 @@ from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import Any
 
-from oracle_pipeline.model.conversation import (
-    Anchor,
-    Conversation,
-    Message,
-    Origin,
-    Speech,
-    ToolCall,
-    ToolSpec,
-)
+from oracle_pipeline.model.conversation import Anchor, Conversation, Origin, ToolSpec
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.model.score import Score
+from oracle_pipeline.model.span import Span
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, stored_places
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects
+from oracle_pipeline.storage.spans import decode_spans, encode_spans, message_from, score_from
 from oracle_pipeline.text.vocabulary import word_set
 
 FORMAT_VERSION = 2
@@ -33,6 +26,7 @@ _FORMAT_1_FIELDS = word_set(
     "tools anchor test"
 )
 _KEY = re.compile(r"conversations/day=([0-9-]{10})/[0-9a-f]{32}\.json")
+_SPANS = "spans.xz"
 
 
 class DamagedConversation(OracleError):
@@ -68,7 +62,16 @@ class ConversationStore:
     def put(self, conversation_id: str, day: date, data: bytes) -> None:
         self._objects.put(_key(conversation_id, day), data)
 
+    def spans(self, entry: IndexEntry) -> tuple[Span, ...]:
+        key = _key(entry.conversation_id, entry.stored_day, _SPANS)
+        data = self._objects.get(key)
+        return () if data is None else decode_spans(data, self._objects.address(key))
+
+    def put_spans(self, conversation_id: str, day: date, spans: tuple[Span, ...]) -> None:
+        self._objects.put(_key(conversation_id, day, _SPANS), encode_spans(spans))
+
     def delete(self, entry: IndexEntry) -> None:
+        self._objects.delete(_key(entry.conversation_id, entry.stored_day, _SPANS))
         self._objects.delete(_key(entry.conversation_id, entry.stored_day))
 
     def strays(self) -> Iterator[tuple[str, IndexEntry | None]]:
@@ -114,28 +117,19 @@ def with_origin(data: bytes, origin: Origin) -> bytes:
     return json.dumps(json.loads(data) | {"origin": {"file": origin.file, "place": origin.place}}).encode()
 
 
-def _key(conversation_id: str, day: date) -> str:
+def _key(conversation_id: str, day: date, ending: str = "json") -> str:
     """An id is the user's text, so it is never a path."""
-    return f"conversations/day={day}/{hashlib.sha256(conversation_id.encode()).hexdigest()[:32]}.json"
+    return f"conversations/day={day}/{hashlib.sha256(conversation_id.encode()).hexdigest()[:32]}.{ending}"
 
 
 def _decode(fields: dict[str, Any]) -> Conversation:
     tools = fields["tools"]
     rebuilt: dict[str, Any] = {
-        "messages": tuple(map(_message, fields["messages"])),
+        "messages": tuple(map(message_from, fields["messages"])),
         "started_at": datetime.fromisoformat(fields["started_at"]),
         "people": tuple(fields["people"]),
         "tools": None if tools is None else tuple(ToolSpec(**tool) for tool in tools),
         "anchor": Anchor(**fields["anchor"]),
-        "scores": tuple(map(_score, fields.get("scores", ()))),
+        "scores": tuple(map(score_from, fields.get("scores", ()))),
     }
     return Conversation(**(fields | rebuilt))
-
-
-def _message(fields: dict[str, Any]) -> Message:
-    return Speech(**fields) if "role" in fields else ToolCall(**fields)
-
-
-def _score(fields: dict[str, Any]) -> Score:
-    graded_at = fields["graded_at"] and datetime.fromisoformat(fields["graded_at"])
-    return Score(**(fields | {"graded_at": graded_at}))

@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from oracle_pipeline.adapters.elevenlabs import poller as elevenlabs
 from oracle_pipeline.adapters.files.reading import Defaults, Refusal
+from oracle_pipeline.adapters.polling import poller
+from oracle_pipeline.adapters.polling.elevenlabs import ElevenLabs
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import Settings
 from tests.support.fake_elevenlabs import KEY, FakeElevenLabs
@@ -20,7 +21,7 @@ class Poller:
         self.cursor = None
 
     def __call__(self, now=NOW):
-        records, self.cursor = elevenlabs.poll(self.settings, self.cursor, now, Defaults())
+        records, self.cursor = poller.poll(ElevenLabs, self.settings, self.cursor, now, Defaults())
         return sorted(str(r) if isinstance(r, Refusal) else r.id for r in records)
 
 
@@ -60,8 +61,8 @@ def test_a_call_that_never_finishes_is_taken_as_it_is(api, poll):
 
 
 def test_a_backlog_is_worked_off_in_bounded_polls(api, poll, monkeypatch):
-    monkeypatch.setattr(elevenlabs, "PAGES_PER_POLL", 2)
-    monkeypatch.setattr(elevenlabs, "FETCHES_PER_POLL", 3)
+    monkeypatch.setattr(poller, "PAGES_PER_POLL", 2)
+    monkeypatch.setattr(poller, "FETCHES_PER_POLL", 3)
     for number, name in enumerate("abcdefghij"):
         api.add(name, NOW - HOUR * number)
     rounds = [poll(NOW + MINUTE * n) for n in range(5)]
@@ -95,14 +96,15 @@ def test_one_bad_call_holds_up_no_other(api, poll):
     assert poll() == [
         "ElevenLabs: conversation broken: the ElevenLabs API answered 500; it will be tried again",
         "ElevenLabs: conversation erased: the ElevenLabs API answered 404; given up",
-        "ElevenLabs: conversation odd, message 1: tool_calls must be a list of objects",
+        "ElevenLabs: conversation odd, message 1: tool_calls must be a list of objects"
+        " (read as ElevenLabs Agents)",
         "fine",
     ]
     assert poll(NOW + MINUTE) == ["broken"]
 
 
 def test_an_expired_page_cursor_starts_the_window_again(api, poll, monkeypatch):
-    monkeypatch.setattr(elevenlabs, "PAGES_PER_POLL", 1)
+    monkeypatch.setattr(poller, "PAGES_PER_POLL", 1)
     for name in "abc":
         api.add(name, NOW)
     assert poll() == ["a", "b"]

@@ -23,7 +23,9 @@ def test_a_tool_that_broke_has_faulted(name):
     assert outcome_of(call) in FAULTS
 
 
-@pytest.mark.parametrize("name", ["agents-sdk-rejected", "anthropic-status-failed", "elevenlabs-never-ran"])
+@pytest.mark.parametrize(
+    "name", ["agents-sdk-rejected", "anthropic-status-failed", "elevenlabs-never-ran", "livekit-is-error"]
+)
 def test_a_call_that_did_not_succeed_backs_no_claim(name):
     assert findings(case(name)) == [["claim_unbacked"]]
 

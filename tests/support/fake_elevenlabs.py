@@ -12,6 +12,8 @@ KEY = "test-key"
 
 
 class FakeElevenLabs:
+    keys = (KEY,)
+
     def __init__(self, page_size=100):
         self.page_size = page_size
         self.conversations = {}
@@ -40,11 +42,14 @@ class FakeElevenLabs:
 
     def answer(self, path, query, key):
         self.requests.append((path, query))
-        if key != KEY:
+        if key not in self.keys:
             return 401, {}, {"detail": "invalid_api_key"}
         if fault := next((f for f in self.faults if path.endswith(f[0])), None):
             self.faults.remove(fault)
             return fault[1], fault[2], {"detail": "a body that must not be repeated"}
+        return self.route(path, query)
+
+    def route(self, path, query):
         if path == "/v1/convai/conversations":
             return 200, {}, self._page(query)
         found = self.conversations.get(path.removeprefix("/v1/convai/conversations/"))
@@ -72,14 +77,21 @@ class FakeElevenLabs:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        status, headers, body = self.server.fake.answer(url.path, query, self.headers.get("xi-api-key"))
+        posted = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        query = json.loads(posted) if posted else dict(parse_qsl(url.query))
+        key = self.headers.get("xi-api-key") or self.headers.get("Authorization")
+        status, headers, body = self.server.fake.answer(url.path, query, key)
         data = json.dumps(body).encode()
         self.send_response(status)
-        for name, value in (headers | {"Content-Length": len(data)}).items():
+        for name, value in (
+            headers | {"Content-Length": len(data), "Content-Type": "application/json"}
+        ).items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
+
+    def do_POST(self):
+        self.do_GET()
 
     def log_message(self, *_):
         pass

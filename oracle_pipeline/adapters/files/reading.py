@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from oracle_pipeline.adapters.files.csv_entries import csv_entries
+from oracle_pipeline.adapters.files.joining import FoundSpan, Part, Record, joined
 from oracle_pipeline.adapters.files.json_entries import Entry, json_entries, line_entries
 from oracle_pipeline.adapters.files.json_text import parse_values
 from oracle_pipeline.adapters.files.names import INPUT_ENDINGS, ending_of, walk
@@ -23,23 +24,25 @@ from oracle_pipeline.formats.tools import tools_of
 from oracle_pipeline.formats.values import Invalid
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.span import Span
 
 __all__ = [
     "Batch",
     "Defaults",
+    "Part",
     "Record",
     "Refusal",
     "find_files",
     "read_batch",
     "read_bytes",
     "read_file",
+    "read_parsed",
+    "read_parts",
     "read_stream",
     "read_tools",
     "split_file",
 ]
 
-Record = Conversation | GradeRow | Refusal
 Opener = Callable[[], IO[bytes]]
 
 _STARTS_AS_JSON = re.compile(rb"\s*(?:\{|\[\s*[\[{\]])")
@@ -66,19 +69,28 @@ def find_files(paths: Sequence[Path]) -> Iterator[Path | Refusal]:
 
 
 def read_file(path: Path, defaults: Defaults) -> Iterator[Record]:
-    return read_stream(str(path), lambda: path.open("rb"), defaults)
+    return joined(read_parts(path, defaults), defaults)
 
 
 def read_bytes(name: str, data: bytes, defaults: Defaults) -> Iterator[Record]:
-    return read_stream(name, lambda: io.BytesIO(data), defaults)
+    return joined(read_stream(name, lambda: io.BytesIO(data), defaults), defaults)
 
 
-def read_stream(name: str, opener: Opener, defaults: Defaults) -> Iterator[Record]:
+def read_parts(path: Path, defaults: Defaults) -> Iterator[Part]:
+    """For reading several files, whose parts are then joined together."""
+    return read_stream(str(path), lambda: path.open("rb"), defaults)
+
+
+def read_parsed(source: str, place: str, record: Any, defaults: Defaults) -> Iterator[Part]:
+    return _read_entries(source, [(place, record)], defaults)
+
+
+def read_stream(name: str, opener: Opener, defaults: Defaults) -> Iterator[Part]:
     return _read_entries(shown(name), _entries(name, opener), defaults)
 
 
 def split_file(path: Path, batch_bytes: int = MEGABYTE) -> Iterator[Batch | Refusal]:
-    """Reading the batches in order gives what `read_file` gives."""
+    """Reading the batches in order gives what `read_parts` gives."""
     name, size = shown(path), 0
     held: list[bytes] = []
     for entry in _entries(str(path), lambda: path.open("rb")):
@@ -95,7 +107,7 @@ def split_file(path: Path, batch_bytes: int = MEGABYTE) -> Iterator[Batch | Refu
         yield Batch(name, tuple(held))
 
 
-def read_batch(batch: Batch, defaults: Defaults) -> Iterator[Record]:
+def read_batch(batch: Batch, defaults: Defaults) -> Iterator[Part]:
     return _read_entries(batch.file, map(marshal.loads, batch.entries), defaults)
 
 
@@ -169,7 +181,7 @@ def _entries_by_format(stream: Stream, ending: str) -> Iterator[Entry]:
     return speech_entries(stream, ending) or csv_entries(stream)
 
 
-def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> Iterator[Record]:
+def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> Iterator[Part]:
     for place, content in entries:
         if isinstance(content, bytes):
             yield from _read_entries(name, line_entries(place, content), defaults)
@@ -182,8 +194,10 @@ def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> It
                 yield Refusal(name, error.within(place).place, error.reason)
 
 
-def _located(record: Record, file: str, place: str) -> Record:
+def _located(record: Record | Span, file: str, place: str) -> Part:
     """A derived id is in no file, so it cannot be searched for."""
+    if isinstance(record, Span):
+        return FoundSpan(file, place, record)
     if isinstance(record, Conversation) and record.origin.is_id_derived:
         return replace(record, origin=replace(record.origin, file=file, place=place))
     return record

@@ -9,7 +9,7 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
 from oracle_pipeline.adapters.files.names import is_passed_over
-from oracle_pipeline.adapters.files.reading import Defaults, Record, read_stream
+from oracle_pipeline.adapters.files.reading import Defaults, Part, read_stream
 from oracle_pipeline.adapters.files.refusal import Refusal, shown
 from oracle_pipeline.adapters.files.streams import MEGABYTE
 from oracle_pipeline.model.errors import OracleError
@@ -35,7 +35,7 @@ def list_objects(location: str) -> Iterator[tuple[str, str, datetime]]:
         raise OracleError(f"{location} cannot be listed: {cause_of(error)}") from None
 
 
-def read_object(uri: str, defaults: Defaults) -> Iterator[Record]:
+def read_object(uri: str, defaults: Defaults) -> Iterator[Part]:
     bucket, key = _split(uri)
     # Fetched whole first, so that a dropped connection is never taken for a broken file.
     with SpooledTemporaryFile(_HELD_IN_MEMORY) as copy:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from oracle_pipeline.adapters.files.names import walk
-from oracle_pipeline.adapters.files.reading import Defaults, Record, read_file
+from oracle_pipeline.adapters.files.reading import Defaults, Part, read_parts
 
 _S3 = "s3://"
 _ESCAPED = "file://"
@@ -30,14 +30,14 @@ def list_inputs(location: str) -> Iterator[Input]:
     return _list_folder(Path(location).expanduser().absolute())
 
 
-def read_input(uri: str, defaults: Defaults) -> Iterator[Record]:
+def read_input(uri: str, defaults: Defaults) -> Iterator[Part]:
     if uri.startswith(_S3):
         from oracle_pipeline.adapters.files.s3 import read_object
 
         return read_object(uri, defaults)
     if uri.startswith(_ESCAPED):
         uri = os.fsdecode(unquote_to_bytes(uri.removeprefix(_ESCAPED)))
-    return read_file(Path(uri), defaults)
+    return read_parts(Path(uri), defaults)
 
 
 def _list_folder(folder: Path) -> Iterator[Input]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
-from oracle_pipeline.adapters.files.reading import Defaults, Refusal, find_files, read_file
+from oracle_pipeline.adapters.files.reading import Defaults, Part, Refusal, find_files, read_parts
 from oracle_pipeline.adapters.files.refusal import shown
 from oracle_pipeline.adapters.files.watched import Input, list_inputs, read_input
 from oracle_pipeline.catalog.model import Catalog
@@ -18,9 +19,9 @@ from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.inputs import Read, last_reads, mark_read, read_cursor, write_cursor
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.future_dates import rows_ahead, set_aside_rows_ahead
-from oracle_pipeline.workflows.ingest.intake import Ingested, Intake, Record
+from oracle_pipeline.workflows.ingest.intake import Ingested, Intake
 
-Poll = Callable[[Settings, str | None, datetime, Defaults], tuple[Sequence[Record], str]]
+Poll = Callable[[Settings, str | None, datetime, Defaults], tuple[Sequence[Part], str]]
 
 FILES_PER_RUN = 2_000
 # A file is left alone while it is being written, and only called broken once it has stayed that way.
@@ -54,8 +55,8 @@ def ingest(
     progress: Callable[[str], None],
     request: IngestRequest,
 ) -> None:
-    intake = Intake(store, clock, declared, progress, request.result, request.date_by_start)
     defaults = Defaults(request.tools, request.property_id, declared, request.format, request.speech_only)
+    intake = Intake(store, clock, declared, progress, request.result, request.date_by_start, defaults)
     request.result.refusals += set_aside_rows_ahead(store, clock)
     if request.paths:
         intake.take_from(_named_files(request.paths, defaults))
@@ -85,10 +86,17 @@ def anything_to_ingest(ledger: Ledger, watched: str, now: datetime, patient: boo
 
 def polled_sources(settings: Settings) -> dict[str, Poll]:
     sources: dict[str, Poll] = {}
-    if settings.elevenlabs_key:
-        from oracle_pipeline.adapters.elevenlabs import poller as elevenlabs
+    keys = {
+        "ElevenLabs": settings.elevenlabs_key,
+        "Vapi": settings.vapi_key,
+        "Retell": settings.retell_key,
+        "Langfuse": settings.langfuse_key,
+    }
+    if any(keys.values()):
+        from oracle_pipeline.adapters.polling import elevenlabs, langfuse, poller, retell, vapi
 
-        sources["ElevenLabs"] = elevenlabs.poll
+        services = (elevenlabs.ElevenLabs, vapi.Vapi, retell.Retell, langfuse.Langfuse)
+        sources = {one.__name__: partial(poller.poll, one) for one in services if keys[one.__name__]}
     if settings.dynamodb_table:
         from oracle_pipeline.adapters.dynamodb import poller as dynamodb
 
@@ -96,12 +104,12 @@ def polled_sources(settings: Settings) -> dict[str, Poll]:
     return sources
 
 
-def _named_files(paths: Sequence[Path], defaults: Defaults) -> Iterator[tuple[str, Iterable[Record]]]:
+def _named_files(paths: Sequence[Path], defaults: Defaults) -> Iterator[tuple[str, Iterable[Part]]]:
     for found in find_files(paths):
         if isinstance(found, Refusal):
             yield found.file, [found]
         else:
-            yield shown(found), _guarded(str(found), read_file(found, defaults))
+            yield shown(found), _guarded(str(found), read_parts(found, defaults))
 
 
 def _new_inputs(ledger: Ledger, watched: str, now: datetime, patient: bool) -> list[Input]:
@@ -124,7 +132,7 @@ def _take_watched(intake: Intake, watched: str, defaults: Defaults, patient: boo
     reads: dict[str, Read] = {}
     outages: list[Refusal] = []
 
-    def records_of(one: Input) -> Iterator[Record]:
+    def records_of(one: Input) -> Iterator[Part]:
         finished_by, recheck_at = one.modified + FINISHING, None
         try:
             for record in _guarded(one.uri, read_input(one.uri, defaults)):
@@ -150,7 +158,7 @@ def _take_watched(intake: Intake, watched: str, defaults: Defaults, patient: boo
     intake.take(outages)
 
 
-def _guarded(name: str, records: Iterable[Record]) -> Iterator[Record]:
+def _guarded(name: str, records: Iterable[Part]) -> Iterator[Part]:
     """One file that breaks a reader must not stop the files beside it."""
     try:
         yield from records

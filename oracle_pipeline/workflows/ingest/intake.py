@@ -8,12 +8,14 @@ from datetime import date
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
-from oracle_pipeline.adapters.files.reading import Refusal
+from oracle_pipeline.adapters.files.joining import Session, Waiting
+from oracle_pipeline.adapters.files.reading import Defaults, Part, Record, Refusal
 from oracle_pipeline.analysis.turns import turn_speeches
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.span import Span
 from oracle_pipeline.privacy.outside import scrub_row
 from oracle_pipeline.storage.conversations import DamagedConversation, encode, with_origin
 from oracle_pipeline.storage.ledger.base import chunks
@@ -23,8 +25,6 @@ from oracle_pipeline.workflows.ingest.copies import differences, is_stale, merge
 from oracle_pipeline.workflows.ingest.future_dates import refusal_if_ahead
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 from oracle_pipeline.workflows.input_notes import InputNotes
-
-Record = Conversation | GradeRow | Refusal
 
 CONVERSATIONS_PER_BATCH = 200
 ROWS_PER_BATCH = 100_000
@@ -48,6 +48,8 @@ class Ingested:
 class Copy(NamedTuple):
     source: str  # the file or service
     conversation: Conversation
+    spans: tuple[Span, ...] = ()  # that it was made from
+    is_joined: bool = False  # to the stored copy's spans, so it is that call, and holds all of it
 
 
 @dataclass
@@ -75,37 +77,42 @@ class Intake:
     progress: Callable[[str], None]
     tally: Ingested
     date_by_start: bool = False
+    defaults: Defaults = field(default_factory=Defaults)  # for joining traces
     _copies: dict[str, Copy] = field(default_factory=dict, repr=False)
     _rows: list[GradeRow] = field(default_factory=list, repr=False)
 
-    def take(self, records: Iterable[Record], source: str = "the input") -> None:
+    def take(self, records: Iterable[Part], source: str = "the input") -> None:
         self.take_from([(source, records)])
 
-    def take_from(self, sources: Iterable[tuple[str, Iterable[Record]]]) -> None:
+    def take_from(self, sources: Iterable[tuple[str, Iterable[Part]]]) -> None:
         """Writes them in batches. They are only safe once this has returned.
 
         A copy of a stored conversation is held until the end, since a later copy may undo its changes.
         """
         noted = len(self.tally.refusals)
         with SpooledTemporaryFile(BYTES_HELD_IN_MEMORY) as file:
-            held = _Held(file)
+            held, waiting = _Held(file), Waiting()
             for source, records in sources:
-                for record in map(self._as_stored, records):
-                    self._add(source, refusal_if_ahead(source, record, self.clock.now()) or record, held)
+                for record in waiting.sift(records, source):
+                    self._add(source, record, held)
+            for source, snapshot in waiting.snapshots():
+                self._add(source, snapshot, held)
             self._flush_conversations(held)
             for ids in chunks(held.places):
                 self._store({one: list(held.copies_of(one)) for one in ids})
+        self._join(waiting)
         self._flush_rows()
         keep_refusals(self.store, self.clock, self.tally.refusals[noted:])
 
-    def _as_stored(self, record: Record) -> Record:
+    def _as_stored(self, source: str, record: Record) -> Record:
         if isinstance(record, Conversation):
-            return self.store.ids.conversation(record, self.declared)
-        if isinstance(record, GradeRow):
-            return self.store.ids.row(scrub_row(record, self.declared), self.declared)
-        return record
+            record = self.store.ids.conversation(record, self.declared)
+        elif isinstance(record, GradeRow):
+            record = self.store.ids.row(scrub_row(record, self.declared), self.declared)
+        return refusal_if_ahead(source, record, self.clock.now()) or record
 
     def _add(self, source: str, record: Record, held: _Held) -> None:
+        record = self._as_stored(source, record)
         if isinstance(record, Conversation):
             self.tally.notes.count(record)
             if record.id in self._copies or len(self._copies) >= CONVERSATIONS_PER_BATCH:
@@ -117,6 +124,28 @@ class Intake:
                 self._flush_rows()
         else:
             self.tally.refusals.append(record)
+
+    def _join(self, waiting: Waiting) -> None:
+        """Reads each session together with the spans that earlier files or polls brought of it."""
+        self.tally.refusals += waiting.refusals()
+        sessions = {self.store.ids.of(session.id): session for session in waiting.sessions()}
+        for ids in chunks(sessions):
+            with self.store.ledger.lock("sessions"):
+                known = entries_by_id(self.store.ledger, ids)
+                copies = (self._copy_of(sessions[one], known.get(one)) for one in ids)
+                self._store({copy.conversation.id: [copy] for copy in copies if copy})
+
+    def _copy_of(self, session: Session, known: IndexEntry | None) -> Copy | None:
+        earlier = self.store.conversations.spans(known) if known else ()
+        session = session.after(earlier)
+        read = session.read(self.defaults)
+        read = read and self._as_stored(session.file, read)
+        if isinstance(read, Refusal):
+            self.tally.refusals.append(read)
+        if not isinstance(read, Conversation):
+            return None
+        self.tally.notes.count(read)
+        return Copy(session.file, read, session.spans, bool(earlier))
 
     def _flush_rows(self) -> None:
         added = self.store.grade_rows.add(self._rows, self.clock.today())
@@ -155,10 +184,12 @@ class Intake:
         started_at = conversation.started_at or (known.started_at if known else now)
         data = encode(replace(conversation, started_at=started_at))
         digest = hashlib.sha256(data).hexdigest()[:32]
+        day = known.stored_day if known else self.clock.today()
+        if taken and copies[-1].spans:
+            self.store.conversations.put_spans(conversation.id, day, copies[-1].spans)
         if before and known and (not taken or digest == known.digest):
             self.tally.unchanged += taken
             return None
-        day = known.stored_day if known else self.clock.today()
         self.store.conversations.put(conversation.id, day, with_origin(data, conversation.origin))
         self.tally.conversations += 1
         return IndexEntry(
@@ -178,8 +209,10 @@ class Intake:
     def _latest(self, copies: Sequence[Copy], before: Conversation | None) -> tuple[Conversation, int]:
         """The conversation after these copies, and how many of them were taken."""
         latest, taken = before or copies[0].conversation, 0
-        for source, new in copies:
-            if new is not latest and (differing := differences(new, latest)):
+        for source, new, _, is_joined in copies:
+            if is_joined:
+                latest, taken = merged(new, latest), taken + 1
+            elif new is not latest and (differing := differences(new, latest)):
                 reason = f"another call has this id (they differ in {', '.join(differing)}): give it its own"
                 self.tally.refusals.append(Refusal(source, f"conversation {new.id}", reason))
             elif is_stale(new, latest):

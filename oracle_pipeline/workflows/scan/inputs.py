@@ -9,11 +9,11 @@ from pathlib import Path
 from oracle_pipeline.adapters.files.reading import (
     Batch,
     Defaults,
-    Record,
+    Part,
     Refusal,
     find_files,
     read_batch,
-    read_file,
+    read_parts,
     split_file,
 )
 from oracle_pipeline.model.grade_row import GradeRow
@@ -49,7 +49,7 @@ class Inputs:
                         rows[row.conversation_id].append(row)
         return dict(rows)
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[Part]:
         for source in self._sources:
             yield from read(source, self._defaults)
 
@@ -62,10 +62,10 @@ class Inputs:
                 yield source
 
 
-def read(source: Path | Batch | Refusal, defaults: Defaults) -> Iterator[Record]:
+def read(source: Path | Batch | Refusal, defaults: Defaults) -> Iterator[Part]:
     if isinstance(source, Refusal):
         return iter([source])
-    return read_file(source, defaults) if isinstance(source, Path) else read_batch(source, defaults)
+    return read_parts(source, defaults) if isinstance(source, Path) else read_batch(source, defaults)
 
 
 def size_of(source: Path | Batch | Refusal) -> int:

@@ -3,12 +3,13 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import orjson
 
-from oracle_pipeline.adapters.files.reading import Defaults, Record, Refusal
+from oracle_pipeline.adapters.files.joining import Waiting
+from oracle_pipeline.adapters.files.reading import Defaults, Part, Record, Refusal
 from oracle_pipeline.model.conversation import Conversation, Origin, Speech
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
@@ -30,6 +31,7 @@ class Output:
     had_rows: set[str] = field(default_factory=set)  # ids of conversations
     calls: list["ScannedCall"] = field(default_factory=list)  # for a report
     versions: set[tuple[str, int]] = field(default_factory=set)  # each id, with a checksum of its call
+    waiting: Waiting = field(default_factory=Waiting)  # what is scanned only once all the input is read
 
     def merge(self, other: "Output") -> None:
         """All but what is printed, which is never held for long."""
@@ -52,6 +54,10 @@ class Scanner:
     as_json: bool
     for_report: bool
     ids: Pseudonyms = field(default_factory=Pseudonyms)
+
+    def scan_parts(self, parts: Iterable[Part]) -> Output:
+        waiting = Waiting()
+        return replace(self.scan(waiting.sift(parts)), waiting=waiting)
 
     def scan(self, records: Iterable[Record]) -> Output:
         output = Output()

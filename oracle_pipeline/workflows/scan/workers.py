@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from oracle_pipeline.adapters.files.joining import Waiting
 from oracle_pipeline.adapters.files.reading import Batch, Refusal
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.workflows.scan.inputs import Inputs, read, size_of
@@ -29,13 +30,22 @@ _scanner: Scanner  # set in each worker
 
 
 def outputs_of(inputs: Inputs, scanner: Scanner) -> Iterator[Output]:
-    """In the order of the input, and then for the rows whose conversation was not in it."""
+    """In the order of the input; then what had to be joined; then rows whose conversation was not in it."""
     workers = min(_usable_cores(), inputs.size() // BYTES_PER_WORKER, MAX_WORKERS)
     unmatched = set(scanner.rows)
-    for output in _in_workers(inputs, scanner, workers) if workers > 1 else _in_this_process(inputs, scanner):
+    outputs = _in_workers(inputs, scanner, workers) if workers > 1 else _in_this_process(inputs, scanner)
+    for output in _then_joined(outputs, scanner):
         unmatched -= output.had_rows
         yield output
     yield from map(scanner.scan_rows_of, sorted(unmatched))
+
+
+def _then_joined(outputs: Iterable[Output], scanner: Scanner) -> Iterator[Output]:
+    waiting = Waiting()
+    for output in outputs:
+        waiting.merge(output.waiting)
+        yield output
+    yield from (scanner.scan([record]) for record in waiting.records(scanner.defaults))
 
 
 def _usable_cores() -> int:
@@ -45,7 +55,7 @@ def _usable_cores() -> int:
 def _in_this_process(inputs: Inputs, scanner: Scanner) -> Iterator[Output]:
     records = inputs.records()
     for first in records:
-        yield scanner.scan(chain([first], islice(records, _RECORDS_AT_ONCE - 1)))
+        yield scanner.scan_parts(chain([first], islice(records, _RECORDS_AT_ONCE - 1)))
 
 
 def _in_workers(inputs: Inputs, scanner: Scanner, workers: int) -> Iterator[Output]:
@@ -100,4 +110,4 @@ def _end_with_parent() -> None:
 
 
 def _scan_task(task: Task) -> Output:
-    return _scanner.scan(record for piece in task for record in read(piece, _scanner.defaults))
+    return _scanner.scan_parts(record for piece in task for record in read(piece, _scanner.defaults))

@@ -1,1 +1,0 @@
-"""Conversations from the ElevenLabs API: the client, and the poller that keeps its place."""
