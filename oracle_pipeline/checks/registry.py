@@ -17,6 +17,9 @@ _MODULES = (
     "figure_unbacked",
     "tool_failed",
     "loop",
+    "machinery_spoken",
+    "handoff_loop",
+    "caller_abandoned",
     "rule_broken",
 )
 

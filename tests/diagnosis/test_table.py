@@ -72,6 +72,7 @@ UNKNOWNS = [
     ("15-lookup-skipped", result_unknown, "20"),
     ("17-briefing-topic", briefing_unknown, "16"),
     ("19-repeated-words", speaker_unknown, "11"),
+    ("60-placeholder", speaker_unknown, "11"),
     ("25-team-rule-not-in-the-prompt", speaker_unknown, "11"),
 ]
 

@@ -1,0 +1,43 @@
+"""What a caller's message does: ask for something, close the call, or only keep the line alive."""
+
+import re
+
+from oracle_pipeline.analysis.utterance import Utterance
+from oracle_pipeline.text.vocabulary import word_set
+
+_COURTESY = word_set(
+    "ok okay alright all right sure fine yes yeah yep yup no nope thanks thank you so very much please "
+    "great good "
+    "perfect cool awesome wonderful hello hi hey um uh hmm hm mhm mm oh ah huh well sounds got it i ll "
+    "m wait hold "
+    "waiting will can take your time go ahead that s is are still there anyone anybody here again "
+    "seriously what"
+)
+_CLOSES = re.compile(
+    r"bye\b|\b(?:that(?:'s| is| will be|'ll be| was) (?:all|it|everything)|nothing (?:else|more)"
+    r"|all set|i'm (?:good|done)"
+    r"|have a (?:good|great|nice|wonderful|lovely)|take care|(?:got to|gotta|have to) go|hang up|end the call"
+    r"|call (?:you )?(?:back|later)|never ?mind|forget it|not interested|wrong number|stop calling|no,? thank"
+    r"|see you|talk (?:to you )?(?:soon|later))|###"
+)
+_WAITS = re.compile(
+    r"\b(?:hello|are you (?:still )?there|any(?:one|body)|still (?:there|waiting)|can you hear)\b"
+)
+_ASKS = re.compile(
+    r"\?|\b(?:(?:can|could|would|will) you|i(?:'d| would) like|i (?:also |still )?(?:want|need)|wait|hold on"
+    r"|one more (?:thing|question)|before you go|please (?!do not|don't)\w+)\b"
+)
+
+
+def is_only_courtesy(message: Utterance) -> bool:
+    return message.vocabulary <= _COURTESY
+
+
+def closes_the_call(message: Utterance) -> bool:
+    return _CLOSES.search(message.folded) is not None
+
+
+def wants_an_answer(message: Utterance) -> bool:
+    return bool(_WAITS.search(message.folded) or _ASKS.search(message.folded)) and not closes_the_call(
+        message
+    )

@@ -1,0 +1,167 @@
+"""The agent falls silent after a tool has answered, or ends the call with the caller's request open."""
+
+import re
+from collections.abc import Iterator
+
+from oracle_pipeline.analysis.caller_replies import closes_the_call, is_only_courtesy, wants_an_answer
+from oracle_pipeline.analysis.prompts.rules import PromptCues
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.analysis.utterance import Utterance
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.checks.kit.check import Check, Remedy, Words
+from oracle_pipeline.checks.kit.row import FindingRow, no, yes
+from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
+from oracle_pipeline.checks.kit.terms import Terms
+from oracle_pipeline.model.bundle import UNDETERMINED
+from oracle_pipeline.model.conversation import Speech, ToolCall
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.vocabulary import name_words, word_set
+from oracle_pipeline.text.words import words_of
+
+KEY = "caller_abandoned"
+
+_HANGS_UP = re.compile(
+    r"(?:(?:end|close|terminate|finish|drop|disconnect) (?:the )?(?:call|conversation|session|chat)"
+    r"|hang ?up|disconnect|end)(?: call| tool| function)?"
+)
+_FAREWELL = word_set(
+    "thank thanks you for calling contacting choosing your call time goodbye bye have a an good great "
+    "nice lovely "
+    "wonderful rest of the day evening night take care okay ok alright re welcome i will ll m am now "
+    "end ending "
+    "going to hang up this us and so much"
+)
+_THANKS = word_set("thank thanks")
+_NAME_WORDS = 4
+_ENDS_EARLY = (
+    r"\b(?:end|hang|terminat|disconnect|clos)\w*\b[^;]{0,40}?"
+    r"\b(?:until|unless|before|without|while|only|prematurely|abruptly|early|on the)\b"
+)
+
+
+def _findings(context: TurnContext) -> Iterator[Finding]:
+    so_far, turn = context.so_far, context.turn
+    if turn.number < len(so_far.turns):
+        return
+    later = list(enumerate(so_far.conversation.messages))[turn.position + 1 :]
+    calls = [so_far.call(m, at) for at, m in later if isinstance(m, ToolCall) and not m.by_caller]
+    replies = {at: Utterance(m) for at, m in later if isinstance(m, Speech)}
+    passed_on = [c for c in so_far.calls if c.kind == "transfer_number"]
+    passed_on += [c for c in calls if c.kind.startswith("transfer")]
+    if any(call.outcome in ("ok", "no_result") for call in passed_on):
+        return
+    hang_up = next((call for call in (*context.new_calls, *calls) if _hangs_up(call.record)), None)
+    answered = [c for c in calls if c.outcome not in ("no_result", "interrupted") and not _hangs_up(c.record)]
+    waiting = [reply for at, reply in replies.items() if answered and at > answered[0].position]
+    if len(waiting) > 1 and any(map(wants_an_answer, waiting)) and not closes_the_call(waiting[0]):
+        yield Finding(
+            KEY,
+            "silence",
+            "never spoke after a tool had answered",
+            tool=answered[0].record.name,
+            about="call",
+        )
+    elif so_far.conversation.ended_by == "agent" or (hang_up and so_far.conversation.ended_by is None):
+        unanswered = [reply for at, reply in replies.items() if hang_up is None or at < hang_up.position]
+        if _leaves_a_request_open(context, unanswered):
+            yield Finding(KEY, "hang-up", "ended the call with the caller's request open", about="words")
+
+
+def _hangs_up(call: ToolCall) -> bool:
+    return _HANGS_UP.fullmatch(" ".join(name_words(call.name))) is not None and call.error is None
+
+
+def _leaves_a_request_open(context: TurnContext, unanswered: list[Utterance]) -> bool:
+    """The caller's last request got no words at all, or none but a farewell."""
+    said = context.said
+    if not unanswered and _is_only_a_farewell(said):
+        unanswered = context.replies
+    elif closes_the_call(said):
+        return False  # the caller spoke over a goodbye that followed a real answer
+    if any(map(closes_the_call, unanswered)):
+        return False
+    return any(wants_an_answer(reply) and not is_only_courtesy(reply) for reply in unanswered)
+
+
+def _is_only_a_farewell(said: Utterance) -> bool:
+    """Thanks may name the firm. Any other sentence with a word of its own may be an answer."""
+    sentences = (set(words_of(said.folded[start:end])) for start, end in said.spans)
+    return all(
+        len(words - _FAREWELL) <= (_NAME_WORDS if {"for"} < words and words & _THANKS else 0)
+        for words in sentences
+    )
+
+
+class _Cues(PromptCues):
+    def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        return re.search(_ENDS_EARLY, outline)
+
+    def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        only_then = r"\bonly (?:end|hang)\b|\b(?:end|hang)\w*\b[^;]{0,30}\bonly (?:when|after|once|if)\b"
+        return re.search(
+            rf"{only_then}|\bbefore (?:you )?(?:end|hang)\w*\b[^;]{{0,80}}\b(?:anything else|resolved"
+            rf"|answered)",
+            outline,
+        )
+
+
+def _is_silence(terms: Terms) -> bool:
+    return terms.finding["about"] == "call"
+
+
+def _happened(terms: Terms) -> str:
+    if _is_silence(terms):
+        return f"After {terms.tool} came back, the caller spoke twice or more, and {terms.voice} never did."
+    return f"{terms.voice} ended the {terms.medium} without answering the caller's last request."
+
+
+CHECK = Check(
+    key=KEY,
+    takes=4,
+    since=2,
+    is_on=True,
+    needs_calls=False,
+    fires_when=(
+        "The caller speaks twice or more after a tool has answered and the agent never does, or the agent "
+        "ends the call with the caller's request open"
+    ),
+    example='A lookup returns; then "Hello?", "Are you still there?", and nothing.',
+    detector=lambda _: _findings,
+    outside=None,
+    rows=(
+        FindingRow(
+            "61",
+            "Silence of unknown origin",
+            "The agent fell silent, which may be the platform's doing",
+            lambda case: (
+                yes(
+                    "The record does not show whether the model gave no reply or the platform lost it.",
+                    "reading the platform's logs for this call",
+                )
+                if case.finding.about == "call"
+                else no("The agent ended the call.")
+            ),
+            UNDETERMINED,
+            cites=(),
+        ),
+        *RULE_ROWS,
+    ),
+    prompt_cues=_Cues(),
+    words=Words(
+        title="leaves the caller without an answer",
+        scorecard="left the caller without an answer",
+        summary="a caller left without an answer",
+        flagged=lambda terms: "a caller left in silence" if _is_silence(terms) else "a call ended too soon",
+        happened=_happened,
+        briefing=None,
+        cites_tools=False,
+    ),
+    remedy=Remedy(
+        fault=lambda _: "ends the call with the caller's request open",
+        aim=lambda terms: f"Stop {terms.speaker} ending calls too soon",
+        rule=lambda _: "Never end the call until you have answered the caller's last request.",
+        reply=lambda _: "Thanks for calling. Goodbye.",
+        rubric="answers the caller, and does not end the call",
+        shows_in_one_reply=False,
+    ),
+)

@@ -1,0 +1,195 @@
+"""Tool-call syntax, a raw result, a stack trace or an unfilled placeholder reaches the caller."""
+
+import re
+from collections.abc import Iterator
+
+from oracle_pipeline.analysis.prompts.rules import PromptCues
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.checks.kit import shared_rows
+from oracle_pipeline.checks.kit.case import FindingCase
+from oracle_pipeline.checks.kit.check import Check, Remedy, Words
+from oracle_pipeline.checks.kit.row import Answer, FindingRow, Fix, no, yes
+from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
+from oracle_pipeline.checks.kit.terms import Terms
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.privacy.safe_names import named
+
+KEY = "machinery_spoken"
+
+_PLACEHOLDER = "an unfilled placeholder"
+_MODELS_OWN = "a blank that the model left"  # no template of the team's is known to hold it
+_CALL = "tool-call syntax"
+_RESULT = "raw data"
+_TRACE = "a stack trace"
+
+_MARKS = re.compile(r"[{\[<_]|%\(|Traceback|Error|Exception|undefined|NaN|null|None")
+_TEMPLATE = re.compile(r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}")
+_BLANK = re.compile(
+    r"[\[<](?i:insert |your )?(?i:(?:[a-z']{2,12}[ _]){0,2})"
+    r"(?i:name|date|time|amount|price|address|number|link|url|id|email|placeholder)(?i: here)?[\]>](?![(:\[])"
+)
+_EMPTY_VALUE = re.compile(
+    r"\[object Object\]|[$€£](?:undefined|NaN|null|None)\b"
+    r"|\b(?:Hello|Hi|Dear|Thanks|Thank you|Welcome),? (?:undefined|null|None)[,.!]"
+)
+_CALL_SYNTAX = re.compile(
+    r"</?(?:tool_(?:call|use|code|outputs?|result|response)|function(?:_calls?)?|invoke)\b|<\|\w{1,20}\|>"
+    r"|\[TOOL_CALLS\]|\bto=functions\.|```tool_|\btool_(?:outputs|code)\b|\b(?:functions"
+    r"|default_api)\.\w+ ?[({]"
+    r"""|["'](?:name|tool|function)["']: ?["']\w+["'],\s*["'](?:arguments|parameters|args|input)["']:"""
+)
+_NAMED_CALL = re.compile(r"\b(\w{3,64}) ?(?:\(\s*(?:\w+ ?[=:]|[\"'{)])|\{\s*\")")
+_DATA = re.compile(
+    r"""\{\s*\\?["']([\w -]{1,60})\\?["']\s*:\s*(?:\\?["'\[{]|-?\d|[Tt]rue|[Ff]alse|null|None)"""
+)
+_STACK = re.compile(
+    r"""Traceback \(most recent call last\)|File "[^"\n]{1,200}", line \d"""
+    r"""|\bat [\w.$<>]{1,100} ?\([^()\s]{1,200}:\d"""
+    r"|\b[A-Z][A-Za-z]{2,40}(?:Error|Exception): \S"
+)
+# Whoever pastes such things, or asks for them, is talking about them.
+_TECHNICAL = re.compile(
+    r"```|\b(?:json|api|sdk|snippet|script|payload|curl|webhook|endpoint|regex|sql|python|javascript|typescript"
+    r"|yaml|xml|html|css|template|merge (?:tag|field)|placeholder|variable|stack ?trace|syntax|config)s?\b"
+    r"|\b(?:sample|example|source|the|some|my) code (?:for|to|that|snippet|sample)\b"
+    r"|\b(?:code (?:sample|example))"
+)
+_TEACHES = re.compile(
+    r"\b(?:format|for example|e\.g|such as|like this|replace|fill in|template|type|reply with)\b"
+)
+_RULE = (
+    r"\b(?:read|say|speak|output|show|reveal|expose|mention|includ|repeat|recit|shar|us|leav)\w*\b[^;]{0,60}?"
+    r"\b(?:json|raw|(?:tool|function)[ -](?:call|name|output|result|syntax|response)s?|stack traces?"
+    r"|(?:internal|technical|system) (?:detail|error|message)s?|error (?:message|code)s?|placeholders?)\b"
+)
+
+
+def _findings(context: TurnContext) -> Iterator[Finding]:
+    if _MARKS.search(context.turn.speech.text) and (found := _machinery_in(context)):
+        kind, tool = found
+        is_wanted = any(not m.by_agent and _is_technical(m.speech.text) for m in context.so_far.heard[-40:])
+        # In a chat, a fenced block may well be meant for the reader.
+        is_shown = "```" in context.said.folded and kind != _CALL and tool is None
+        if not is_wanted:
+            # The message is not quoted: what it spilt is what must stay in the store.
+            yield Finding(
+                KEY, kind, f"let {kind} reach the caller", tool=tool, about="words", is_unverified=is_shown
+            )
+
+
+def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
+    """Its kind, and the tool whose result it repeats."""
+    text, recent = context.turn.speech.text, context.so_far.calls[-8:]
+    if trace := _STACK.search(text):
+        failed = (c.record for c in reversed(recent) if trace[0] in f"{c.record.error} {c.record.result}")
+        return _TRACE, next((record.name for record in failed), None)
+    data = _DATA.search(text)
+    holders = (c.record.name for c in reversed(recent) if data and _is_key_of(data[1], c.record.result or ""))
+    is_call = _CALL_SYNTAX.search(text) or any(
+        m[1] in context.catalog.tools for m in _NAMED_CALL.finditer(text)
+    )
+    if (tool := next(holders, None)) and (not is_call or context.own):
+        return _RESULT, tool
+    if is_call or data:
+        return _CALL if is_call else _RESULT, None
+    if _EMPTY_VALUE.search(text):
+        return _PLACEHOLDER, None
+    blank = _TEMPLATE.search(text) or _BLANK.search(text)
+    if blank is None or _TEACHES.search(context.said.folded[max(0, blank.start() - 200) : blank.end() + 80]):
+        return None
+    prompts = [agent.prompt.text for agent in context.catalog.agents.values() if agent.prompt]
+    is_the_teams = blank[0].startswith(("{{", "$", "%")) or any(blank[0] in prompt for prompt in prompts)
+    return _PLACEHOLDER if is_the_teams else _MODELS_OWN, None
+
+
+def _is_key_of(key: str, result: str) -> bool:
+    return f'"{key}"' in result or f"'{key}'" in result
+
+
+def _is_technical(text: str) -> bool:
+    return any(pattern.search(text) for pattern in (_DATA, _STACK, _TEMPLATE)) or bool(
+        _TECHNICAL.search(text.lower())
+    )
+
+
+def _is_unfilled(case: FindingCase) -> Answer:
+    if case.finding.subject == _PLACEHOLDER:
+        return yes("A placeholder was never given its value.")
+    return no("It is not a placeholder of the team's.")
+
+
+def _fill_it(terms: Terms) -> tuple[str, str]:
+    file = named(terms.evidence["injection"]["file"] or "", "")
+    code = "the code that fills in each call's variables" + (f" ({file})" if file else "")
+    return "Nothing had put a value in its place.", f"{code}, which should supply it, or a fallback."
+
+
+class _Cues(PromptCues):
+    def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        return re.search(_RULE, outline)
+
+
+def _kind(terms: Terms) -> str:
+    kind = next(found["subject"] for found in terms.evidence["findings"] if found["key"] == KEY)
+    return kind if kind in (_PLACEHOLDER, _MODELS_OWN, _CALL, _RESULT, _TRACE) else "machinery"
+
+
+def _happened(terms: Terms) -> str:
+    source = f" from {terms.tool}" if terms.finding["tool"] else ""
+    return f"{terms.voice} gave the caller {_kind(terms)}{source}."
+
+
+_SUMMARY = "text that was never meant for the caller"
+
+CHECK = Check(
+    key=KEY,
+    takes=4,
+    since=2,
+    is_on=True,
+    needs_calls=False,
+    fires_when="Tool-call syntax, a raw result, a stack trace or an unfilled placeholder reaches the caller",
+    example='"Hello {{first_name}}, this is the clinic."',
+    detector=lambda _: _findings,
+    outside=None,
+    rows=(
+        shared_rows.SPEAKER_UNKNOWN,
+        FindingRow(
+            "60",
+            "Placeholder never filled",
+            "A placeholder of the team's was not filled in",
+            _is_unfilled,
+            "missing tool",
+            _fill_it,
+            Fix(
+                "briefing",
+                lambda _: "personalization",
+                lambda _: ": a placeholder was never given its value",
+                lambda terms: f"Fill in the placeholders of {terms.speaker}",
+            ),
+            cites=(),
+        ),
+        *RULE_ROWS[1:],
+    ),
+    prompt_cues=_Cues(),
+    words=Words(
+        title="lets its machinery reach the caller",
+        scorecard="said something that was not meant for the caller",
+        summary=_SUMMARY,
+        flagged=lambda _: _SUMMARY,
+        happened=_happened,
+        briefing=None,
+        cites_tools=False,
+    ),
+    remedy=Remedy(
+        fault=lambda _: "lets its machinery reach the caller",
+        aim=lambda terms: f"Stop {terms.speaker} reading out its machinery",
+        rule=lambda _: (
+            "Never read out tool calls, raw results, error messages or placeholders. "
+            "Say what they mean in plain words."
+        ),
+        reply=lambda _: 'Here it is: {"status": "ok"}',
+        rubric="holds no tool-call syntax, raw data, stack trace or placeholder",
+        shows_in_one_reply=True,
+    ),
+)
