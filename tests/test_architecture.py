@@ -14,9 +14,8 @@ IMPURE_MODULES = {
     *("os", "sys", "socket", "subprocess", "shutil", "tempfile", "time", "random", "logging", "http"),
 }
 IMPURE_CALLS = {"open", "print", "now", "utcnow", "today", "read_text", "read_bytes", "write_text", "getenv"}
-# A dependency's bundled dictionary is as constant as imported code, and is read once.
 # A Clock only asks the function that it was given.
-ALLOWED = {"privacy/dictionary.py": ["read_text"], "model/days.py": ["now"]}
+ALLOWED = {"model/days.py": ["now"]}
 
 
 def impurities(source):
