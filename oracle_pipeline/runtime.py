@@ -85,7 +85,7 @@ class Runtime:
             self.clock,
             lambda: self.pinned,
             leases,
-            self._hosts(),
+            self.hosts,
             drafter,
             self._announce,
             self.fix_follower.measure,
@@ -95,11 +95,10 @@ class Runtime:
     def fix_follower(self) -> "Follower":
         from oracle_pipeline.workflows.fixes.followup.follow import Follower
 
-        return Follower(
-            self.store, self.clock, self.claims, self._hosts(), self._announce, lambda: self.pinned
-        )
+        return Follower(self.store, self.clock, self.claims, self.hosts, self._announce, lambda: self.pinned)
 
-    def _hosts(self) -> "Hosts":
+    @cached_property
+    def hosts(self) -> "Hosts":
         from oracle_pipeline.workflows.fixes.pull_request.hosts import Hosts
 
         return Hosts(self.settings, self.clock.now, lambda: self.pinned, lambda sent: self.courier.send(sent))

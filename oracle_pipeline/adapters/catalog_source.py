@@ -50,10 +50,15 @@ class Pinned:
 
     def at(self, ref: str) -> Catalog | None:
         """The same catalog at another ref. None where that is unknown, or has none that can be read."""
-        if self.repo and self.catalog and (commit := self.repo.resolve(ref)):
-            with suppress(OracleError):
-                return _catalog_at(self.repo, commit, self.folder, self.catalog.file or DEFAULT_CONFIG)
+        with suppress(OracleError):
+            return self.catalog_of(commit) if self.repo and (commit := self.repo.resolve(ref)) else None
         return None
+
+    def catalog_of(self, commit: str) -> Catalog:
+        name = (self.catalog and self.catalog.file) or DEFAULT_CONFIG
+        if self.repo and (catalog := _catalog_at(self.repo, commit, self.folder, name)):
+            return catalog
+        raise OracleError(f"{posixpath.join(self.folder, name)}: not in commit {commit[:7]}")
 
     @cached_property
     def _first_parents(self) -> list[tuple[int, str]]:

@@ -144,6 +144,10 @@ class GitHub:
     def add_label(self, pull: PullRequest, name: str) -> None:
         self._post(f"issues/{pull.number}/labels", labels=[name])
 
+    def comment(self, number: int, text: str) -> None:
+        """Sent once only, so that an unclear answer cannot post it twice."""
+        self._send("POST", f"{self._repo_url}/issues/{number}/comments", json={"body": text}, pauses=())
+
     def disable_auto_merge(self, pull: PullRequest) -> None:
         self._mutate("disablePullRequestAutoMerge", pull)
 

@@ -128,6 +128,9 @@ class FixSettings:
     model_name: str | None = None
     model_key_env: str | None = None
     model_samples: int = 5
+    max_requests: int = 600  # to the model, in one replay or sampling
+    replay: bool = False  # callers' words may be sent to the model
+    replay_turns: int = 10  # good turns of each agent
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,8 @@ _KEYS = (
 )  # fmt: skip
 _FIX_KEYS = (
     "branch_prefix", "base_branch", "max_per_day", "drafter_command", "drafter_env", "drafter_minutes",
-    "eval_dir", "model_url", "model_name", "model_key_env", "model_samples",
+    "eval_dir", "model_url", "model_name", "model_key_env", "model_samples", "max_requests", "replay",
+    "replay_turns",
 )  # fmt: skip
 _GITHUB = re.compile(r"(?:https://github\.com/|git@github\.com:)?([\w.-]+/[\w.-]+?)(?:\.git)?/?")
 _NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|\.lock/")
@@ -152,6 +153,9 @@ def _fixes(section: Value, files: Files) -> FixSettings:
         model_name=fields["model_name"].text(),
         model_key_env=_variable(fields["model_key_env"]) if fields["model_key_env"] else None,
         model_samples=fields["model_samples"].count(default.model_samples, least=1),
+        max_requests=fields["max_requests"].count(default.max_requests, least=1),
+        replay=fields["replay"].flag(False),
+        replay_turns=fields["replay_turns"].count(default.replay_turns, least=1),
     )
 
 

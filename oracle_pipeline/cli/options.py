@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from oracle_pipeline.local_runs import LocalRunner
     from oracle_pipeline.runtime import Runtime
 
+WORSE = 1  # exit code
 REFUSED_INPUT = 2  # exit code
 
 Home = Annotated[

@@ -4,10 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from typer.testing import CliRunner
 
 from oracle_pipeline.analysis.transcript import Transcript
-from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.diagnosis.signature import cause_signature
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 from oracle_pipeline.model.errors import OracleError
@@ -197,12 +195,10 @@ def test_a_person_can_say_when_it_went_live(fleet):
 
 
 def test_a_deploy_script_marks_a_merge_that_was_not_yet_noticed(fleet, monkeypatch):
+    monkeypatch.setattr("oracle_pipeline.runtime.Runtime.__init__.__defaults__", (lambda: fleet.now, print))
     fleet.propose("6b")
     fleet.merge()
-    monkeypatch.setenv("ORACLE_HOME", str(fleet.settings.home))
-    monkeypatch.setenv("ORACLE_CONFIG", str(fleet.settings.config))
-    monkeypatch.setattr("oracle_pipeline.runtime.Runtime.__init__.__defaults__", (lambda: fleet.now, print))
-    result = CliRunner().invoke(build_app(), ["mark", "deployed", "--at", "2026-09-07T19:30:00Z"])
+    result = fleet.oracle("mark", "deployed", "--at", "2026-09-07T19:30:00Z")
     assert SIG in result.stdout
     assert "live since 2026-09-07 19:30 UTC" in str(fleet.cause().rates)
 

@@ -173,6 +173,9 @@ class FakeGitHub:
             "POST pulls": self._create_pull,
             "POST labels": self._create_label,
             r"POST issues/(\d+)/labels": lambda f, n: [] if fault == "label_ignored" else self._label(f, n),
+            r"POST issues/(\d+)/comments": lambda f, n: (
+                self.pulls[int(n) - 1].setdefault("said", []).append(f) or f
+            ),
             "POST graphql": self._graphql,
         }
         for pattern, handle in routes.items():

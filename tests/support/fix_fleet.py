@@ -5,8 +5,10 @@ from datetime import timedelta
 from itertools import count
 
 import pytest
+from typer.testing import CliRunner
 
 from oracle_pipeline.adapters import github as github_service
+from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.storage.ledger.fixes import find_fixes
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.fixes.pull_request import github_host
@@ -115,6 +117,10 @@ class FixFleet(Fleet):
         merged_at = self.now
         self.wait(hours=1)
         return merged_at
+
+    def oracle(self, *arguments):
+        place = ["--home", self.settings.home, "--config", self.settings.config]
+        return CliRunner().invoke(build_app(), list(map(str, [*arguments, *place])))
 
     def fixes(self):
         return find_fixes(self.runtime.ledger)

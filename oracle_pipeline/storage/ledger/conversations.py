@@ -75,6 +75,18 @@ def latest_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
     ]
 
 
+def ids_begun_between(ledger: Ledger, start: datetime | None, end: datetime | None) -> list[str]:
+    """Newest first, and none that is forgotten. The end is not included."""
+    column = conversations.c
+    within = [
+        column.started_at >= start if start else sa.true(),
+        column.started_at < end if end else sa.true(),
+    ]
+    query = sa.select(column.conversation_id).where(~column.forgotten, *within)
+    with ledger.read() as connection:
+        return list(connection.scalars(query.order_by(column.started_at.desc(), column.conversation_id)))
+
+
 def ungraded_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
     # A range, since for IS NOT NULL SQLite reads the whole table and not the index.
     return _find(ledger, conversations.c.grade_as_of > datetime(1900, 1, 1, tzinfo=UTC), limit=limit)

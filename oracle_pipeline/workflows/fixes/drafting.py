@@ -40,6 +40,8 @@ from oracle_pipeline.workflows.fixes.evals.sampling import sample
 from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request.body import Change, body, commit_message, title
 from oracle_pipeline.workflows.fixes.pull_request.proof import Proof
+from oracle_pipeline.workflows.replay.run import Replayer
+from oracle_pipeline.workflows.replay.versions import Versions
 
 MOST_EDITS_TRIED = 20
 
@@ -107,7 +109,8 @@ class _Drafting:
             return change, proof
         if self._problem.fix_kind == "detector" and not self._problem.outside_detector:
             proof = replace(proof, regraded=count_regraded(self._store, self._base.catalog, branch.catalog))
-        return change, self._with_samples(proof, branch)
+        proof = self._with_replay(proof, branch)
+        return change, proof if proof.replay else self._with_samples(proof, branch)
 
     def files(self) -> tuple[FileChange, ...]:
         return self._worktree.changes(self.eval_files | self._allowed)
@@ -194,6 +197,16 @@ class _Drafting:
         if run_case(edited, self._base).passed or not run_case(edited, branch).passed:
             raise CannotDraft("the eval, as the drafter changed it, does not fail before and pass after")
         return Change(changed[0], by_command=True)
+
+    def _with_replay(self, proof: Proof, branch: Tree) -> Proof:
+        versions = Versions(self._base.catalog, branch.catalog)
+        if not self._settings.replay or self._problem.speaker not in versions.changed:
+            return proof
+        try:
+            replayer = Replayer(versions, self._settings, self._env)
+            return replace(proof, replay=replayer.of_cause(self._store, self._problem.bundles))
+        except OracleError as error:
+            return replace(proof, replay_failure=str(error))
 
     def _with_samples(self, proof: Proof, branch: Tree) -> Proof:
         """A model that is down costs the fix its samples, and nothing else."""

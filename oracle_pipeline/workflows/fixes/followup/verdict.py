@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Literal
 
+from oracle_pipeline.model.odds import CHANCE_OF_LUCK
 from oracle_pipeline.storage.ledger.fixes import Fix, LiveBy, Verdict
 
-CHANCE_OF_LUCK = 0.05
 # A rate taken from a handful of turns can be 100%, which one clean turn would otherwise refute.
 FEWEST_TURNS = 20
 

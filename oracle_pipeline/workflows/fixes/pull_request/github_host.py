@@ -65,6 +65,10 @@ class GitHubHost:
                 return fix_columns(state, self._now()) | {"attempts": fix.attempts + 1}
             return fix_columns(Hold(pull), self._now())
 
+    def comment(self, fix: Fix, text: str) -> None:
+        with closing(self._connect()) as github:
+            github.comment(fix.number or 0, text)
+
     def signs_of_change(self, proposed: Collection[Fix]) -> object:
         """GitHub cannot be seen from here, so only the time says when to look again."""
         is_open = any(fix.state != "declined" for fix in proposed)

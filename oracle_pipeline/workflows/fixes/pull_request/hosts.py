@@ -23,6 +23,9 @@ class Host(Protocol):
     def read_state(self, fix: Fix) -> dict[str, Any]:
         """The columns that say what people have done with a proposed fix."""
 
+    def comment(self, fix: Fix, text: str) -> None:
+        """Adds to what a proposed fix's reviewer reads."""
+
     def signs_of_change(self, proposed: Collection[Fix]) -> object:
         """A value, found without the network, that changes when these fixes are worth reading again."""
 

@@ -44,6 +44,10 @@ class LocalHost:
         # The detail says that it was never pushed, and then its absence proves nothing.
         return {} if fix.detail else {"state": "declined", "closed_at": fix.closed_at or self._now()}
 
+    def comment(self, fix: Fix, text: str) -> None:
+        key = f"pull-request-{stem_of(fix.claim_key)}-{int(self._now().timestamp())}"
+        self._send(Message(key, f"{text}\n\nBranch: {fix.branch}\n", channel=None))
+
     def signs_of_change(self, proposed: Collection[Fix]) -> object:
         if self._base is None:
             return None

@@ -7,6 +7,7 @@ from oracle_pipeline.workflows.fixes.evals.case import EvalCase, export_path
 from oracle_pipeline.workflows.fixes.evals.running import Result
 from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request.sentences import code
+from oracle_pipeline.workflows.replay.outcome import HEADINGS, Outcome
 from oracle_pipeline.writing.plain import counted
 
 _OF_THE_PROMPT = "It reads the prompt's text. That is a structural check, and no proof of behaviour."
@@ -34,6 +35,8 @@ class Proof:
     samples: tuple[str, str] | None = None  # flagged with the old prompt, and with the new
     sampling_failure: str | None = None
     regraded: int | None = None
+    replay: Outcome | None = None
+    replay_failure: str | None = None
 
 
 def proof_lines(problem: Problem, proof: Proof, unwritten: bool) -> Iterator[str]:
@@ -46,13 +49,29 @@ def proof_lines(problem: Problem, proof: Proof, unwritten: bool) -> Iterator[str
         f"- On the base it **{_verb(proof.on_base)}**: {code(proof.on_base.reason)}\n"
         f"- On this branch it **{_verb(proof.on_branch)}**{expected}: {code(proof.on_branch.reason)}"
     )
-    yield _model(problem, proof)
+    if proof.replay:
+        yield from replay_lines(proof.replay, problem.catalog.fixes.model_name)
+    else:
+        yield _model(problem, proof)
+    if proof.replay_failure:
+        yield f"Real turns were not replayed: {code(proof.replay_failure)}"
     if proof.regraded is not None:
         turns = counted(proof.regraded, "stored turn")
         yield f"Replayed on the stored conversations, this change would regrade **{turns}**."
     elif problem.fix_kind == "detector":
         yield f"It cannot be replayed here. The stored turns that it should regrade: {len(problem.bundles)}."
     yield f"Run it with `oracle eval`. The promptfoo export is {export}."
+
+
+def replay_lines(outcome: Outcome, model: str | None) -> Iterator[str]:
+    yield (
+        f"**{counted(len(outcome.replayed), 'real turn')}** ran again "
+        f"on {code(model) if model else 'a model'}, "
+        f"{counted(outcome.samples, 'time')} under each version, and the replies were graded."
+    )
+    rows = [HEADINGS, ["---"] * len(HEADINGS), *([code(turns), *rest] for turns, *rest in outcome.rows())]
+    yield "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows)
+    yield " ".join([f"**{outcome.verdict}**", *outcome.caveats])
 
 
 def _model(problem: Problem, proof: Proof) -> str:

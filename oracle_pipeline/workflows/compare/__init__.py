@@ -1,0 +1,1 @@
+"""`oracle compare`: how often each check fires and each cause shows, in two sets of calls."""
