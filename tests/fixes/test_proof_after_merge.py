@@ -32,6 +32,11 @@ def under_prompt(fleet, messages):
     return [{"role": "system", "text": text}, *messages]
 
 
+def list_the_tool_in_the_catalog(fleet):
+    """The agent is as it was, and its fault is filed as a prompt gap from now on."""
+    fleet.edit("oracle.yaml", "[identify_caller, ", "[create_work_order, identify_caller, ")
+
+
 def as_an_older_release_verified_it(fleet, fix):
     verdict = {"verdict": "verified", "verdict_at": fleet.now, "announced": "verified", "counts": OLD_COUNTS}
     update_fix(fleet.runtime.ledger, fix, **verdict, live_by=None)
@@ -40,6 +45,7 @@ def as_an_older_release_verified_it(fleet, fix):
 def test_the_same_fault_under_a_new_cause_regresses_a_binding_fix(fleet):
     fix = fleet.propose("9")
     fleet.merge(fix.branch)
+    list_the_tool_in_the_catalog(fleet)
     fleet.hear(*["9"] * 10)
     fleet.work()
     cause = fleet.cause(fix.cause_sig)
@@ -234,6 +240,7 @@ def test_a_regression_after_a_rename_cites_the_first_fix(fleet):
 def test_a_stored_verified_that_was_wrong_is_corrected_once(fleet, later, status):
     fix = fleet.propose("9")
     fleet.merge(fix.branch)
+    list_the_tool_in_the_catalog(fleet)
     fleet.work()
     fleet.hear(*[later] * 10)
     as_an_older_release_verified_it(fleet, fix)
