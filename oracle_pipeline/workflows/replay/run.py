@@ -81,10 +81,8 @@ class Replayer:
         gaps = Counter[str]()
         with closing(ChatModel(self.settings, self.environment)) as model:
             for place, exchange in enumerate(exchanges):
-                most = self.settings.max_requests
-                self.progress(
-                    f"Replaying turn {place + 1} of {len(exchanges)} ({model.requests} of {most} requests used)"
-                )
+                used = f"{model.requests} of {self.settings.max_requests} requests used"
+                self.progress(f"Replaying turn {place + 1} of {len(exchanges)} ({used})")
                 try:
                     replayed.append(self._replay(model, exchange, known, behaviour, gaps))
                 except RequestRefused:
