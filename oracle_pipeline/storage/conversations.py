@@ -75,10 +75,12 @@ class ConversationStore:
         self._objects.delete(_key(entry.conversation_id, entry.stored_day))
 
     def strays(self) -> Iterator[tuple[str, IndexEntry | None]]:
-        """Objects that the index does not point to, each with the entry that it lacks; None if damaged."""
+        """Objects that the index does not point to, each with the entry that it lacks; None if of no use."""
         indexed = {_key(*place) for place in stored_places(self._ledger)}
         for key in self._objects.keys("conversations"):
-            if key not in indexed and (named := _KEY.fullmatch(key)):
+            if key.endswith(_SPANS) and key.removesuffix(_SPANS) + "json" not in indexed:
+                yield key, None
+            elif key not in indexed and (named := _KEY.fullmatch(key)):
                 try:
                     stored = json.loads(self._objects.get(key) or b"")["conversation"]
                     day, started_at = (

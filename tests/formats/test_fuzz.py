@@ -89,6 +89,7 @@ def check(content, name="calls.json"):
         assert b"\\u0000" not in orjson.dumps(record).replace(b"\\\\", b"")
         if isinstance(record, Refusal):
             assert str(record).isprintable() and MARK not in str(record)
+            assert not record.reason.startswith("could not be read")  # a reader broke
     return records
 
 

@@ -59,7 +59,7 @@ def test_one_ingest_joins_across_files_and_a_second_changes_nothing(tmp_path, ru
     assert (again.conversations, again.unchanged) == (0, 1)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_a_later_trace_joins_the_stored_session_though_it_shares_no_words(tmp_path, runtime, order):
     traces = [[model(60 * n, [user(f"Question {n}")], agent(f"Answer {n}"), trace=f"t{n}")] for n in range(3)]
     paths = saved(tmp_path, *traces)
@@ -81,3 +81,10 @@ def test_forgetting_a_session_takes_its_spans_and_lets_none_back(tmp_path, runti
     forget(runtime.store, entries_by_id(runtime.ledger, ["s1"]).values())
     assert ingested(runtime, second).forgotten == 1
     assert not list(tmp_path.rglob("*.spans.xz"))
+
+
+def test_spans_that_a_crash_left_outside_the_index_are_strays(tmp_path, runtime):
+    ingested(runtime, *saved(tmp_path, three_exchanges()[0]))
+    runtime.store.conversations.put_spans("lost", runtime.clock.today(), ())
+    [(key, entry)] = runtime.store.conversations.strays()
+    assert key.endswith(".spans.xz") and entry is None

@@ -21,7 +21,7 @@ def root(given, got, **attributes):
     return span(-1, {"input.value": given, "output.value": got, **attributes}, lasts=99)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_repeated_history_is_read_once_in_any_order(order):
     traces = three_exchanges()
     assert words(jsonl(*(otlp(traces[n]) for n in (*order, 0)))) == THREE
@@ -185,6 +185,70 @@ def test_livekits_spans_give_what_was_said_and_not_what_was_drafted():
 def test_spans_without_content_or_without_an_agent_are_refused_with_the_cause():
     assert "turn on the capture" in refusal_of([span(0, {"gen_ai.operation.name": "chat"})]).reason
     assert "no span is a model call" in refusal_of([span(0, {"http.method": "GET"}, session=None)]).reason
+
+
+def test_messages_that_were_cut_short_or_hidden_are_not_speech():
+    cut = model(0, [user("Hi")], agent("Hello."))
+    cut["attributes"]["gen_ai.input.messages"] = '[{"role": "user", "par'
+    conversation = read_one([cut])
+    assert outline(conversation) == [("agent", "Hello.")]
+    assert conversation.origin.skipped == (("an input or output that was cut short", 1),)
+    hidden = {"openinference.span.kind": "LLM", "input.value": "__REDACTED__", "output.value": "__REDACTED__"}
+    assert "turn on the capture" in refusal_of([span(0, hidden)]).reason
+
+
+def test_pipecats_and_the_vercel_sdks_attributes():
+    asked = json.dumps([{"role": "user", "content": "Book."}])
+    request = json.dumps([{"toolCallId": "1", "toolName": "book", "input": "{}"}])
+    spans = [
+        span(0, {"ai.prompt.messages": asked, "ai.response.text": "Wait.", "ai.response.toolCalls": request}),
+        span(1, {"ai.toolCall.name": "book", "ai.toolCall.args": "{}", "ai.toolCall.result": '"done"'}),
+    ]
+    assert words(spans) == ["Book.", "Wait.", "done"]
+    heard = span(0, {"gen_ai.operation.name": "stt", "transcript": "Book."})
+    answered = span(1, {"gen_ai.operation.name": "chat", "input": asked, "output": "When?"})
+    assert words([heard, answered]) == ["Book.", "When?"]
+
+
+def test_adks_attributes():
+    request = {
+        "config": {"system_instruction": "Book."},
+        "contents": [{"role": "user", "parts": [{"text": "Hi"}]}],
+    }
+    reply = {"content": {"role": "model", "parts": [{"text": "Hello."}]}, "finish_reason": "STOP"}
+    stated = {
+        "gcp.vertex.agent.llm_request": json.dumps(request),
+        "gcp.vertex.agent.llm_response": json.dumps(reply),
+    }
+    conversation = read_one([span(0, stated, name="call_llm")])
+    assert (outline(conversation), conversation.system_prompt) == (
+        [("caller", "Hi"), ("agent", "Hello.")],
+        "Book.",
+    )
+
+
+def test_phoenixs_nested_attributes_and_dataframe_columns():
+    given, got = (
+        [{"message": {"role": r, "content": c}}] for r, c in (("user", "Hi"), ("assistant", "Hello."))
+    )
+    nested = {
+        "openinference": {"span": {"kind": "LLM"}},
+        "llm": {"input_messages": given, "output_messages": got},
+    }
+    columns = {
+        "context.trace_id": "t",
+        "context.span_id": "s",
+        "span_kind": "LLM",
+        "attributes.llm.input_messages": [{"message.role": "user", "message.content": "Hi"}],
+        "attributes.llm.output_messages": [{"message.role": "assistant", "message.content": "Hello."}],
+    }
+    assert words([span(0, nested)]) == words([columns]) == ["Hi", "Hello."]
+
+
+def test_json_inside_a_string_has_a_files_limits():
+    assert words([model(0, [user("H\0i")], agent("Hello."))]) == ["Hi", "Hello."]
+    deep = '{"a":' * 300 + "1" + "}" * 300
+    assert "levels deep" in refusal_of([span(0, {"metadata": deep})]).reason
 
 
 def test_parents_that_form_a_ring_end():

@@ -9,10 +9,11 @@ from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.traces.session import conversation_of, sessions_in, united
 from oracle_pipeline.formats.values import Invalid
 from oracle_pipeline.model.conversation import Conversation, Message
+from oracle_pipeline.model.errors import describe
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.span import Span
 
-_NO_CONTENT = "the model calls were traced without their messages: turn on the capture of message content"
+_NO_CONTENT = "the model calls' messages are absent or cut short: turn on the capture of their whole content"
 _NO_AGENT = "no span is a model call, a tool call or an agent's: trace the agent with GenAI or OpenInference"
 
 
@@ -44,6 +45,8 @@ class Session:
                 raise Invalid(_NO_CONTENT)
         except Invalid as error:
             return Refusal(self.file, self.place, error.read_as(self.spans[0].format).reason)
+        except Exception as error:  # one session must not stop the others, nor be quoted in a traceback
+            return Refusal(self.file, self.place, f"could not be read: {describe(error)}")
         return conversation
 
 

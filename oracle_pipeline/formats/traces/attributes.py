@@ -10,13 +10,14 @@ from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.livekit_items import ended_by
 from oracle_pipeline.formats.scores import score_of
 from oracle_pipeline.formats.traces.payloads import Payloads, decoded, tool_call
-from oracle_pipeline.formats.values import Fields, first_of, id_of, object_at, payload_of
+from oracle_pipeline.formats.values import Fields, check_depth, first_of, id_of, object_at, payload_of
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span, SpanKind
 
 PROMPT_VARIABLES = "prompt variables"
 
+_HIDDEN = "__REDACTED__"  # what OpenInference writes for content that it was told to hide
 _KIND_KEYS = (
     *("openinference.span.kind", "langfuse.observation.type", "gen_ai.operation.name", "traceloop.span.kind"),
     *("llm.request.type", "langsmith.span.kind"),
@@ -68,7 +69,7 @@ def described(
     span: Span, name: Any, stated: Fields, events: Sequence[Event], error: str | None, catalog: Catalog | None
 ) -> Span:
     """Adds to a span that has only its place in the trace. `error` is set where its status is one."""
-    attributes = {key.replace("lk.pii.", "lk."): value for key, value in stated.items()}
+    attributes = {key.replace("lk.pii.", "lk."): value for key, value in stated.items() if value != _HIDDEN}
     for event in events:
         if event.name == "gen_ai.client.inference.operation.details":
             attributes |= event.fields
@@ -79,6 +80,7 @@ def described(
     filled = object_at(decoded(attributes.get("llm.prompt_template.variables")))
     if filled := {key: value for key, value in filled.items() if not _HISTORY.search(key)}:
         variables[PROMPT_VARIABLES] = filled
+    check_depth(variables, "the metadata")
     session = first_of(attributes, *_SESSIONS) or first_of(
         metadata, "session_id", "thread_id", "conversation_id"
     )
@@ -208,7 +210,12 @@ def _with_messages(span: Span, attributes: Fields, events: Sequence[Event], cata
             span, given=payloads.messages(given, "user"), produced=payloads.messages(produced, "assistant")
         )
     prompt = "\n\n".join(dict.fromkeys(payloads.prompts)) or None
-    return replace(span, prompt=prompt, tools=payloads.tools(), skipped=tuple(payloads.skipped.items()))
+    return replace(
+        span,
+        prompt=prompt,
+        tools=payloads.tools(),
+        skipped=tuple(payloads.skipped.items()) if span.kind == "model" else (),
+    )
 
 
 def _vercel_reply(attributes: Fields) -> Fields | None:

@@ -37,13 +37,16 @@ _WRAPPERS: dict[Side, tuple[str, ...]] = {
 }
 _ALTERNATIVES = ("choices", "candidates")  # of which only the first is used
 _PROMPTS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
+# JSON that does not parse, as tracers leave it at their limit on length, and Langfuse's word for the same.
+_CUT_SHORT = re.compile(r"""\s*\[*\s*\{\s*["']|<truncated due to size""")
+_NUL = re.compile(r"(?<!\\)\\u0000")  # dropped, as it is from a file
 _AS_TEXT = re.compile(r"content=(?P<content>(['\"]).*?\2) (?:name|tool_call_id)='", re.DOTALL)
 
 
 def decoded(value: Any) -> Any:
     """Exports hold JSON inside a string, and some hold that string inside another."""
     while isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
-        inner = data_in(value.strip())
+        inner = data_in(_NUL.sub("", value.strip()))
         if inner is None or inner == value:
             break
         value = inner
@@ -92,12 +95,14 @@ class Payloads:
             except Invalid:
                 timeline.skip("a message inside a span")
         self.prompts += timeline.prompts
-        if self._is_model:
-            self.skipped += timeline.skipped
+        self.skipped += timeline.skipped
         return _with_results_rejoined(timeline.messages())
 
     def _found(self, payload: Any, side: Side, depth: int) -> list[Fields]:
         value = decoded(payload)
+        if isinstance(value, str) and _CUT_SHORT.match(value):
+            self.skipped["an input or output that was cut short"] += 1
+            return []
         if isinstance(value, str):
             return [{"role": side, "content": value}]
         if not value or not depth or not isinstance(value, list | dict):
@@ -107,8 +112,7 @@ class Payloads:
             return found
         if self._is_model and side == "assistant":  # structured output
             return [{"role": side, "content": payload_of(value)}]
-        if self._is_model:
-            self.skipped["a model's input"] += 1
+        self.skipped["a model's input"] += 1
         return []
 
     def _in_list(self, items: list[Any], side: Side, depth: int) -> list[Fields] | None:

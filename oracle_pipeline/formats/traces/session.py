@@ -72,7 +72,7 @@ def conversation_of(session_id: str, spans: Sequence[Span], defaults: Defaults) 
     ).most_common()[0][0]
     timeline.revise(with_handoffs(messages, is_stated=is_voice))
     timeline.prompts = list(dict.fromkeys(span.prompt for span in speaking if span.prompt))
-    for span in speaking:
+    for span in ordered:
         timeline.skipped |= Counter(dict(span.skipped))  # not added up, as each call repeats the history
     if asides := sum(trace.asides for trace in traces):
         timeline.skipped["a model call that seems to be no part of the conversation"] = asides
