@@ -92,8 +92,7 @@ class Fleet:
         # A bare file leaves the catalog's list in charge, so that its causes keep their signatures.
         code_decides = bool(fields["binding"]) or "::" in (place.text() or "")
         binding = self._binding(fields["binding"], place, prompt, code_decides)
-        if binding and tools:
-            binding = replace(binding, listed=tuple(names))
+        listed_here = tuple(names) if tools else None
         if binding and code_decides:
             names = [name for name in names if self._may_be_bound(name, binding)] + list(binding.tools)
         elif prompt and source and prompt.pointer and (bound := bindings_of(source.text, prompt.pointer)):
@@ -102,6 +101,8 @@ class Fleet:
             names += self._bound_tools(bound, prompt.file or "")
         elif alone and not tools:
             names = list(self.tools)
+        if binding:
+            binding = replace(binding, listed=listed_here if code_decides else tuple(names))
         return replace(agent, prompt=prompt, tools=tuple(dict.fromkeys(names)), binding=binding)
 
     def _binding(self, value: Value, place: Value, prompt: Prompt | None, decides: bool) -> Binding | None:

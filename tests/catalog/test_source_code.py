@@ -140,6 +140,15 @@ class Host(Base):
 async def entrypoint(ctx):
     await AgentSession().start(agent=Host("Soup $5"))
 """
+LIVEKIT_NODE = """\
+import { defineAgent, llm, voice } from '@livekit/agents';
+class Host extends voice.Agent {
+  static create() {
+    return new Host({ instructions: 'You greet guests.', tools: { bookTable: llm.tool({}) } });
+  }
+}
+export default defineAgent({ entry: () => session.start({ agent: Host.create() }) });
+"""
 ADK = {
     "shop/__init__.py": "",
     "shop/prompt.py": 'ROOT = "You route shoppers."\nRETURNS = "You take returns from shoppers."',
@@ -191,6 +200,7 @@ TYPESCRIPT = {
                 "returns": "return_item judge_wear google_search transfer_to_agent",
             },
         ),
+        ({"agent.ts": LIVEKIT_NODE}, {"host": "bookTable"}),
         (TYPESCRIPT, {"front": "transfer_to_Sales", "sales": "addToCart"}),
     ],
 )

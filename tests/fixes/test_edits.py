@@ -156,6 +156,14 @@ def test_binding_a_tool(before, after):
     assert catalog_edits.bind_tool(head + before, "triage", "new") == head + after
 
 
+@pytest.mark.parametrize(
+    ("comment", "kept"), [("  # off for now", ""), ("  # see the wiki", "  # see the wiki")]
+)
+def test_turning_on_a_setting_drops_a_comment_that_says_it_is_off(comment, kept):
+    text = "rubric:\r\n  follow_handoffs: {}\r\n  detector: a  # off\r\n"
+    assert catalog_edits.follow_handoffs(text.format(f"false{comment}")) == text.format(f"true{kept}")
+
+
 @pytest.mark.parametrize("agent", ["one", "two", "three"])
 def test_a_list_shared_by_an_alias_is_left_alone(agent):
     text = "agents:\n  one: &base\n    tools: &all [a]\n  two:\n    tools: *all\n  three:\n    <<: *base\n"

@@ -72,14 +72,14 @@ def test_a_hand_off_cites_both_prompts_and_both_layers(fleet):
 @pytest.mark.parametrize(
     ("row", "target", "added", "said"),
     [
-        ("6a", "oracle.yaml", "follow_handoffs: true ", "would regrade **1 stored turn**"),
-        ("6b", TRIAGE, "6. Never say that you will check or look up availability or pricing", "Rewords"),
+        ("6a", "oracle.yaml", "follow_handoffs: true", "would regrade **1 stored turn**"),
+        ("6b", TRIAGE, "6. Never say that you will check availability or pricing", "Rewords"),
         ("7", LEASING, "without calling get_available_units or get_term_pricing", "Adds the rule"),
         ("9", None, "signed_off: false", "add `binding: FILE::NAME` under `agents.triage`"),
         (
             "10",
             TRIAGE,
-            "look up specials unless one of your tools can",
+            "check specials unless one of your tools can",
             "**The tool needed** is one that returns",
         ),
         ("12", None, "expect: file_changed", "The fix is still to be written"),

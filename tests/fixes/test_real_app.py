@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from oracle_pipeline.cli.app import build_app
 from tests.support.airline_app import DRIVER, FILES, write_files
-from tests.support.fix_fleet import GOODBYE, caller, calls, says
+from tests.support.fix_fleet import GOODBYE, LEASING, TRIAGE, caller, calls, says
 from tests.support.project import commit_all
 
 TO_FLIGHTS, TO_SEATS = "transfer_to_flights_agent", "transfer_to_seat_agent"
@@ -112,6 +112,28 @@ def test_agents_that_no_name_tells_apart_are_not_edited(app):
     assert "seat_agent, flights_agent or triage_agent" in app.pull_texts()[0]
 
 
+def test_a_data_file_of_several_agents_prompts_is_not_edited(fleet):
+    prompts = "one: You greet each caller warmly.\ntwo: You help each caller to rent a flat.\n"
+    write_files(fleet.repo, {"prompts.yaml": prompts})
+    commit_all(fleet.repo)
+    for file in (TRIAGE, LEASING):
+        fleet.edit("oracle.yaml", file, "prompts.yaml")
+    assert "prompts.yaml" not in fleet.changed(fleet.propose("19").branch)
+    assert "a file of its own" in fleet.pull_texts()[0]
+
+
+def test_a_scripted_line_is_reworded_in_the_file_that_holds_it(app):
+    script = """ROUTING = 'Say "Let me check the fare for you." and then transfer.'\n"""
+    app.edit("airline/style.py", "HOUSE_STYLE =", f"{script}HOUSE_STYLE =")
+    app.edit("airline/agents.py", "import HOUSE_STYLE", "import HOUSE_STYLE, ROUTING")
+    app.edit("airline/agents.py", 'HOUSE_STYLE + " Ask', 'HOUSE_STYLE + " " + ROUTING + " Ask')
+    said = [caller("What is the fare?"), says("Let me check the fare for you."), hand_off(TO_FLIGHTS)]
+    fix = app.propose([*said, says("How can I help?"), *GOODBYE])
+    assert "`airline/style.py` line 1 scripts" in app.pull_texts()[0]
+    assert app.git("show", f"{fix.branch}:airline/style.py").startswith("ROUTING = 'Say \"Happy to help")
+    assert "Never say that you will check pricing" in app.git("show", f"{fix.branch}:airline/agents.py")
+
+
 def test_listing_a_tool_in_the_catalog_does_not_pass_for_binding_it(app):
     fix = app.propose(claims("I have issued your refund.", "I want a refund.", TO_SEATS))
     assert fix.row == "9"
@@ -119,6 +141,14 @@ def test_listing_a_tool_in_the_catalog_does_not_pass_for_binding_it(app):
     assert oracle(app, "eval").exit_code == 1
     app.git("checkout", fix.branch, "--", "airline")
     assert oracle(app, "eval").exit_code == 0
+
+
+def test_a_bare_files_binding_is_changed_in_the_code_and_in_the_catalog(app):
+    app.edit("oracle.yaml", "::seat_agent\n    tools:", "\n    # tools:")
+    app.merge(app.propose(claims("I have issued your refund.", "I want a refund.", TO_SEATS)).branch)
+    app.reload()
+    seat = app.runtime.catalog.agents["seat"]
+    assert "issue_refund" in seat.tools and "issue_refund" in seat.binding.tools
 
 
 def test_a_binding_in_an_unknown_place_needs_a_person_to_vouch_for_it(fleet):

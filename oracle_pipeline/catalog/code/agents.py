@@ -18,6 +18,7 @@ _SDKS: dict[Sdk, str] = {
 }
 PROMPT_FIELDS = ("instructions", "instruction", "system_prompt", "systemPrompt")
 _BEFORE_THE_PROMPT = ("global_instruction", "globalInstruction", "static_instruction")
+_AGENT_CLASS = re.compile(r"\b(?:[A-Z]\w*)?Agent$")
 _PADDING = re.compile("agent|assistant|system|prompt|instructions?|instr|build|get|node")
 _DEEPEST = 8  # of classes and clones
 
@@ -134,7 +135,8 @@ class Agents:
         dotted = (
             callee.dotted.removesuffix(".create") if isinstance(callee, Namespace) else s.last_name(callee)
         )
-        if dotted.endswith("Agent") and (_sdk(dotted) or fields.keys() & PROMPT_FIELDS):
+        is_of_sdk = _sdk(dotted) and _AGENT_CLASS.search(dotted)  # LiveKit's `defineAgent` makes a worker
+        if is_of_sdk or (dotted.endswith("Agent") and fields.keys() & PROMPT_FIELDS):
             if call.at.module.is_python and _sdk(dotted) == "openai" and call.arguments:
                 fields.setdefault("name", value.to(call.arguments[0]))
             return CodeAgent(call, value, fields, _sdk(dotted))

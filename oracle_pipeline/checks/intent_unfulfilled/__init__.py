@@ -85,7 +85,7 @@ def _rule(terms: FixTerms) -> str:
     promise = {
         "transfer": "transfer or connect the caller",
         "action": f"do something about {terms.any_topic}" if terms.any_topic else "do something",
-    }.get(terms.about or "", f"check or look up {terms.any_topic or 'something'}")
+    }.get(terms.about or "", f"check {terms.any_topic or 'something'}")
     if terms.deeds:
         return " ".join(
             f"Never say that you will {d.to_do} without calling {d.tools} in the same turn."

@@ -31,6 +31,7 @@ agents:
     entry: true
     ids: [agent_triage]
     prompt: agents/clara/lib/voice-agents/triage.ts
+    binding: agents/clara/lib/voice-agents/triage.ts::TRIAGE_TOOLS
     tools: [identify_caller, escalate_to_human, transfer_to_agent]
   leasing:
     ids: [agent_leasing, node_leasing]

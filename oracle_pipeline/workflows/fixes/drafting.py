@@ -98,8 +98,8 @@ class _Drafting:
         case = self._failing_case(regressed)
         self._worktree.write(self._eval, dump_case(case).encode())
         self._worktree.write(export_path(self._eval), promptfoo.export(case).encode())
-        has_a_place = self._target and not why_not_told_apart(self._problem, self._checkout)
-        if self._settings.drafter_command and has_a_place and case.expect != "signed_off":
+        is_for_command = self._settings.drafter_command and self._target and case.expect != "signed_off"
+        if is_for_command and not why_not_told_apart(self._problem, self._checkout):
             change = self._by_command(case)
         else:
             change = self._built_in(case)

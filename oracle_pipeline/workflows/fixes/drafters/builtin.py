@@ -12,7 +12,7 @@ from oracle_pipeline.catalog.model import PARSED_ENDINGS, Agent, Prompt
 from oracle_pipeline.workflows.fixes.drafters import catalog_edits
 from oracle_pipeline.workflows.fixes.drafters.checkout import Checkout
 from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording, reword
-from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit, ways_to_add
+from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit, holds_several, ways_to_add
 from oracle_pipeline.workflows.fixes.drafters.source_bindings import bind_in_source
 from oracle_pipeline.workflows.fixes.drafters.source_prompts import SourcePrompt
 from oracle_pipeline.workflows.fixes.evals.building import scripted_findings
@@ -66,21 +66,24 @@ def files_to_change(problem: Problem, checkout: Checkout) -> list[str]:
 
 
 def why_not_told_apart(problem: Problem, checkout: Checkout) -> str | None:
-    """Set where it is unknown which of a source file's prompts is this agent's."""
+    """Set where it is unknown which of a file's prompts is this agent's."""
     agent = problem.agent
     prompt = agent.prompt if agent and problem.fix_kind in ("prompt", "new tool") else None
-    if not (agent and prompt and prompt.is_whole_file and (prompt.file or "").endswith(PARSED_ENDINGS)):
+    if not (agent and prompt and prompt.is_whole_file and (file := prompt.file)):
         return None
-    module = checkout.agents.project.module(prompt.file or "")
-    users = [a for a in problem.catalog.agents.values() if a.prompt and a.prompt.file == prompt.file]
-    choices = choices_in(checkout.agents, module) if module else []
-    if module and (checkout.agents.within(module) or (len(users) > 1 and len(choices) != 1)):
-        among = f", where NAME is {in_words(choices[:8], 'or')}" if choices else ""
-        return (
-            f"nothing tells which text in {prompt.file} is the prompt of {agent.slug}. "
-            f"Write `prompt: {prompt.file}::NAME` under `agents.{agent.slug}` in the catalog{among}"
-        )
-    return None
+    is_shared = sum(bool(a.prompt and a.prompt.file == file) for a in problem.catalog.agents.values()) > 1
+    module = checkout.agents.project.module(file) if file.endswith(PARSED_ENDINGS) else None
+    if not ((module and checkout.agents.within(module)) or (is_shared and holds_several(prompt.text, file))):
+        return None
+    advice = "Give that prompt a file of its own, and name it"
+    if module and (choices := choices_in(checkout.agents, module)):
+        advice = f"With {in_words(choices[:8], 'or')} for NAME, write `prompt: {file}::NAME`"
+    elif file.endswith(".json"):
+        advice = f"Write `prompt: {file}#/POINTER`"
+    return (
+        f"nothing tells which text in {file} is the prompt of {agent.slug}. "
+        f"{advice} under `agents.{agent.slug}` in the catalog"
+    )
 
 
 def _bind_tool(problem: Problem, agent: Agent, checkout: Checkout, config: dict[str, str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ import yaml
 
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit
 
+_SAYS_IT_IS_OFF = re.compile(r"(?i)\A[ \t]+#[^\r\n]*\b(?:off|false|disabled)\b[^\r\n]*")  # no longer true
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*")
 
 
@@ -32,7 +33,11 @@ def follow_handoffs(text: str) -> str:
     setting = _child(_child(yaml.compose(text), "rubric"), "follow_handoffs")
     if setting is None:
         raise CannotEdit("the catalog has no `rubric.follow_handoffs` to turn on")
-    return _only_changed(text, _replace(text, setting, "true"), ("rubric", "follow_handoffs"), "true")
+    end = setting.end_mark.index
+    rest = _SAYS_IT_IS_OFF.sub("", text[end:], count=1)
+    return _only_changed(
+        text, _replace(text[:end], setting, "true") + rest, ("rubric", "follow_handoffs"), "true"
+    )
 
 
 def _child(node: yaml.Node | None, key: str) -> yaml.Node | None:

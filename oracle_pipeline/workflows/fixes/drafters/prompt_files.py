@@ -105,16 +105,25 @@ def _marker_after(item: re.Match[str], rest: str) -> str:
     return f"{item['number']}{letter}{item['stop']}"
 
 
-def _prompt_span(text: str, name: str, agent: str, near_line: int | None) -> tuple[int, int, bool]:
-    """Where the prompt's last piece of text starts and ends, and whether it can hold a line break."""
+def holds_several(text: str, name: str) -> bool:
+    """Whether a file of code or data has more than one text that could be a prompt."""
+    return sum(len(text[start:end].split()) > 3 for start, end in _texts_in(text, name) or ()) > 1
+
+
+def _texts_in(text: str, name: str) -> list[tuple[int, int]] | None:
+    """None for prose, which is all text."""
     suffix = _suffix(name)
     if suffix in SOURCE_LANGUAGES:
-        spans = list(_literal_groups(text, SOURCE_LANGUAGES[suffix]))
-    elif suffix in (".yaml", ".yml"):
-        spans = list(_scalars(text, name))
-    elif suffix in _OTHER_CODE:
-        spans = []
-    else:
+        return list(_literal_groups(text, SOURCE_LANGUAGES[suffix]))
+    if suffix in (".yaml", ".yml"):
+        return list(_scalars(text, name))
+    return [] if suffix in _OTHER_CODE else None
+
+
+def _prompt_span(text: str, name: str, agent: str, near_line: int | None) -> tuple[int, int, bool]:
+    """Where the prompt's last piece of text starts and ends, and whether it can hold a line break."""
+    suffix, spans = _suffix(name), _texts_in(text, name)
+    if spans is None:
         return 0, len(text), True
     if not spans:
         raise CannotEdit(f"{name} holds no text that reads as a prompt")

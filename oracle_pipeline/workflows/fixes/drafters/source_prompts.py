@@ -176,6 +176,8 @@ def _escaped(words: str, literal: s.Text | None) -> str:
     if literal is None:
         return words
     quote = literal.opening[-1]
+    if "r" not in literal.opening.lower():
+        words = words.replace("\\", "\\\\")
     if "f" in literal.opening.lower():
         words = words.replace("{", "{{").replace("}", "}}")
     if quote == "`" or not _spans_lines(literal) or words.endswith(quote):

@@ -84,7 +84,9 @@ def _who_is_affected(problem: Problem, change: Change) -> str:
 
 def _layer(problem: Problem, change: Change) -> Iterator[str]:
     place = f": {code(change.target)}" if change.target else ""
-    yield f"A **{problem.lead['bucket']}**. The fix belongs in the **{problem.lead['fixLayer']}**{place}."
+    cause = "A tool that faults, which counts as a" if problem.fix_kind == "handler" else "A"
+    lead = problem.lead
+    yield f"{cause} **{lead['bucket']}**. The fix belongs in the **{lead['fixLayer']}**{place}."
     yield "\n".join(f"- {line}" for line in _what_changed(problem, change))
     if problem.fix.tool_needed:
         terms = words.public_terms(problem)
