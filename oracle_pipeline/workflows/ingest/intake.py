@@ -138,8 +138,8 @@ class Intake:
     def _copy_of(self, session: Session, known: IndexEntry | None) -> Copy | None:
         earlier = self.store.conversations.spans(known) if known else ()
         session = session.after(earlier)
-        read = session.read(self.defaults)
-        read = read and self._as_stored(session.file, read)
+        joined = session.read(self.defaults)
+        read = joined and self._as_stored(session.file, joined)
         if isinstance(read, Refusal):
             self.tally.refusals.append(read)
         if not isinstance(read, Conversation):
