@@ -10,7 +10,7 @@ from oracle_pipeline.model.errors import OracleError
 
 # Each is a module of this package with a function named `command`.
 COMMANDS = (
-    "demo", "scan", "rules", "init", "ingest", "explain", "evidence", "run", "nightly", "ui",
+    "demo", "scan", "rules", "init", "ingest", "explain", "evidence", "show", "run", "nightly", "ui",
     "causes", "report", "mark", "sql", "eval", "replay", "compare", "doctor", "forget", "id",
 )  # fmt: skip
 

@@ -8,7 +8,7 @@ from oracle_pipeline.cli.options import Config, Home, open_runtime
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.writing.plain import printable
 
-Action = Literal["right", "wrong", "mute", "unmute", "again", "deployed"]
+Action = Literal["right", "wrong", "missed", "mute", "unmute", "again", "deployed"]
 
 _ON_A_CAUSE: dict[Action, tuple[Literal["mute", "unmute", "ask_again"], str]] = {
     "mute": ("mute", "is muted: its turns are still counted, but get no reply"),
@@ -18,12 +18,18 @@ _ON_A_CAUSE: dict[Action, tuple[Literal["mute", "unmute", "ask_again"], str]] = 
 
 
 def command(
-    action: Annotated[Action, typer.Argument(help="right or wrong for a turn; the others for a cause.")],
+    action: Annotated[
+        Action, typer.Argument(help="right, wrong or missed for a turn; the others for a cause.")
+    ],
     cause: Annotated[str | None, typer.Argument(help="A cause's signature, or the start of it.")] = None,
     conversation: Annotated[str | None, typer.Option(help="The conversation's id.")] = None,
     turn: Annotated[str | None, typer.Option(help="The turn's number or key.")] = None,
     should_be: Annotated[
-        str | None, typer.Option(help='With wrong: the right kind of cause, such as "missing tool".')
+        str | None,
+        typer.Option(help='With wrong or missed: the right kind of cause, such as "missing tool".'),
+    ] = None,
+    note: Annotated[
+        str | None, typer.Option(help="With missed: what went wrong. Only `oracle show` prints it.")
     ] = None,
     at: Annotated[
         str | None, typer.Option(help="With deployed: when, such as 2026-01-31T18:04:00Z. Default: now.")
@@ -31,24 +37,36 @@ def command(
     home: Home = None,
     config: Config = None,
 ) -> None:
-    """Say that a turn's cause is right or wrong, mute a cause, ask again for a fix, or say it is live.
+    """Judge a turn's cause, record a missed fault, mute a cause, ask again for a fix, or say it is live.
 
     \b
     oracle mark right --conversation ID --turn N
     oracle mark wrong --conversation ID --turn N --should-be "missing tool"
+    oracle mark missed --conversation ID [--turn N] [--note TEXT]
     oracle mark mute|unmute|again CAUSE
     oracle mark deployed [CAUSE] [--at TIME]
     """
-    from oracle_pipeline.workflows.reports.marking import mark_cause, mark_turn
+    from oracle_pipeline.workflows.reports.marking import mark_cause, mark_missed, mark_turn
 
-    if should_be is not None and action != "wrong":
-        raise OracleError("--should-be goes only with `mark wrong`")
+    if should_be is not None and action not in ("wrong", "missed"):
+        raise OracleError("--should-be goes only with `mark wrong` or `mark missed`")
+    if note is not None and action != "missed":
+        raise OracleError("--note goes only with `mark missed`")
     if at is not None and action != "deployed":
         raise OracleError("--at goes only with `mark deployed`")
     if action == "deployed":
         if conversation or turn:
             raise OracleError("mark deployed is for a whole cause, or for every merged fix")
         _deployed(cause, at, home, config)
+        return
+    if action == "missed":
+        if cause or not conversation:
+            raise OracleError(
+                "mark missed is for one call: give --conversation ID, and --turn N if you know it"
+            )
+        with open_runtime(home, config) as runtime:
+            marked = mark_missed(runtime.store, runtime.clock.now(), conversation, turn, should_be, note)
+        print(printable(f"Marked missed: {marked}."))
         return
     if action in ("right", "wrong"):
         if cause or not conversation or not turn:

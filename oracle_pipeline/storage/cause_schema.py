@@ -58,5 +58,7 @@ CAUSES = TableSchema(
             "liveBy", TEXT, "What says when it went live: `mark`, `prompt`, `version` or only the `merge`."
         ),
         Column("liveAt", TIME, "That time; null by the merge, and while calls show only the old version."),
+        Column("markedRight", WHOLE, "How many of its turns a person has marked right."),
+        Column("markedWrong", WHOLE, "How many wrong. With none right, the cause starts no fix."),
     ),
 )

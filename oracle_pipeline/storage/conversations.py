@@ -26,7 +26,7 @@ _FORMAT_1_FIELDS = word_set(
     "tools anchor test"
 )
 _KEY = re.compile(r"conversations/day=([0-9-]{10})/[0-9a-f]{32}\.json")
-_SPANS = "spans.xz"
+_SPANS, _NOTES = _BESIDE = "spans.xz", "notes"  # the endings of what is kept beside a conversation
 
 
 class DamagedConversation(OracleError):
@@ -70,15 +70,25 @@ class ConversationStore:
     def put_spans(self, conversation_id: str, day: date, spans: tuple[Span, ...]) -> None:
         self._objects.put(_key(conversation_id, day, _SPANS), encode_spans(spans))
 
+    def notes(self, entry: IndexEntry) -> dict[str, str]:
+        """What people wrote about it, by what each note is on."""
+        return dict(
+            json.loads(self._objects.get(_key(entry.conversation_id, entry.stored_day, _NOTES)) or "{}")
+        )
+
+    def put_note(self, entry: IndexEntry, on: str, note: str) -> None:
+        notes = json.dumps(self.notes(entry) | {on: note})
+        self._objects.put(_key(entry.conversation_id, entry.stored_day, _NOTES), notes.encode())
+
     def delete(self, entry: IndexEntry) -> None:
-        self._objects.delete(_key(entry.conversation_id, entry.stored_day, _SPANS))
-        self._objects.delete(_key(entry.conversation_id, entry.stored_day))
+        for ending in (*_BESIDE, "json"):
+            self._objects.delete(_key(entry.conversation_id, entry.stored_day, ending))
 
     def strays(self) -> Iterator[tuple[str, IndexEntry | None]]:
         """Objects that the index does not point to, each with the entry that it lacks; None if of no use."""
         indexed = {_key(*place) for place in stored_places(self._ledger)}
         for key in self._objects.keys("conversations"):
-            if key.endswith(_SPANS) and key.removesuffix(_SPANS) + "json" not in indexed:
+            if key.endswith(_BESIDE) and f"{key.partition('.')[0]}.json" not in indexed:
                 yield key, None
             elif key not in indexed and (named := _KEY.fullmatch(key)):
                 try:

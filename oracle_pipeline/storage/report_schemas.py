@@ -44,10 +44,10 @@ MARKS = TableSchema(
     (
         Column("position", WHOLE, "The order in which the marks were made, from 1."),
         Column("markedAt", TIME, "When it was made."),
-        Column("kind", TEXT, "`right`, `wrong`, `mute`, `unmute`, `ask_again` or `deployed`."),
-        Column("causeSig", TEXT, "The cause's signature."),
+        Column("kind", TEXT, "`right`, `wrong`, `missed`, `mute`, `unmute`, `ask_again` or `deployed`."),
+        Column("causeSig", TEXT, "The cause's signature; null for a missed fault."),
         Column(CONVERSATION_ID.name, TEXT, "The conversation; null for a mark on a cause."),
-        Column(TURN_ID.name, TEXT, "The turn; null for a mark on a cause."),
+        Column(TURN_ID.name, TEXT, "The turn; null for a mark on a cause or a whole call."),
         Column("digest", TEXT, "The decision that was judged, as in `decision_history`."),
         Column("row", TEXT, "That decision's row of the decision table."),
         Column("bucket", TEXT, "That decision's kind of cause."),

@@ -20,6 +20,7 @@ _FIX: dict[FixState, str] = {
     "drafting": "a held PR for this cause is being drafted for an earlier turn",
     "waiting": "no PR yet; the daily limit is reached, so this cause waits its turn",
     "muted": "no PR while this cause is muted",
+    "marked_wrong": "no PR while every mark on this cause says that it is wrong",
     "proposed": "a held PR is open for this cause",
     "not_held": "a PR is open for this cause, but its hold could not be confirmed",
     "released": "a PR is open for this cause, and a person has lifted its hold",
@@ -40,7 +41,9 @@ def explain(bundle: Bundle, fix: FixStatus, regraded_to: int | None = None) -> E
     terms = Terms(bundle)
     verdict = _verdict(bundle, regraded_to)
     body = _policy_lines(terms) if bundle["bucket"] == "policy" and not terms.check else _finding_lines(terms)
-    text = "\n".join(filter(None, (verdict, *body, _fix_line(fix, fix.url), facts.receipts(terms))))
+    text = "\n".join(
+        filter(None, (verdict, _doubt(fix), *body, _fix_line(fix, fix.url), facts.receipts(terms)))
+    )
     failures = check_explanation(text, bundle["quotes"], fix.url)
     return Explanation(_safe_text(verdict, fix) if failures else text, failures)
 
@@ -61,6 +64,14 @@ def _verdict(bundle: Bundle, regraded_to: int | None) -> str:
             f"graded {grades[-1]}" if first is None else f"graded {first}, since regraded to {grades[-1]}"
         )
     return f"*Cause: {bundle['bucket']}* - {turn}, {graded}."
+
+
+def _doubt(fix: FixStatus) -> str | None:
+    """With no counts, so that one more mark does not edit every reply of the cause."""
+    if not fix.opinions.wrong:
+        return None
+    others = "" if fix.opinions.all_wrong else " on some of its turns, and right on others"
+    return f"This cause has been marked wrong{others}."
 
 
 def _finding_lines(terms: Terms) -> list[str | None]:

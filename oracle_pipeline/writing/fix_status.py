@@ -1,7 +1,9 @@
 """What can truthfully be said about a cause's fix, as one turn sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from oracle_pipeline.model.opinions import Opinions
 
 FixState = Literal[
     "none",  # this kind of cause has no pull request
@@ -10,6 +12,7 @@ FixState = Literal[
     "drafting",  # being drafted for an earlier turn
     "waiting",  # the day's cap is reached
     "muted",  # nothing is drafted until the cause is unmuted
+    "marked_wrong",  # nor until one of its turns is marked right
     "proposed",  # open and confirmed held, or a local branch
     "not_held",  # open, but the hold could not be confirmed
     "released",  # open, and a person has ended the hold
@@ -24,3 +27,4 @@ class FixStatus:
     state: FixState
     url: str | None = None  # None for a local branch
     for_earlier_turn: bool = False
+    opinions: Opinions = field(default_factory=Opinions)

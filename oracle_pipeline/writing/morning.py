@@ -20,6 +20,7 @@ class CauseNews:
     fix: str | None = None  # how its fix stands, and where it is
     new: bool = False
     muted: bool = False
+    doubt: str | None = None  # how often it was marked wrong
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,7 @@ class Morning:
     regressed: Sequence[CauseNews] = ()
     verified: Sequence[CauseNews] = ()
     review_first: CauseNews | None = None
+    missed: int = 0  # faults that people marked as missed that day
 
 
 def morning_message(morning: Morning) -> str:
@@ -47,6 +49,7 @@ def morning_message(morning: Morning) -> str:
         first and f"Review first: {_with_fix(first)}",
         muted and f"Muted: {counted(sum(c.turns for c in muted), 'turn')} of {counted(len(muted), 'cause')}.",
         unexplained > 0 and f"Without an explanation: {counted(unexplained, 'low turn')}.",
+        morning.missed and f"Marked as missed: {counted(morning.missed, 'fault')} that no check saw.",
         *(_unassigned(entry.tally) for entry in morning.properties if entry.ticker is None),
     ]
     return "\n".join(line for line in lines if isinstance(line, str))
@@ -73,7 +76,7 @@ def _top_causes(causes: Sequence[CauseNews]) -> list[str]:
     heading = f"Top {MOST_NAMED} of {len(causes)} causes:" if len(causes) > MOST_NAMED else "Top causes:"
     return [heading] + [
         f"{place}. {cause.title} ({cause.bucket}): {counted(cause.turns, 'turn')}, "
-        f"{counted(cause.points_lost, 'point')} lost" + (f"; {cause.fix}" if cause.fix else "")
+        f"{counted(cause.points_lost, 'point')} lost{_doubt_and_fix(cause)}"
         for place, cause in enumerate(causes[:MOST_NAMED], start=1)
     ]
 
@@ -84,7 +87,11 @@ def _named(label: str, items: Sequence[str]) -> str | None:
 
 
 def _with_fix(cause: CauseNews) -> str:
-    return f"{cause.title}; {cause.fix}" if cause.fix else cause.title
+    return cause.title + _doubt_and_fix(cause)
+
+
+def _doubt_and_fix(cause: CauseNews) -> str:
+    return "".join(f"; {part}" for part in (cause.doubt, cause.fix) if part)
 
 
 def _unassigned(tally: Tally) -> str | None:

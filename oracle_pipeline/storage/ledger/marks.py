@@ -1,15 +1,17 @@
 """What people have said of decisions and causes. Append-only: the latest mark counts."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
 
 import sqlalchemy as sa
 
+from oracle_pipeline.model.opinions import Opinions
 from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 
-MarkKind = Literal["right", "wrong", "mute", "unmute", "ask_again", "deployed"]
+MarkKind = Literal["right", "wrong", "missed", "mute", "unmute", "ask_again", "deployed"]
 
 marks = sa.Table(
     "oracle_marks",
@@ -31,7 +33,7 @@ marks = sa.Table(
 class Mark:
     kind: MarkKind
     marked_at: datetime
-    cause_sig: str
+    cause_sig: str  # empty for a missed fault, which has no cause
     # The rest belong to a verdict on one turn, and name the decision that was judged.
     conversation_id: str | None = None
     turn_id: str | None = None
@@ -59,3 +61,20 @@ def muted_causes(ledger: Ledger) -> frozenset[str]:
 def verdicts(ledger: Ledger) -> dict[tuple[str | None, str | None], Mark]:
     """The latest `right` or `wrong` on each decision, by its turn and digest."""
     return {(mark.turn_id, mark.digest): mark for mark in find_marks(ledger, "right", "wrong")}
+
+
+def opinions(ledger: Ledger) -> dict[str, Opinions]:
+    """By signature, for each cause that has any."""
+    counts = Counter((mark.cause_sig, mark.kind) for mark in verdicts(ledger).values())
+    return {sig: Opinions(counts[sig, "right"], counts[sig, "wrong"]) for sig, _ in counts}
+
+
+def causes_not_to_fix(ledger: Ledger) -> frozenset[str]:
+    return muted_causes(ledger) | {sig for sig, said in opinions(ledger).items() if said.all_wrong}
+
+
+def missed_faults(ledger: Ledger) -> list[Mark]:
+    """The latest mark on each turn or call, oldest first."""
+    return list(
+        {(mark.conversation_id, mark.turn_id): mark for mark in find_marks(ledger, "missed")}.values()
+    )

@@ -25,7 +25,7 @@ from oracle_pipeline.storage.ledger.fixes import (
     rounds_of,
     update_if_held,
 )
-from oracle_pipeline.storage.ledger.marks import muted_causes
+from oracle_pipeline.storage.ledger.marks import causes_not_to_fix
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.fixes.claims.lease import Leases
 from oracle_pipeline.workflows.fixes.claims.naming import eval_path
@@ -82,9 +82,9 @@ class FixQueue:
         pending = due_fixes(self.ledger)
         if not pending or not (base := Base.of(self.pinned())) or rate_limited(self.ledger, self.clock.now()):
             return []
-        muted, today = muted_causes(self.ledger), self.clock.today()
+        held_back, today = causes_not_to_fix(self.ledger), self.clock.today()
         tallies = tally_causes(self.ledger, [fix.cause_sig for fix in pending])
-        pending = [fix for fix in pending if fix.cause_sig in tallies and fix.cause_sig not in muted]
+        pending = [fix for fix in pending if fix.cause_sig in tallies and fix.cause_sig not in held_back]
         pending.sort(key=lambda fix: (-tallies[fix.cause_sig].turns, fix.claimed_at, fix.cause_sig))
         free = max(0, base.catalog.fixes.max_per_day - slots_taken(self.ledger, today))
         next_in_line = [fix for fix in pending if fix.slot_day != today][:free]

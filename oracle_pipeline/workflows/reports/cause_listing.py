@@ -9,6 +9,7 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.explained import explained_turns, explanations
+from oracle_pipeline.storage.ledger.marks import missed_faults
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.reports.ranking import (
@@ -46,6 +47,11 @@ def overview(store: Store, clock: Clock, catalog: Catalog, ranked: Sequence[Rank
     if needs := what_would_settle(store.ledger):
         yield from ("", "Could not determine:")
         yield from (f"    {need} would settle {counted(count, 'turn')}" for need, count in needs)
+    if missed := missed_faults(store.ledger):
+        yield from ("", f"Marked as missed: {counted(len(missed), 'fault')}; `oracle show` prints each call:")
+        yield from (
+            f"    {name}" for name in [*{mark.conversation_id: 0 for mark in missed[::-1]}][:MOST_TURNS]
+        )
     first = review_first_now(store, clock, [one.cause for one in ranked])
     for one in (one for one in ranked if one.cause is first):
         yield from ("", f"Review first: {cause_title(one.example)}; {one.cause.url or one.cause.branch}")
@@ -93,6 +99,8 @@ def as_record(ledger: Ledger, clock: Clock, ranked: RankedCause, *, in_detail: b
         "fixTarget": cause.fix_target,
         "prUrl": cause.url,
         "branch": cause.branch,
+        "markedRight": cause.opinions.right,
+        "markedWrong": cause.opinions.wrong,
         "waitingSince": cause.proposed_at.isoformat() if awaits_review(cause) and cause.proposed_at else None,
     }
     if not in_detail:
@@ -114,7 +122,7 @@ def _summary(clock: Clock, catalog: Catalog, ranked: RankedCause) -> list[str]:
         [cause_title(ranked.example), cause.sig],
         [size, _trend(clock, ranked), where],
         [" or ".join(ranked.buckets), fix_place(ranked.example)],
-        [cause.status, *(fix if cause.fix_state else ["no pull request"])],
+        [cause.status, *(fix if cause.fix_state else ["no pull request"]), cause.opinions.note],
     ]
     return [" · ".join(filter(None, line)) for line in facts]
 

@@ -19,6 +19,7 @@ from oracle_pipeline.workflows.fixes.claims.requests import Claims
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes, publish_causes
 from oracle_pipeline.workflows.fixes.followup.deploying import mark_deployed, not_known_live
 from oracle_pipeline.workflows.fixes.followup.follow import Follower
+from oracle_pipeline.workflows.reports.missed import record_missed
 from oracle_pipeline.workflows.reports.ranking import cause_named
 from oracle_pipeline.writing.plain import one_line
 
@@ -41,8 +42,17 @@ def mark_turn(
         bucket,
     )
     record_mark(store.ledger, mark)
-    publish_marks(store)
+    _tell_of_cause(store, decision.cause_sig)
     return decision
+
+
+def mark_missed(
+    store: Store, now: datetime, conversation: str, turn: str | None, should_be: str | None, note: str | None
+) -> str:
+    bucket = None if should_be is None else _bucket_named(should_be)
+    marked = record_missed(store, now, conversation, turn, bucket, note)
+    publish_marks(store)
+    return marked
 
 
 def mark_cause(
@@ -53,9 +63,7 @@ def mark_cause(
     if kind == "ask_again":
         claims.ask_again(cause_sig)
     record_mark(store.ledger, Mark(kind, now, cause_sig))
-    mark_replies_stale(store.ledger, cause_sig)
-    publish_marks(store)
-    publish_causes(store)
+    _tell_of_cause(store, cause_sig)
     return cause_sig
 
 
@@ -80,10 +88,18 @@ def mark_deployment(follower: Follower, name: str | None, at: datetime | None) -
 def publish_marks(store: Store) -> None:
     with store.ledger.lock("marks"):
         rows = [
-            {"position": position} | {to_camel(name): value for name, value in asdict(mark).items()}
+            {"position": position}
+            | {to_camel(name): value for name, value in asdict(mark).items()}
+            | {"causeSig": mark.cause_sig or None}
             for position, mark in enumerate(find_marks(store.ledger), start=1)
         ]
         store.tables.replace(MARKS, None, rows)
+
+
+def _tell_of_cause(store: Store, cause_sig: str) -> None:
+    mark_replies_stale(store.ledger, cause_sig)
+    publish_marks(store)
+    publish_causes(store)
 
 
 def _bucket_named(name: str) -> str:
@@ -102,4 +118,7 @@ def _decision_of(ledger: Ledger, conversation_id: str, turn: str) -> Decision:
             return decision
     others = ", ".join(str(decision.bundle["turn"] or decision.turn_key) for decision in explained) or "none"
     place = one_line(f"conversation {conversation_id}, turn {turn}", 200)
-    raise OracleError(f"{place}: not explained, so there is nothing to mark (its explained turns: {others})")
+    raise OracleError(
+        f"{place}: not explained, so it has no cause to judge (its explained turns: {others}). "
+        "For a fault that the Oracle did not see, use `oracle mark missed`"
+    )

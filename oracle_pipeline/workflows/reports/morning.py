@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.storage.ledger.explained import explained_turns
+from oracle_pipeline.storage.ledger.marks import missed_faults
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import Cause, list_causes
 from oracle_pipeline.workflows.reports.ranking import (
@@ -36,6 +37,7 @@ def gather_morning(store: Store, clock: Clock, day: date, properties: Sequence[P
         regressed=news_of([cause for cause in changed if cause.status == "regressed"]),
         verified=news_of([cause for cause in changed if cause.status == "verified"]),
         review_first=next(iter(news_of([first] if first else [])), None),
+        missed=sum(clock.calendar.day_of(mark.marked_at) == day for mark in missed_faults(store.ledger)),
     )
 
 
@@ -58,4 +60,5 @@ def _news(ranked: RankedCause, now: datetime) -> CauseNews:
         fix=": ".join(filter(None, [fix_note(cause, now), place])) or None,
         new=ranked.turns[-1].started_at <= cause.first_seen,
         muted=cause.status == "muted",
+        doubt=cause.opinions.note,
     )

@@ -65,7 +65,8 @@ def rank_for_day(store: Store, calendar: Calendar, causes: Iterable[Cause], day:
 def review_first(causes: Sequence[Cause], of_the_day: Sequence[RankedCause]) -> Cause | None:
     """Which waiting fix to read first: the day's causes come first, then the others by all their turns."""
     in_order = (*(one.cause for one in of_the_day), *causes)
-    return next((cause for cause in in_order if awaits_review(cause) and cause.status != "muted"), None)
+    wanted = (cause for cause in in_order if cause.status != "muted" and not cause.opinions.all_wrong)
+    return next(filter(awaits_review, wanted), None)
 
 
 def review_first_now(store: Store, clock: Clock, causes: Sequence[Cause]) -> Cause | None:
@@ -100,6 +101,8 @@ def fix_note(cause: Cause, now: datetime) -> str | None:
         return f"waiting {_age(cause.proposed_at, now)}{held}"
     if cause.fix_state == "merged":
         return str(cause.rates) if cause.rates else "fix merged"
+    if cause.fix_state in ("queued", "waiting") and (cause.status == "muted" or cause.opinions.all_wrong):
+        return "no fix is drafted"
     return _FIX_NOTES.get(cause.fix_state or "")
 
 

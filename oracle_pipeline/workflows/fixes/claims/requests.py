@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.model.opinions import Opinions
 from oracle_pipeline.storage.ledger.causes import fixable_turns, tally_fixable
 from oracle_pipeline.storage.ledger.claims import create_claim, slots_taken
 from oracle_pipeline.storage.ledger.database import Ledger, LedgerError
@@ -15,7 +17,7 @@ from oracle_pipeline.storage.ledger.fixes import (
     merged_fixes,
     update_if_same_state,
 )
-from oracle_pipeline.storage.ledger.marks import muted_causes
+from oracle_pipeline.storage.ledger.marks import muted_causes, opinions
 from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.fixes.claims.lineage import predates, rounds_for, rounds_of_cause
 from oracle_pipeline.workflows.fixes.claims.naming import names_for
@@ -45,6 +47,10 @@ class Claims:
             how = f"its fix is {rounds[-1].state.replace('_', ' ')}" if rounds else "it has no fix"
             raise OracleError(
                 f"cause {cause_sig}: only a declined or failed fix can be asked for again; {how}"
+            )
+        if opinions(self._ledger).get(cause_sig, Opinions()).all_wrong:
+            raise OracleError(
+                f"cause {cause_sig}: all its marks say wrong; mark one of its turns right first"
             )
         turns = turns_to_fix(self._ledger, cause_sig)
         if not turns:
@@ -109,6 +115,11 @@ class Claims:
 
 
 def fix_status(ledger: Ledger, decision: Decision) -> FixStatus:
+    said = opinions(ledger).get(decision.cause_sig, Opinions())
+    return replace(_fix_status(ledger, decision, said), opinions=said)
+
+
+def _fix_status(ledger: Ledger, decision: Decision, said: Opinions) -> FixStatus:
     fix = _fix_for(ledger, decision)
     if fix is None and not decision.pr:
         return FixStatus("none")
@@ -116,6 +127,8 @@ def fix_status(ledger: Ledger, decision: Decision) -> FixStatus:
     undrafted = fix is None or fix.state in ("queued", "waiting")
     if undrafted and decision.cause_sig in muted_causes(ledger):
         return FixStatus("muted", None, earlier)
+    if undrafted and said.all_wrong:
+        return FixStatus("marked_wrong", None, earlier)
     if fix is None:
         return FixStatus("not_proposed")
     if fix.state == "queued":

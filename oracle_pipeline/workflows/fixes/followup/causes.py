@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from oracle_pipeline.model.opinions import Opinions
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.causes import Tally, tally_causes
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.fixes import Fix
-from oracle_pipeline.storage.ledger.marks import muted_causes
+from oracle_pipeline.storage.ledger.marks import muted_causes, opinions
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.lineage import rounds_for
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
@@ -45,13 +46,17 @@ class Cause:
     proposed_at: datetime | None
     merged_at: datetime | None
     rates: Rates | None
+    opinions: Opinions
 
 
 def list_causes(ledger: Ledger) -> list[Cause]:
     """Those with the most turns first."""
-    muted = muted_causes(ledger)
+    muted, said = muted_causes(ledger), opinions(ledger)
     tallies = tally_causes(ledger).items()
-    causes = [_cause(tally, rounds_for(ledger, tally.example), sig in muted) for sig, tally in tallies]
+    causes = [
+        _cause(tally, rounds_for(ledger, tally.example), sig in muted, said.get(sig, Opinions()))
+        for sig, tally in tallies
+    ]
     return sorted(causes, key=lambda cause: (-cause.turns, -cause.points_lost, cause.sig))
 
 
@@ -83,7 +88,7 @@ def _last_merged(rounds: Sequence[Fix]) -> Fix | None:
     return next((fix for fix in reversed(rounds) if fix.merged_at), None)
 
 
-def _cause(tally: Tally, rounds: Sequence[Fix], muted: bool) -> Cause:
+def _cause(tally: Tally, rounds: Sequence[Fix], muted: bool, said: Opinions) -> Cause:
     bundle = tally.example.bundle
     deciding = bundle["evidence"]["deciding"]
     status, since = status_of(rounds, tally.first_decided)
@@ -113,6 +118,7 @@ def _cause(tally: Tally, rounds: Sequence[Fix], muted: bool) -> Cause:
         proposed_at=proposed.proposed_at if proposed else None,
         merged_at=merged.merged_at if merged else None,
         rates=Rates.of(merged) if merged else None,
+        opinions=said,
     )
 
 
@@ -149,4 +155,6 @@ def _table_row(cause: Cause) -> dict[str, Any]:
         "turnsCounted": rates and rates.whose,
         "liveBy": rates and rates.live_by,
         "liveAt": rates and rates.live_at,
+        "markedRight": cause.opinions.right,
+        "markedWrong": cause.opinions.wrong,
     }
