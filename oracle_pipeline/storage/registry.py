@@ -20,6 +20,7 @@ TABLES = {
         schemas.DECISION_HISTORY,
         schemas.COVERAGE,
         schemas.GRADE_ROWS,
+        schemas.SCORES,
         schemas.REFUSED,
     )
 }

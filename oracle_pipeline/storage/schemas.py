@@ -78,6 +78,24 @@ GRADE_ROWS = TableSchema(
     ),
 )
 
+SCORES = TableSchema(
+    "scores",
+    "One outside verdict on a call or a turn. A revision is a new row, and the latest counts.",
+    "the day of `gradedAt`",
+    ("scoreId",),
+    (
+        Column("scoreId", TEXT, "A digest of the score as it was given."),
+        Column("conversationId", TEXT, "The conversation; null while a score names only an unknown trace."),
+        Column("turnKey", TEXT, "The turn or trace that it names; null for the whole call."),
+        Column("score", TEXT, "Its name."),
+        Column("number", NUMBER, "Its value, if that is a number."),
+        Column("label", TEXT, "Its value otherwise. Words that may tell of a caller are hashed."),
+        Column("failed", FLAG, "By the catalog's `scores`; null where the value has no direction."),
+        Column("current", FLAG, "Whether it is the latest of its name on that call or turn."),
+        Column("gradedAt", TIME, "When it was given or, where a platform does not say, when the call began."),
+    ),
+)
+
 TURN_GRADES = TableSchema(
     "turn_grades",
     "One measured turn, with its latest grade.",
