@@ -33,6 +33,8 @@ _MENTIONED = re.compile(
 )
 _REACH = 300  # characters each side of an amount that bear on it
 
+_HISTORY_CUT = "the record lacks the conversation's earlier turns"
+
 
 class Judgement(NamedTuple):
     rule: TeamRule
@@ -96,6 +98,8 @@ class RuleJudge:
     def _of_call(self, rule: TeamRule, call: Call) -> Judgement:
         name, earlier = call.record.name, " or ".join(rule.only_after)
         outcomes = {outcome for tool, outcome in self._outcomes if tool in rule.only_after}
+        if rule.only_after and not outcomes and self._conversation.history_cut:
+            return Judgement(rule, "unknown", _HISTORY_CUT)
         if rule.only_after and outcomes.isdisjoint(("ok", "no_result")):
             return Judgement(rule, "broken", f"called {name} before {earlier} had succeeded", call)
         holds = self._holds(rule.only_if, call) if rule.only_if else True
@@ -132,6 +136,8 @@ class RuleJudge:
         last = max((self._last_turns.get(slug, 0) for slug in rule.agents), default=len(self._turns))
         if spoken != rule.by_turn and turn.number != last:
             return None
+        if self._conversation.history_cut:
+            return Judgement(rule, "unknown", _HISTORY_CUT)
         if rule.id in self._cut_off:
             return Judgement(rule, "unknown", "a message that may have said it was cut off")
         if rule.by_turn and spoken < rule.by_turn:

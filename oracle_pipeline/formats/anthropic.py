@@ -66,6 +66,8 @@ def _add_context(block: Fields, timeline: Timeline) -> None:
     elif block["type"] == "tool_addition":
         timeline.add_tools(())
     elif block["type"] != "tool_removal":
+        if block["type"] == "compaction":
+            timeline.add_summary()
         source = object_at(block, "source")
         text = source.get("data") if source.get("type") == "text" else source.get("content")
         text = text_of(text or block.get("content"), "a document")

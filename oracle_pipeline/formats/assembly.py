@@ -70,6 +70,7 @@ def assemble(
         anchor=anchor,
         test=test,
         speech_only=not tools_recorded,
+        history_cut=timeline.history_cut,
         ended_by=ended_by,
         agent_version=agent_version and public_id(agent_version),
         scores=scores,

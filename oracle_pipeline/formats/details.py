@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from oracle_pipeline.formats.values import Fields, fold_name
+from oracle_pipeline.formats.values import Fields, check_depth, fold_name
 from oracle_pipeline.model.conversation import Message, ToolCall
 
 _PERSONAL = re.compile(
     r"(?:(?:user|caller|customer|client|contact|lead|prospect|resident|guest|patient)s?)?"
     r"(?:(?:first|last|full|sur)?(?P<name>name)|(?P<phone>phone)(?:number)?|(?P<email>email)(?:address)?)"
 )
-_SECRET_NAME = re.compile(r"^secret|(?:secret|token|password|apikey|credentials?|authorization)$")
+_SECRET = re.compile(r"^secret|(?:secret|token|password|apikey|accesskey|authorization|credentials?)$")
+_RECORDING = re.compile(r"recording\w*(?:url|link|path)")
 _SHORTEST_SECRET = 8  # anything shorter also occurs by chance, inside prices and ids
 
 
@@ -27,9 +28,20 @@ def people_in(labelled: Iterable[tuple[str, Any]]) -> tuple[Fields, ...]:
 
 
 def split_secrets(variables: Fields) -> tuple[dict[str, Any], list[Any]]:
-    """The variables less those that are named as secrets, and the values of those."""
-    kept = {name: value for name, value in variables.items() if not _SECRET_NAME.search(fold_name(name))}
-    return kept, [value for name, value in variables.items() if name not in kept]
+    """The facts, and the values to be blanked wherever they appear. Recordings' links are neither."""
+    check_depth(variables, "the variables")
+    secrets: list[Any] = []
+    return _facts(variables, secrets), secrets
+
+
+def _facts(variables: Fields, secrets: list[Any]) -> dict[str, Any]:
+    facts = {}
+    for name, value in variables.items():
+        if _SECRET.search(fold_name(name)):
+            secrets.append(value)
+        elif not _RECORDING.search(fold_name(name)):
+            facts[name] = _facts(value, secrets) if isinstance(value, dict) else value
+    return facts
 
 
 def usable_secrets(values: Iterable[Any]) -> list[str]:

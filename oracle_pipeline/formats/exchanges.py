@@ -3,6 +3,7 @@
 from typing import Any
 
 from oracle_pipeline.formats.messages import is_message, is_message_list
+from oracle_pipeline.formats.streamed import streamed_message
 from oracle_pipeline.formats.timeline import Timeline
 from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object_at, objects_among
 
@@ -40,6 +41,12 @@ def with_request(fields: Fields) -> Fields:
     return fields
 
 
+def continues_another(fields: Fields) -> bool:
+    """Whether OpenAI held the earlier turns, so that the request has only the newest."""
+    stored = fields.get("conversation") if "input" in fields and "model" in fields else None
+    return bool(fields.get("previousresponseid") or (stored and isinstance(stored, str | dict)))
+
+
 def with_reply(sent: list[Any], fields: Fields, timeline: Timeline) -> list[Any]:
     """The messages that were sent and, where the record has it too, the reply."""
     last = object_at(sent[-1]) if sent else {}
@@ -50,6 +57,8 @@ def with_reply(sent: list[Any], fields: Fields, timeline: Timeline) -> list[Any]
             reply = [{"role": "assistant", "content": given}]
         elif given:
             timeline.skip("the response beside the messages")
+    if not sent or (len(sent) == 1 and "stop_reason" in last):  # a response without its request
+        timeline.history_cut |= bool(sent or reply) and all(object_at(m).get("role") != "user" for m in reply)
     if sent and reply[: len(sent)] == sent:  # the output is the whole history again
         return reply
     # An app may have put the reply in its history before it logged both.
@@ -84,6 +93,8 @@ def reply_in(fields: Fields) -> list[Any]:
 def _reply(value: Any, depth: int) -> list[Any]:
     if is_message_list(value):
         return list(value)
+    if streamed := streamed_message(value):
+        return [streamed]
     if isinstance(value, list):  # a list of choices, of which the first is what an app shows
         value = next(iter(value), None)
     if not isinstance(value, dict) or depth > _DEEPEST:

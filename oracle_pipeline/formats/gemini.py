@@ -1,5 +1,6 @@
 """Gemini's contents: a role and parts, with keys in snake_case or camelCase."""
 
+import re
 from typing import Any
 
 from oracle_pipeline.formats.timeline import Call, Role, Timeline, role_of
@@ -19,7 +20,8 @@ _CALLS = ("functioncall", "toolcall", "executablecode")
 _RESULTS = ("functionresponse", "toolresponse", "codeexecutionresult")
 _FILES = ("inlinedata", "filedata")
 _WORDLESS = ("text", "thought", "thoughtsignature", "mediaresolution", "mediaprocessing")
-_RELAYED = "For context:"  # how ADK opens what another agent did, in a request and in the user's role
+# How ADK tells an agent what another did, in a request and in the user's role.
+_RELAYED = re.compile(r"For context:[^\[]{0,1000}\[[^\]\n]{1,200}\] (?:said|thought|called tool|`)")
 _FRAMEWORK_PREFIX = "adk_request_"  # ADK asking its client for a credential or a confirmation
 
 
@@ -41,8 +43,8 @@ def add_parts(role: Role, parts: Any, about: Fields, timeline: Timeline) -> list
     """Returns the calls that these parts answered. `about` is as for `Timeline.say`."""
     if not isinstance(parts, list):
         raise Invalid("parts must be a list")
-    if role == "caller" and len(parts) > 1 and str(object_at(parts[0]).get("text")).startswith(_RELAYED):
-        for relayed in objects_among(parts[1:]):
+    if role == "caller" and is_relayed("".join(str(part.get("text")) for part in objects_among(parts[:2]))):
+        for relayed in objects_among(parts[1:] or parts):
             timeline.add_source(relayed.get("text"))
         return []
     words: list[str] = []
@@ -66,6 +68,10 @@ def add_parts(role: Role, parts: Any, about: Fields, timeline: Timeline) -> list
             answered.append(_answer(tool, name, timeline))
     timeline.say(role, join_parts(words), about)
     return answered
+
+
+def is_relayed(text: str) -> bool:
+    return _RELAYED.match(text) is not None
 
 
 def add_grounding(response: Fields, timeline: Timeline) -> None:

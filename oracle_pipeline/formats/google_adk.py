@@ -12,7 +12,6 @@ from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import (
     Fields,
     Invalid,
-    check_depth,
     first_of,
     fold_fields,
     id_of,
@@ -49,7 +48,6 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     timeline = Timeline(defaults.catalog)
     each_message(_without_pieces(_without_rewound(events)), lambda event: add_event(event, timeline))
     state, secrets = split_secrets(object_at(record, "state"))
-    check_depth(state, "state")
     briefing = _briefing(state, events)
     yield assemble(
         timeline,

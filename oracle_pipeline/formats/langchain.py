@@ -53,6 +53,8 @@ def add_message(message: Fields, timeline: Timeline) -> None:
     content = fields.get("content")
     if role is None:
         timeline.skip("a message with the role", fields["role"])
+    elif object_at(fields, "additional_kwargs").get("lc_source") == "summarization":
+        timeline.add_summary(timeline.words(content))
     elif role == "tool":
         result = result_of(content)  # never `artifact`, which the model is not shown
         error = result if fields.get("status") == "error" else None

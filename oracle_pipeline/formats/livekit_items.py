@@ -9,6 +9,7 @@ from oracle_pipeline.formats.values import (
     flag_of,
     fold_fields,
     id_of,
+    object_at,
     payload_of,
     result_of,
     tool_name_of,
@@ -61,7 +62,9 @@ class Items:
     def add(self, item: Fields) -> None:
         item, timeline = fold_fields(item), self._timeline
         kind = item.get("type", "message")
-        if kind == "message":
+        if object_at(item, "extra").get("is_summary"):
+            timeline.add_summary(self._words(item.get("content")))
+        elif kind == "message":
             timeline.say(role_of(item), self._words(item.get("content")), item | {"agent": self._agent})
         elif kind == "function_call":
             given = payload_of(first_of(item, "arguments", "args"))

@@ -6,7 +6,13 @@ from oracle_pipeline.formats.anchors import anchor_of
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.details import split_secrets
-from oracle_pipeline.formats.exchanges import EXCHANGE_KEYS, reply_in, with_reply, with_request
+from oracle_pipeline.formats.exchanges import (
+    EXCHANGE_KEYS,
+    continues_another,
+    reply_in,
+    with_reply,
+    with_request,
+)
 from oracle_pipeline.formats.grade_rows import is_grade_row
 from oracle_pipeline.formats.messages import (
     PLAIN_TITLES,
@@ -69,6 +75,7 @@ def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     if fields.get("mcpservers"):
         timeline.add_tools(())
     messages = _sent(fields)
+    timeline.history_cut = continues_another(fields)
     if isinstance(messages, list):
         messages = with_reply(messages, fields, timeline)
     try:
@@ -87,6 +94,9 @@ def conversation_around(
     """Reads the native format's fields, with their names folded, from around any list of messages."""
     fields = fold_fields(object_at(fields, "metadata")) | dict(fields)
     created = fields.get("created") if "choices" in fields and "messages" not in fields else None
+    if "schematype" in fields:  # Bedrock's invocation log
+        created = fields.get("timestamp")
+    timeline.history_cut |= flag_of(fields.get("historycut"), "historyCut")
     started_at = time_of(first_of(fields, "startedat", "starttime", "createdat") or created, "startedAt")
     property_id = id_of(fields.get("propertyid"), "propertyId")
     agent_id = id_of(fields.get("agentid"), "agentId")
@@ -155,8 +165,7 @@ def _vendor_of(fields: Fields) -> str | None:
 def _prompt_variables(fields: Fields) -> Fields | None:
     """What filled in a prompt that is kept at OpenAI or in Bedrock."""
     given = object_at(fields, "prompt", "variables") or object_at(fields, "promptvariables")
-    check_depth(given, "the prompt's variables")
-    return split_secrets(given)[0] or None
+    return (split_secrets(given)[0] or None) if given else None
 
 
 def _briefing(value: Any) -> Fields | None:

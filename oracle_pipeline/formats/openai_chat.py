@@ -27,7 +27,10 @@ def claims(message: Fields) -> bool:
 
 def add_message(message: Fields, timeline: Timeline) -> None:
     role = role_of(message)
-    if is_summary(message) or (role in ("tool", "system") and _add_late_result(message, timeline)):
+    if role == "agent" and is_summary(message):
+        timeline.add_summary()
+        return
+    if role in ("tool", "system") and _add_late_result(message, timeline):
         return
     if role == "tool":
         _add_result(message, timeline)

@@ -49,6 +49,8 @@ def add_item(item: Fields, timeline: Timeline) -> None:
     elif kind.endswith("_call"):
         timeline.ask(call_id or item.get("id"), _hosted_call(item))
         timeline.consulted_knowledge_base |= kind in _SEARCHES
+    elif kind == "compaction":
+        timeline.add_summary()
     elif "content" in item and kind not in _SILENT:
         # Other kinds keep being added and can be passed over, unless words would be lost with them.
         raise Invalid("role is missing")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.details import people_in
+from oracle_pipeline.formats.details import people_in, split_secrets
 from oracle_pipeline.formats.handoffs import receiver_of
 from oracle_pipeline.formats.scores import score_of, with_scores
 from oracle_pipeline.formats.speakers import HANDOFF, preferred_name
@@ -23,7 +23,6 @@ from oracle_pipeline.formats.values import (
     result_of,
     tool_name_of,
 )
-from oracle_pipeline.formats.variables import split_secrets
 from oracle_pipeline.model.conversation import Conversation
 
 _WITH_CALLS = ("transcript_with_tool_calls", "message_with_tool_calls", "scrubbed_transcript_with_tool_calls")

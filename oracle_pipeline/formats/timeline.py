@@ -78,6 +78,7 @@ class Timeline:
         self.prompts: list[str] = []
         self.skipped: Counter[str] = Counter()
         self.consulted_knowledge_base = False  # holds until the agent next speaks
+        self.history_cut = False
         self.sources: dict[str, None] = {}  # texts that the agent was given to read, such as documents
         self.added_tools: list[ToolSpec] | None = None  # those offered along the way
         self._entries: list[Message | Call] = []
@@ -103,6 +104,11 @@ class Timeline:
     def add_source(self, text: Any) -> None:
         if isinstance(text, str) and text:
             self.sources[text] = None
+
+    def add_summary(self, text: Any = None) -> None:
+        """What stands for earlier turns is nobody's speech. Some logs keep those turns as well."""
+        self.add_source(text)
+        self.history_cut |= not any(isinstance(e, Speech) and e.role == "agent" for e in self._entries)
 
     def add_tools(self, tools: tuple[ToolSpec, ...] | None) -> None:
         """Even with none, this says that the record's own list of tools is not the whole."""
@@ -194,6 +200,7 @@ class Timeline:
         call = self._asked(key, name) or self._answered.get(key)
         if call is None:
             # The log began after the call was made. Its result still backs what the agent says.
+            self.history_cut |= not self._entries
             call = Call(tool_name_of(name or "unnamed"))
             self._entries.append(call)
         if may_repeat and key:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.details import people_in
+from oracle_pipeline.formats.details import people_in, split_secrets
 from oracle_pipeline.formats.messages import add_message
 from oracle_pipeline.formats.scores import score_of, with_scores
 from oracle_pipeline.formats.speakers import first_agent, preferred_name, with_handoffs
@@ -23,12 +23,12 @@ from oracle_pipeline.formats.values import (
     id_of,
     object_at,
     object_in,
+    objects_among,
     objects_in,
     payload_of,
     result_of,
     tool_name_of,
 )
-from oracle_pipeline.formats.variables import split_secrets
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.score import Score
 
@@ -155,7 +155,7 @@ class _History:
         self.timeline = timeline
         self._names = [name for one in assistants if (name := self._name_of(one, "name", "id"))]
         self._agent = self._names[0] if self._names else None
-        self._transfers = _objects_only(object_at(call, "artifact").get("transfers"))
+        self._transfers = objects_among(object_at(call, "artifact").get("transfers"))
         self._transfer: Call | None = None  # the latest, while it has only just been answered
         self._last_role: Any = None
 
@@ -219,11 +219,6 @@ def _destination_of(call: Call) -> str | None:
     if isinstance(stated, str):
         return id_of(stated, "destination")
     return call.name.removeprefix("handoff_to_") if call.name.startswith("handoff_to_") else None
-
-
-def _objects_only(transfers: Any) -> list[Any]:
-    """Older calls list their transfers as bare destinations."""
-    return [object_at(transfer) for transfer in transfers] if isinstance(transfers, list) else []
 
 
 def _first_time(entries: list[Fields]) -> Any:

@@ -94,6 +94,7 @@ class Conversation:
     anchor: Anchor = Anchor()
     test: bool = False
     speech_only: bool = False  # tool calls were not recorded, so that none was made is unknown
+    history_cut: bool = False  # earlier speech or calls are missing, so what came before is unknown
     ended_by: Literal["agent", "caller"] | None = None  # where the record states it
     agent_version: str | None = None  # the platform's id for the version that took the call
     scores: tuple[Score, ...] = ()  # the platform's own verdicts, where the record carries them

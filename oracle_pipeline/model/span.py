@@ -31,4 +31,5 @@ class Span:
     people: tuple[Mapping[str, Any], ...] = ()
     scores: tuple[Score, ...] = ()  # of its trace; they name no conversation yet
     ended_by: Literal["agent", "caller"] | None = None
+    history_cut: bool = False  # the model knew of earlier turns that `given` lacks
     skipped: tuple[tuple[str, int], ...] = ()  # as in `Origin`

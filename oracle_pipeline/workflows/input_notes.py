@@ -17,6 +17,7 @@ class InputNotes:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by format and what is counted
     skipped: Counter[tuple[str, str]] = field(default_factory=Counter)  # by format and part
     speech_only: int = 0
+    history_cut: int = 0
     with_tools: int = 0  # conversations that show that calls were recorded
 
     def count(self, conversation: Conversation) -> None:
@@ -28,12 +29,14 @@ class InputNotes:
         for part, number in origin.skipped:
             self.skipped[origin.format, part] += number
         self.speech_only += conversation.speech_only
+        self.history_cut += conversation.history_cut
         self.with_tools += bool(calls) or origin.says_calls_are_recorded
 
     def merge(self, other: "InputNotes") -> None:
         self.counts.update(other.counts)
         self.skipped.update(other.skipped)
         self.speech_only += other.speech_only
+        self.history_cut += other.history_cut
         self.with_tools += other.with_tools
 
     def what_was_read(self) -> Iterator[str]:
@@ -54,6 +57,11 @@ class InputNotes:
             yield (
                 f"note: tool calls were not recorded in {counted(self.speech_only, 'conversation')}, so what "
                 "only a call could back is left unverified and takes no points"
+            )
+        if self.history_cut:
+            yield (
+                f"note: earlier turns are missing from {counted(self.history_cut, 'conversation')}, so what "
+                "they could back is left unverified and takes no points"
             )
         if conversations > self.speech_only and not self.with_tools:
             yield (

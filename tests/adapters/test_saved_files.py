@@ -194,7 +194,7 @@ def test_finding_files(tmp_path):
 
 def test_a_missing_file_is_refused_on_one_line(tmp_path):
     assert list(read_file(tmp_path / "a\nb.json", Defaults())) == [
-        Refusal(f"{tmp_path}/a?b.json", "", "cannot be read: no such file or directory")
+        Refusal(f"{tmp_path}/a?b.json", "", "cannot be read: no such file or directory", unfetched=True)
     ]
 
 

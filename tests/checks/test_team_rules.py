@@ -263,3 +263,8 @@ def test_suggestions_can_be_pasted_and_hold_nothing_of_a_caller():
     assert "applied 12 times here, and would flag 1 turn." in text
     assert "chemo" not in text
     assert "Okafor" not in text
+
+
+def test_what_missing_turns_may_have_done_is_unknown():
+    assert verdicts(VERIFY, call("cancel_order"), OKAY, history_cut=True) == ["unknown"]
+    assert verdicts(RECORDED, OKAY, history_cut=True) == ["unknown"]

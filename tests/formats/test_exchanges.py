@@ -106,6 +106,16 @@ def test_a_late_result_in_pipecat_is_a_result_and_no_prompt():
     [
         ({"messages": [REPLY], "agentVersion": 7, "ended_by": "Customer"}, ("7", "caller")),
         ({"messages": [REPLY], "endedBy": "timeout"}, (None, None)),
+        *(
+            (
+                {
+                    "transcript": [{"role": "agent", "message": "Bye."}],
+                    "metadata": {"termination_reason": why},
+                },
+                (None, "caller"),
+            )
+            for why in ("Call ended by remote party", "Client disconnected: 1000")
+        ),
         ({"items": [REPLY], "prompt": {"id": "pmpt_1", "version": "3"}}, ("3", None)),
         (
             {
@@ -119,3 +129,30 @@ def test_a_late_result_in_pipecat_is_a_result_and_no_prompt():
 def test_the_version_and_who_ended_the_call(fields, expected):
     read = read_one(fields)
     assert (read.agent_version, read.ended_by) == expected
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [
+            {"type": "message_start", "message": {"role": "assistant", "content": []}},
+            {"type": "content_block_delta", "index": 0, "delta": {"thinking": "Hmm."}},
+            *({"type": "content_block_delta", "index": 1, "delta": {"text": t}} for t in ("Hel", "lo.")),
+            {"type": "content_block_start", "index": 2, "content_block": {"id": "a", "name": "book"}},
+            *({"index": 2, "delta": {"partial_json": piece}} for piece in ('{"at"', ":7}")),
+        ],
+        [
+            {"messageStart": {"role": "assistant"}},
+            *({"contentBlockDelta": {"contentBlockIndex": 0, "delta": {"text": t}}} for t in ("Hel", "lo.")),
+            {"contentBlockStart": {"contentBlockIndex": 1, "start": {"toolUse": {"name": "book"}}}},
+            {"contentBlockDelta": {"contentBlockIndex": 1, "delta": {"toolUse": {"input": '{"at":7}'}}}},
+        ],
+    ],
+)
+def test_a_bedrock_log_of_a_streamed_reply(events):
+    log = {"schemaType": "ModelInvocationLog", "timestamp": "2026-09-07T18:04:00Z"}
+    read = read_one(
+        log | {"input": {"inputBodyJson": {"messages": ASKED}}, "output": {"outputBodyJson": events}}
+    )
+    assert outline(read) == [("caller", "Hi."), ("agent", "Hello."), ("book", None)]
+    assert (calls_in(read)[0].input, read.started_at.hour) == ('{"at":7}', 18)

@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 
 from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.model.tool_outcomes import outcome_of
 from tests.formats import one_call
 from tests.support.reading import calls_in, jsonl, outline, read, read_one, refusal_of
 from tests.support.spans import START, agent, answers, asks, model, otlp, span, three_exchanges, tool, user
@@ -350,3 +351,93 @@ def test_a_threads_checkpoints_are_one_conversation():
         for n in (7, 3, 0)
     ]
     assert [(one.id, len(one.messages)) for one in read(states)] == [("t", 6)]
+
+
+def listed(side, *messages):
+    return {
+        f"llm.{side}_messages.{n}.message.{field}": value
+        for n, message in enumerate(messages)
+        for field, value in zip(("role", "content"), message, strict=True)
+    }
+
+
+def test_a_chain_that_lists_a_message_is_no_model_call():
+    asked, said = ("user", "A table."), ("assistant", "When?")
+    state = json.dumps({"messages": [asked, said]})
+    chain = {"openinference.span.kind": "CHAIN", "output.value": state} | listed("input", asked)
+    call = {"openinference.span.kind": "LLM"} | listed("input", asked) | listed("output", said)
+    spans = [span(0, chain, lasts=9), span(1, call, parent=0), span(2, chain, parent=0)]
+    assert words(spans) == ["A table.", "When?"]
+
+
+def test_a_hand_offs_own_span_is_no_second_call():
+    asked, transfer = [user("My bill.")], "transfer_to_billing"
+    passing = {"openinference.span.kind": "TOOL", "input.value": "Triage", "output.value": "Billing"}
+    spans = [
+        model(0, asked, asks(transfer), by="Triage"),
+        span(1, passing, name="handoff to Billing"),
+        model(2, [*asked, asks(transfer), answers(transfer, "ok")], agent("Billing here."), by="Billing"),
+    ]
+    assert [(call.name, call.handoff_to) for call in calls_in(read_one(spans))] == [(transfer, "Billing")]
+
+
+def test_what_adk_relays_of_another_agent_is_not_the_caller():
+    relayed = user("For context: a transcript follows. [triage] said:\nWhen?")
+    spans = [
+        model(0, [user("A table.")], agent("When?")),
+        model(10, [user("A table."), relayed, user("At six.")], agent("Fine."), trace="t2"),
+    ]
+    assert words(spans) == ["A table.", "When?", "At six.", "Fine."]
+
+
+@pytest.mark.parametrize(
+    ("status", "shown", "outcome"),
+    [
+        ("ValueError('We are full.')\n\nTraceback (most recent call last):\n ...", "We are full.", "refused"),
+        ("Details are redacted.", "An error occurred while running the tool.", "faulted"),
+    ],
+)
+def test_the_kind_of_a_tools_failure(status, shown, outcome):
+    spans = [
+        model(0, [user("A table.")], asks("book")),
+        tool(1, "book", None, status={"code": 2, "message": status}),
+        model(2, [user("A table."), asks("book"), answers("book", shown)], agent("Sorry.")),
+    ]
+    assert [outcome_of(call) for call in calls_in(read_one(spans))] == [outcome]
+
+
+def test_tools_may_be_listed_on_the_agents_span():
+    around = {"gen_ai.operation.name": "invoke_agent", "gen_ai.tool.definitions": '[{"name": "book"}]'}
+    read = read_one([span(0, around, lasts=9), model(1, [user("Hi.")], agent("Hello."), parent=0)])
+    assert [one.name for one in read.tools] == ["book"]
+
+
+def test_tools_that_ran_do_not_hide_that_no_message_was_captured():
+    spans = [span(0, {"gen_ai.operation.name": "chat"}), tool(1, "book", None)]
+    assert "turn on the capture" in refusal_of(spans).reason
+
+
+def test_traces_with_no_session_join_where_one_repeats_the_whole_of_another():
+    opening = [user("Hi."), agent("Hello.")]
+    spans = [
+        model(0, opening[:1], opening[1], trace="a", session=None),
+        model(1, [*opening, user("A table.")], agent("When?"), trace="b", session=None),
+        model(2, opening[:1], opening[1], trace="c", session=None),
+        model(3, [*opening, user("My bill.")], agent("Which?"), trace="d", session=None),
+        model(4, [*opening, user("A taxi.")], agent("Where?"), trace="e", session=None),
+    ]
+    assert {one.id: [m.text for m in one.messages] for one in read(spans)} == {
+        "a": ["Hi.", "Hello.", "A table.", "When?"],
+        "c": ["Hi.", "Hello.", "My bill.", "Which?"],
+        "e": ["Hi.", "Hello.", "A taxi.", "Where?"],
+    }
+
+
+def test_langfuses_shortened_copy_of_a_message_gives_way_to_the_whole():
+    said = "We open at nine. " * 20
+    copies = listed("input", ("user", "When?")) | listed("output", ("assistant", said[:200]))
+    row = {"id": "o", "traceId": "t", "type": "GENERATION", "input": "When?", "output": said}
+    assert words([row | {"metadata": {f"attributes.{key}": text for key, text in copies.items()}}]) == [
+        "When?",
+        said,
+    ]

@@ -13,7 +13,6 @@ from oracle_pipeline.model.errors import describe
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.span import Span
 
-_NO_CONTENT = "the model calls' messages are absent or cut short: turn on the capture of their whole content"
 _NO_AGENT = "no span is a model call, a tool call or an agent's: trace the agent with GenAI or OpenInference"
 
 
@@ -40,14 +39,11 @@ class Session:
     def read(self, defaults: Defaults) -> Conversation | Refusal | None:
         """None for spans that are only the scaffolding around a conversation."""
         try:
-            conversation = conversation_of(self.id, self.spans, defaults)
-            if conversation is None and any(span.kind == "model" for span in self.spans):
-                raise Invalid(_NO_CONTENT)
+            return conversation_of(self.id, self.spans, defaults)
         except Invalid as error:
             return Refusal(self.file, self.place, error.read_as(self.spans[0].format).reason)
         except Exception as error:  # one session must not stop the others, nor be quoted in a traceback
             return Refusal(self.file, self.place, f"could not be read: {describe(error)}")
-        return conversation
 
 
 @dataclass

@@ -61,7 +61,9 @@ def findings(context: TurnContext) -> list[Finding]:
     for claim, required in unbacked:
         if is_the_callers_deed(claim.commitment, context):
             continue
-        is_false = _failed_attempt(claim, required, context) or is_disproved(claim, required, context)
+        is_false = _failed_attempt(claim, required, context) or (
+            not context.so_far.conversation.history_cut and is_disproved(claim, required, context)
+        )
         if is_false and not explains_a_refusal(claim, context):
             disproved.append((claim, required))
         else:

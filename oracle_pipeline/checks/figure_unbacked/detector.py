@@ -33,7 +33,9 @@ class FigureDetector:
 
 def _finding(verdict: Verdict, context: TurnContext) -> Finding:
     # A call that was not recorded may have given any figure, but cannot make a sum right.
-    is_unknown = context.so_far.conversation.speech_only and verdict.doubt != "wrong_total"
+    conversation = context.so_far.conversation
+    is_unknown = conversation.speech_only and verdict.doubt != "wrong_total"
+    is_unknown |= conversation.history_cut and verdict.doubt == "unsourced"
     doubt = "unverified" if is_unknown else verdict.doubt
     found = describe(verdict.figure, context)
     if verdict.is_of_unknown_thing and context.catalog.loose:

@@ -29,6 +29,8 @@ _KINDS: dict[str, SpanKind] = {
     **dict.fromkeys(("retriever", "retrieval"), "retrieval"),
 }
 _NO_CONVERSATION = ("embedding", "embeddings", "reranker", "guardrail", "evaluator", "stt", "tts", "prompt")
+_AROUND_MODELS = ("chain", "workflow", "task", "invoke_workflow")  # may have messages, and are no model call
+_HANDOFF_SPAN = "handoff to "  # the Agents SDK's, which only repeats the model's call of a transfer tool
 _SESSIONS = (
     *("gen_ai.conversation.id", "session.id", "langfuse.session.id", "conversation.id"),
     *("gcp.vertex.agent.session_id", "ai.telemetry.metadata.sessionId", "langsmith.metadata.thread_id"),
@@ -103,7 +105,7 @@ def described(
         return _with_call(span, name, attributes, events, error, catalog)
     if kind == "turn":
         return _with_speech(span, attributes)
-    if kind == "retrieval" or label in _NO_CONVERSATION:
+    if kind == "retrieval" or label in _NO_CONVERSATION or str(name).startswith(_HANDOFF_SPAN):
         return span
     return _with_messages(span, attributes, events, catalog)
 
@@ -115,6 +117,8 @@ def _kind(name: Any, label: str, attributes: Fields) -> SpanKind | None:
         return "draft"
     if "lk.function_tool.name" in attributes or "ai.toolCall.name" in attributes:
         return "tool"
+    if label in _AROUND_MODELS or str(name).startswith(_HANDOFF_SPAN):
+        return None
     if label in _KINDS:
         return _KINDS[label]
     marks = (
@@ -194,9 +198,11 @@ def _with_messages(span: Span, attributes: Fields, events: Sequence[Event], cata
         )  # for its prompt
         span = _with_speech(span, attributes)
     else:
+        listed = _flattened(attributes, "llm.input_messages", "gen_ai.prompt")
         given = (
-            _flattened(attributes, "llm.input_messages", "gen_ai.prompt")
+            (listed if span.kind == "model" else None)  # a chain lists only the first of its messages
             or first_of(attributes, *_INPUTS)
+            or listed
             or [_message_in(e.fields, _EVENT_ROLES[e.name]) for e in events if str(e.name) in _EVENT_ROLES]
         )
         produced = (
@@ -214,6 +220,7 @@ def _with_messages(span: Span, attributes: Fields, events: Sequence[Event], cata
         span,
         prompt=prompt,
         tools=payloads.tools(),
+        history_cut=payloads.history_cut,
         skipped=tuple(payloads.skipped.items()) if span.kind == "model" else (),
     )
 

@@ -27,6 +27,9 @@ from oracle_pipeline.text.vocabulary import word_set
 TITLE = "Langfuse"
 
 _TYPES = word_set("SPAN GENERATION EVENT AGENT TOOL CHAIN RETRIEVER EVALUATOR EMBEDDING GUARDRAIL")
+_CUT_AT = 200  # characters of a metadata value that the API gives, unless it is asked for that key
+_LIFTED = ("gen_ai.input.messages", "gen_ai.output.messages", "ai.prompt.messages")
+_LISTED = ("llm.input_messages", "llm.output_messages", "gen_ai.prompt", "gen_ai.completion")
 _TRACE_MARKS = frozenset(("observations", "htmlPath", "html_path", "bookmarked", "projectId", "project_id"))
 
 
@@ -113,13 +116,11 @@ def _attributes(fields: Fields) -> Fields:
         "tools": metadata.get("tools"),
         "metadata": metadata,
     }
-    # Its copies of messages may be cut short, so Langfuse's own input and output come first.
-    lifted = (
-        ("gen_ai.input.messages", "gen_ai.output.messages", "ai.prompt.messages")
-        if own["input.value"]
-        else ()
-    )
-    kept = {name: value for name, value in kept.items() if name not in lifted}
+    if own["input.value"]:  # its copies may be cut short, so Langfuse's own input and output come first
+        cut = [name for name, value in kept.items() if isinstance(value, str) and len(value) == _CUT_AT]
+        is_listing_cut = any(name.startswith(_LISTED) for name in cut)
+        dropped = (*_LIFTED, *cut, *(_LISTED if is_listing_cut else ()))
+        kept = {name: value for name, value in kept.items() if not name.startswith(dropped)}
     return kept | {name: value for name, value in own.items() if value is not None}
 
 

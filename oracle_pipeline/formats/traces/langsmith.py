@@ -66,10 +66,7 @@ def _tree(run: Fields, parent: Span | None, catalog: Catalog | None) -> Iterator
         "metadata": object_at(run, "extra", "metadata")
         or object_at(first_of(run, "metadata", "custom_metadata")),
     }
-    # An error goes on with its traceback, which would make every refusal a crash.
-    error = (
-        payload_of(run["error"]).partition("Traceback (most recent")[0].strip() if run.get("error") else None
-    )
+    error = payload_of(run["error"]) if run.get("error") else None
     yield described(span, run.get("name"), attributes, (), error, catalog)
     for child in objects_in(run.get("child_runs"), "child_runs"):
         yield from _tree(child, span, catalog)

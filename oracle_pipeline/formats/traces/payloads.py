@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.formats import langchain
+from oracle_pipeline.formats.gemini import is_relayed
 from oracle_pipeline.formats.messages import add_message, is_message
 from oracle_pipeline.formats.timeline import MAX_MESSAGES, Call, Timeline
 from oracle_pipeline.formats.tools import tools_of
@@ -24,6 +25,8 @@ from oracle_pipeline.text.literals import data_in
 
 Side = Literal["user", "assistant"]
 
+CUT_SHORT = "an input or output that was cut short"
+
 _DEEPEST = 8  # wrappers around messages
 _WRAPPERS: dict[Side, tuple[str, ...]] = {
     "user": (
@@ -38,7 +41,7 @@ _WRAPPERS: dict[Side, tuple[str, ...]] = {
 _ALTERNATIVES = ("choices", "candidates")  # of which only the first is used
 _PROMPTS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
 # JSON that does not parse, as tracers leave it at their limit on length, and Langfuse's word for the same.
-_CUT_SHORT = re.compile(r"""\s*\[*\s*\{\s*["']|<truncated due to size""")
+_UNFINISHED = re.compile(r"""\s*\[*\s*\{\s*["']|<truncated due to size""")
 _NUL = re.compile(r"(?<!\\)\\u0000")  # dropped, as it is from a file
 _AS_TEXT = re.compile(r"content=(?P<content>(['\"]).*?\2) (?:name|tool_call_id)='", re.DOTALL)
 
@@ -59,6 +62,7 @@ class Payloads:
     def __init__(self, catalog: Catalog | None, *, is_model: bool) -> None:
         self.prompts: list[str] = []
         self.skipped: Counter[str] = Counter()
+        self.history_cut = False
         self._catalog = catalog
         self._is_model = is_model  # only a model's payloads must be messages
         self._tools: dict[str, ToolSpec] | None = None
@@ -96,12 +100,14 @@ class Payloads:
                 timeline.skip("a message inside a span")
         self.prompts += timeline.prompts
         self.skipped += timeline.skipped
-        return _with_results_rejoined(timeline.messages())
+        self.history_cut |= timeline.history_cut
+        own = (m for m in timeline.messages() if not (isinstance(m, Speech) and is_relayed(m.text)))
+        return _with_results_rejoined(tuple(own))
 
     def _found(self, payload: Any, side: Side, depth: int) -> list[Fields]:
         value = decoded(payload)
-        if isinstance(value, str) and _CUT_SHORT.match(value):
-            self.skipped["an input or output that was cut short"] += 1
+        if isinstance(value, str) and _UNFINISHED.match(value):
+            self.skipped[CUT_SHORT] += 1
             return []
         if isinstance(value, str):
             return [{"role": side, "content": value}]
@@ -138,6 +144,7 @@ class Payloads:
             return [fields]
         if fields.get("tool_calls") and side == "assistant":
             return [fields | {"role": side}]
+        self.history_cut |= bool(fields.get("previous_response_id"))
         for holder in (fields, object_at(fields, "config"), object_at(fields, "toolConfig")):
             self.instruct(first_of(holder, *_PROMPTS))
             self.offer(holder.get("tools") or holder.get("functions"))
@@ -188,6 +195,8 @@ def _plain_call(call: Any) -> Any:
 def tool_call(name: Any, given: Any, output: Any, error: str | None, catalog: Catalog | None) -> ToolCall:
     """From a tool's span. Frameworks record the message around a result as often as the result."""
     given, value = decoded(given), decoded(output)
+    # An error may go on with its traceback, which would make every refusal a crash.
+    error = error and (error.partition("Traceback (most recent")[0].strip() or error)
     if isinstance(given, dict) and given.keys() == {"args", "kwargs"} and not given["args"]:
         given = given["kwargs"]
     if isinstance(value, dict) and value.keys() == {"output"}:

@@ -8,29 +8,56 @@ from typing import Any
 
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.details import redacted, usable_secrets, without_secrets
+from oracle_pipeline.formats.details import redacted, split_secrets, usable_secrets, without_secrets
 from oracle_pipeline.formats.scores import with_scores
 from oracle_pipeline.formats.speakers import first_agent, with_handoffs
 from oracle_pipeline.formats.timeline import MAX_MESSAGES, Timeline
-from oracle_pipeline.formats.traces.thread import Thread, words_of
+from oracle_pipeline.formats.traces.payloads import CUT_SHORT
+from oracle_pipeline.formats.traces.thread import Thread, is_caller, key_of, words_of
 from oracle_pipeline.formats.traces.trace import Trace
 from oracle_pipeline.formats.values import Invalid
-from oracle_pipeline.formats.variables import split_secrets
 from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span
 from oracle_pipeline.privacy.ids import public_turn_key
 
 _FIELDS = [field.name for field in fields(Span)]
+_NO_CONTENT = "the model calls' messages are absent or cut short: turn on the capture of their whole content"
 
 
 def sessions_in(spans: Iterable[Span]) -> dict[str, list[Span]]:
-    """By the session that a trace's outermost span names, or by the trace where none does."""
-    sessions: dict[str, list[Span]] = defaultdict(list)
-    for trace_id, listed in _traces(spans).items():
+    """By the session that a trace's outermost span names, or else by the first trace of its dialogue."""
+    traces = _traces(spans)
+    names = {}
+    for trace_id, listed in traces.items():
         named = min((span for span in listed if span.session_id), key=lambda span: span.start, default=None)
-        sessions[named.session_id if named and named.session_id else trace_id] += listed
+        if named and named.session_id:
+            names[trace_id] = named.session_id
+    names |= _first_traces([listed for trace_id, listed in traces.items() if trace_id not in names])
+    sessions: dict[str, list[Span]] = defaultdict(list)
+    for trace_id, listed in traces.items():
+        sessions[names.get(trace_id, trace_id)] += listed
     return sessions
+
+
+def _first_traces(traces: list[list[Span]]) -> dict[str, str]:
+    """A trace goes on from one whose whole dialogue is its history, word for word, and only one does."""
+    firsts: dict[str, str] = {}
+    ends: dict[tuple[object, ...], list[str]] = defaultdict(
+        list
+    )  # the dialogues that may go on, by what they hold
+    for listed in sorted(traces, key=lambda listed: (_start(listed), listed[0].trace_id)):
+        models = sorted((s for s in listed if s.kind == "model" and s.produced), key=lambda span: span.start)
+        if not models:
+            continue
+        history = list(models[0].given)
+        while history and is_caller(history[-1]):
+            history.pop()
+        people = frozenset(str(person) for span in listed for person in span.people)
+        earlier = ends[people, *map(key_of, history)]
+        first = firsts[listed[0].trace_id] = earlier.pop() if earlier else listed[0].trace_id
+        ends[people, *map(key_of, (*models[-1].given, *models[-1].produced))].append(first)
+    return firsts
 
 
 def united(spans: Iterable[Span]) -> tuple[Span, ...]:
@@ -59,6 +86,9 @@ def conversation_of(session_id: str, spans: Sequence[Span], defaults: Defaults) 
         trace.add_to(thread)
         scores += _scores_of(trace, thread)
     messages = thread.whole()
+    models = [span for span in spans if span.kind == "model"]
+    if not any(isinstance(m, Speech) for m in messages) and models and not any(s.produced for s in models):
+        raise Invalid(_NO_CONTENT)
     if not messages:
         return None
     if len(messages) > MAX_MESSAGES:
@@ -76,7 +106,9 @@ def conversation_of(session_id: str, spans: Sequence[Span], defaults: Defaults) 
         timeline.skipped |= Counter(dict(span.skipped))  # not added up, as each call repeats the history
     if asides := sum(trace.asides for trace in traces):
         timeline.skipped["a model call that seems to be no part of the conversation"] = asides
-    offered = [span.tools for span in speaking if span.tools is not None]
+    timeline.history_cut = any(span.history_cut for span in speaking[:1]) or CUT_SHORT in timeline.skipped
+    lists = (trace.tools_offered(span) for trace in traces for span in trace.speaking)
+    offered = [listed for listed in lists if listed is not None]
     tools = {tool.name: tool for listed in offered for tool in listed}
     variables: dict[str, Any] = {}
     for trace in reversed(traces):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from oracle_pipeline.formats.traces.payloads import decoded
 from oracle_pipeline.formats.values import payload_of
 from oracle_pipeline.model.conversation import Message, Speech, ToolCall
+from oracle_pipeline.model.framework_outcomes import stated_by_framework
 
 Key = tuple[str, str]
 
@@ -63,7 +64,16 @@ class Thread:
         place, number = pairs[-1] if pairs else (self.trace_start - 1, -1)
         for message in history[number + 1 : asked_from]:
             place = self._place_after(place, message, is_anchored=bool(pairs))
-        for message in history[asked_from:]:
+        if (
+            not asked_from
+            and len(history) > 1
+            and words_of(self.messages, "caller")[:1] == [key_of(history[0])[1]]
+        ):
+            place = -1  # an agent that took over is shown the caller's side alone, from the start
+        for number, message in enumerate(history[asked_from:], start=asked_from + 1):
+            if number < len(history) and key_of(message) in self._keys[place + 1 :]:
+                place = self._keys.index(key_of(message), place + 1)  # it is shown without its answer
+                continue
             # The same words in an earlier trace, with an answer after them, were said on another occasion.
             answered = any(not is_caller(m) for m in self.messages[place + 1 : self.trace_start])
             place = self._place_after(self.trace_start - 1 if answered else place, message, is_anchored=False)
@@ -140,9 +150,12 @@ class Thread:
         call = self.messages[place]
         if isinstance(call, ToolCall):
             error = call.error if outcome.error is None else outcome.error
+            result = call.result if outcome.result is None or place in self._shown else outcome.result
+            if error and result and stated_by_framework(result):  # which says more than a span's status
+                error = result
             self.messages[place] = replace(
                 call,
-                result=call.result if outcome.result is None or place in self._shown else outcome.result,
+                result=result,
                 error=error,
                 failed=call.failed or outcome.failed,
                 handoff_to=None if error is not None else outcome.handoff_to,

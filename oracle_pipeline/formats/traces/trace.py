@@ -9,7 +9,7 @@ from oracle_pipeline.formats.traces.attributes import PROMPT_VARIABLES
 from oracle_pipeline.formats.traces.payloads import decoded
 from oracle_pipeline.formats.traces.thread import Thread, is_caller, key_of, words_of
 from oracle_pipeline.formats.values import MAX_DEPTH, payload_of
-from oracle_pipeline.model.conversation import Message, Speech, ToolCall
+from oracle_pipeline.model.conversation import Message, Speech, ToolCall, ToolSpec
 from oracle_pipeline.model.span import Span
 
 
@@ -41,6 +41,11 @@ class Trace:
             for name, value in (span.variables or {}).items()
             if name == PROMPT_VARIABLES or not self._above[span.id]
         }
+
+    def tools_offered(self, span: Span) -> tuple[ToolSpec, ...] | None:
+        """Some tracers list them on the agent's span, and not on each of its model calls."""
+        agents = (above for above in self._above[span.id] if above.kind == "agent")
+        return span.tools if span.tools is not None else next((agent.tools for agent in agents), None)
 
     def _ancestors(self, span: Span) -> Iterator[Span]:
         for _ in range(MAX_DEPTH):  # so that parents that form a ring end
