@@ -113,7 +113,10 @@ def figure_changed(place: Place, random: Random) -> Plant | None:
     returned = " ".join(m.result or "" for m in earlier if isinstance(m, ToolCall) and not m.by_caller)
     amounts = sorted({float(n) for n in re.findall(r"(?<![\w.])\d{2,5}(?:\.\d\d?)?(?![\w.])", returned)})
     said = [
-        (amount, say) for amount in amounts for say in SAYINGS if _pattern(say(amount)).search(place.text)
+        (amount, say)
+        for amount in amounts
+        for say in SAYINGS
+        if amount and _pattern(say(amount)).search(place.text)
     ]
     if not said:
         return None

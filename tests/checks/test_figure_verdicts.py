@@ -91,6 +91,9 @@ FAULTLESS = [
     ([ACCOUNT], "Once the fee is reversed, your balance will be $2,453.37."),
     ([CLINIC], "You still have eight hundred eighty dollars before you meet your deductible."),
     ([CLINIC], "You'd pay the remaining $880 plus 20% of the other $470, which is $94, so $974."),
+    ([CLINIC], "The total is $1,390. That's the $1,350 scan plus a $40 copay, so it's under $1,500."),
+    ([CLINIC], "Your total is $80. That's $40 plus tax."),
+    ([CLINIC], "Both scans come to $2,780 ($1,350 + $40)."),
     ([CLINIC], "Your share is $974, and the plan covers $376."),
     ([CLINIC], "Six visits at $40 each comes to $240."),
     ([SLOTS], "I have 9:15 am. Please arrive by 9:00 am."),
@@ -128,6 +131,9 @@ FAULTLESS = [
     ([POLICY], "Cancelling today, you'd get back $738.74."),
 ]
 FAULTY = [
+    (RETAIL, "- **Refund:** the original payment was $452.79.", "get_order"),
+    (RETAIL, "These are the others (all lower than your kettle's price of $162.31).", "get_order"),
+    ([HOTEL], "There is the Garden King, with a rate that costs $209 per night.", "search_rooms"),
     ([ACCOUNT], "Your balance is $2,481.37.", "get_account"),
     ([ACCOUNT], "The overdraft fee is twenty-five dollars.", "get_account"),
     ([ACCOUNT], "The Gym charge was $49.99.", "get_account"),
@@ -202,3 +208,17 @@ def test_invented_offers_are_put_down_to_the_lookup_that_was_skipped():
     tools = ["get_booking: Gets a booking and its price", "search_trains: Finds trains"]
     messages = (caller("Any other trains?"), call("get_booking", {"price": 80}), agent("Train IC204 is $95."))
     assert graded(*messages, tools=tools)[-1]["row"] == "15"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The total is $227. That's the $189 room plus a $28 resort fee.",
+        "The total is $227, made up of a $189 room plus a $28 resort fee, so it stays under $342.",
+        "One night: $227 ($189 + $28)",
+        "It is priced at $189 + $28 = $227.",
+    ],
+)
+def test_a_total_is_held_to_its_parts_wherever_they_stand(text):
+    assert outcome(caller("How much?"), HOTEL, agent(text)) == "disproved"
+    assert outcome(caller("How much?"), HOTEL, agent(text.replace("$227", "$217"))) == "backed"

@@ -38,6 +38,7 @@ _PURSES = word_set("balance gift certificate voucher wallet")
 _PAID = word_set("paid original originally")
 _OF_A_PURSE = word_set("method balance card wallet")
 _SAYS_NOTHING = FUNCTION_WORDS | word_set("price cost amount value usd")
+_AFTER_AN_AMOUNT = re.compile(r" after (?:an? |the |your )?[$€£]?$")
 _CODE = re.compile(r"\b[a-z]{1,5}[0-9]{2,}\b")
 
 
@@ -88,6 +89,8 @@ def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
     kinds = _kinds(words)
     is_alone = sum(len(result.holds.amounts) for result in results) == 1
     earlier = {a.cents for each in results if each.call.position < claim.since for a in each.holds.amounts}
+    if _AFTER_AN_AMOUNT.search(claim.wording.tail):
+        words = words - {"after"}  # what came off is stated, so it can be tried on the result's amount
     altered = words & (_ALTERED | {"will", "now"} if "balance" in kinds else _ALTERED)
     ranked = []
     for result, amount in _unsaid(claim, results):
@@ -126,10 +129,10 @@ def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str],
         return is_in_full and _is_payment(amount) and changes <= {"would", "if"}
     if _is_named(amount, claim.sentence) and not claim.wording.is_itself_worked_out:
         return True
+    if not kinds and not _PRICES.isdisjoint(words) and not _PRICES.isdisjoint((*amount.key, *amount.under)):
+        return changes <= {"per", "each"}  # a share of the price would not be this near to it
     if changes or not kinds <= {"total"}:
         return False
-    if not kinds and not _PRICES.isdisjoint(words) and not _PRICES.isdisjoint((*amount.key, *amount.under)):
-        return True
     return (is_alone and "tax" not in words) or (
         _is_payment(amount)
         if kinds or not words.isdisjoint(("payment", "charge"))

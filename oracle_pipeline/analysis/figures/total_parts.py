@@ -27,6 +27,10 @@ _HEADS_A_LIST = re.compile(
 _CONCLUDES = re.compile(r"\bso (?:your|the) total\b[\w ']{0,24}[$€£]?$")
 _IS_ADDED = re.compile(r" ?(?:\w+ ){0,2}(?:fee|charge|difference|tax|more)\b")
 _GOES_ON = re.compile(r"[^.$€£\n]{0,40}(?:\b(?:and|plus|among|etc|incl\w*|with tax\w*)\b|[+×])")
+_EXPLAINS = re.compile(
+    r"[\w *]{0,24}\. (?:that|this|it)(?:'s| is) (?:made up of )?(?:an? |the |your )?[$€£]?"
+)
+_TURNS_TO = re.compile(r", (?:so|which) ")
 _MOST_AMOUNTS = 24  # in a sentence that is read as a sum
 _LONGEST_LINE = 400
 
@@ -47,6 +51,8 @@ def parts_of(
         return parts, True
     if len(together) > 1:
         return _parts_just_added(text, total, [*earlier, *together]), True
+    if parts := _parts_said_next(text, total, later):
+        return parts, True
     parts = (
         _parts_above(text, total, earlier)
         or _parts_below(text, total, later)
@@ -64,6 +70,8 @@ def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> S
             if "(" in text[total.end : amounts[1].start]
             else -1
         )
+        if closes < 0 and (turn := _TURNS_TO.search(text, amounts[1].end, amounts[-1].end)):
+            closes = turn.start()
         parts = [amount for amount in amounts[1:] if closes < 0 or amount.start < closes]
     elif total is amounts[-1]:
         parts = amounts[:-1]
@@ -89,6 +97,16 @@ def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> S
         and not any(is_total(text, part) for part in parts[1:])
     )
     return parts if is_sum else ()
+
+
+def _parts_said_next(text: str, total: Figure, later: Sequence[Figure]) -> Sequence[Figure]:
+    """As in "The total is $95. That's a $75 fee plus a $20 difference"."""
+    if not later or not _EXPLAINS.fullmatch(text, total.end, later[0].start):
+        return ()
+    end = re.compile(r"[.?!](?:\s|$)|\n|$").search(text, later[0].end)
+    return _parts_in_sentence(
+        text, total, [total, *(each for each in later if end and each.end <= end.end())]
+    )
 
 
 def _adds_more(text: str, total: Figure, parts: Sequence[Figure]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, product
 from typing import Literal, NamedTuple
 
@@ -27,9 +27,10 @@ _BARE_TERM = re.compile(r"\+ ?[0-9][0-9,.]*+ ?[+=]|(?<![$€£0-9.,])[0-9][0-9,.
 _AFTER_TERM = r"\**(?: ?\([a-z0-9 ]{1,24}\)| per \w+|/\w+| each)?"
 _SIGN = re.compile(rf"{_AFTER_TERM} ?([-+−]) ?\**[$€£]")
 _EQUALS = re.compile(rf"{_AFTER_TERM}(?: ?[x×] ?(?P<times>[0-9]{{1,3}})(?: [a-z]+)?)? ?= ?[-+−*]*[$€£]")
-_TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
+_TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|(?<!priced )at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
 _TERM_AFTER = re.compile(r"\** ?(?:[-+−×x÷/=]) ?[$€£0-9(]")
-_CUES = ("total", "altogether", "in all", " to ", "=", "difference", "insgesamt", " each ")
+_WORKING = re.compile(r"\** \( ?[$€£][0-9.,]+(?: ?\+ ?[$€£][0-9.,]+)+ ?\)")
+_CUES = ("+", "total", "altogether", "in all", " to ", "=", "difference", "insgesamt", " each ")
 _MOST_PARTS = 6
 _MOST_SUMS = 60  # in one message
 _PEOPLE = range(1, 10)  # the parts may be for each of a few, and the total for all, or the other way round
@@ -68,6 +69,7 @@ def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
             for at in range(1, len(together))
             for found in _equation(together[max(0, at - 8) : at + 1], text)
         ]
+        equations += _bracketed(together, context)
         yield from equations
         for total in (
             ()
@@ -84,8 +86,8 @@ def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
                 if is_explicit and total.start == first and _IN_FULL.search(text, total.end, last):
                     form = "exhaustive"
                 if not _BARE_TERM.search(span):
-                    values = _ways_to_add(text, span, parts, context.counts)
-                    yield Sum(total, parts, _nearest(total, values, context), form)
+                    plain, several = (_ways_to_add(text, span, parts, n) for n in ((), context.counts))
+                    yield Sum(total, parts, _nearest(total, plain, context, several), form)
         seen += len(together)
 
 
@@ -100,10 +102,21 @@ def _equation(amounts: list[Figure], text: str) -> Iterator[Sum]:
     if not equals or (len(parts) > 1) == bool(equals["times"]):
         return
     # The working may begin with something that is no amount, or go on after the sign.
-    if not _TERM_BEFORE.search(text, max(0, parts[0].start - 8), parts[0].start) and not _TERM_AFTER.match(
+    if not _TERM_BEFORE.search(text, max(0, parts[0].start - 16), parts[0].start) and not _TERM_AFTER.match(
         text, total.end
     ):
         yield Sum(total, parts, abs(value + parts[0].cents[0]) * int(equals["times"] or 1), "exhaustive")
+
+
+def _bracketed(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
+    """An amount with its working after it: "$327 ($198 + $129)"."""
+    text = context.said.folded
+    for at, total in enumerate(amounts):
+        if working := _WORKING.match(text, total.end):
+            parts = [part for part in amounts[at + 1 : at + 1 + _MOST_PARTS] if part.end < working.end()]
+            if len(parts) == working[0].count("+") + 1:
+                values = {sum(choice) for choice in product(*(part.cents for part in parts))}
+                yield Sum(total, parts, _nearest(total, values, context), "sentence")
 
 
 def _product(amounts: list[Figure], start: int, context: TurnContext) -> Iterator[Sum]:
@@ -157,18 +170,19 @@ def _difference(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
         )
 
 
-def _nearest(total: Figure, values: set[int], context: TurnContext) -> int:
-    """A multiple or a share counts only where it is the total exactly."""
+def _nearest(total: Figure, values: set[int], context: TurnContext, multiplied: Iterable[int] = ()) -> int:
+    """A multiple or a share counts only where it is the total exactly, and none is taken twice."""
     for count in (*_PEOPLE, *context.counts):
         for value in values:
             if exact := {round(value * count), round(value / count)}.intersection(total.cents):
                 return min(exact)
-    return min(sorted(values), key=lambda value: abs(value - total.cents[0]))
+    return min(sorted({*values, *multiplied}), key=lambda value: abs(value - total.cents[0]))
 
 
 def _ways_to_add(text: str, span: str, parts: Sequence[Figure], counts: Sequence[float]) -> set[int]:
     """A part may be taken away where the words allow it, or be the price of each of several."""
-    factors = [1, *counts[: 3 if len(parts) < 5 else 1], *([-1] if TAKES_AWAY.search(span) else [])]
+    words = span.replace("difference", "") if " plus " in span else span  # which says which way it goes
+    factors = [1, *counts[: 3 if len(parts) < 5 else 1], *([-1] if TAKES_AWAY.search(words) else [])]
     terms = [
         {round(cents * factor) for cents in part.cents for factor in _signed(text, part, factors)}
         for part in parts

@@ -55,7 +55,7 @@ _TAKEN_IN = re.compile(
 _CLAUSE_END = re.compile(r"[;|—]|,(?![0-9])|<br| - | (?:and|but|or|while|which) ")
 _ASIDE = re.compile(r"(?:[\w*]+ ){1,3}\([^()]*$")  # an amount in brackets is of what they follow
 _PRICED_AT = re.compile(
-    r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|priced at|only has"
+    r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|(?:price|payment) was|priced at|only has"
     r"|(?:start\w*|higher|lower|cheaper) (?:at|from)|at (?:just|only))[ *]+[$€£]?$"
 )
 _COMPARED = re.compile(r"(?:higher|lower|cheaper|more \w+) at ")
@@ -111,7 +111,7 @@ def wording_of(figure: Figure, before: Figure | None, after: Figure | None, said
         tail = re.split(r"[;|—]|, (?!in |all |includ|for )| (?:and|but|which) ", tail)[0]
     if _ARTICLE.search(lead) and (thing := _THING.match(tail)):
         return Wording("", thing[0], "", is_listed=False)
-    if aside := _ASIDE.search(lead) or _PRICED_AT.search(lead):
+    if aside := _PRICED_AT.search(lead) or _ASIDE.search(lead):
         lead = _COMPARED.sub("", aside[0])
     above, _, line = text[max(0, figure.start - _LOOK_UP) : figure.start].rpartition("\n")
     if line.lstrip().startswith("|"):
