@@ -15,15 +15,19 @@ from oracle_pipeline.formats.values import (
     check_depth,
     first_of,
     flag_of,
+    has_role,
     id_of,
     label_of,
     object_at,
     objects_among,
+    renamed,
     text_of,
 )
 from oracle_pipeline.model.conversation import Conversation
 
 _NOTICES = ("post_call_audio", "call_initiation_failure")
+_LISTS = ("transcript", "simulated_conversation", "simulatedConversation", "messages")
+_FREE_FORM = ("dynamicVariables", "dataCollectionResults")
 _CALLER_LEFT = re.compile(
     r"client disconnected|remote party|(?:user|caller)[ _](?:hung|hang|ended)", re.IGNORECASE
 )
@@ -44,11 +48,15 @@ def _simulation(record: Fields) -> list[Any] | None:
     if "test_run_id" in record:
         history = object_at(record, "test_info").get("chat_history")
         return [*objects_among(history), *objects_among(record.get("agent_responses"))]
-    entries = record.get("simulated_conversation", record.get("messages"))
+    entries = first_of(record, *_LISTS[1:])
     if not isinstance(entries, list) or not entries:
         return None
     first = object_at(entries[0])
-    is_entry = "time_in_call_secs" in first or ("message" in first and "tool_results" in first)
+    is_entry = (
+        "time_in_call_secs" in first
+        or "timeInCallSecs" in first
+        or ("message" in first and "tool_results" in first)
+    )
     return entries if is_entry or "simulated_conversation" in record else None
 
 
@@ -60,6 +68,8 @@ def _is_webhook(record: Fields) -> bool:
 
 def _is_conversation(record: Fields) -> bool:
     entries = record.get("transcript")
+    if has_role(entries, ("tool_calls",)):  # Vapi's, which also keep their words under `message`
+        return False
     if isinstance(entries, list) and entries:
         return any("message" in object_at(e) or "time_in_call_secs" in object_at(e) for e in entries[:3])
     return (
@@ -71,6 +81,9 @@ def _is_conversation(record: Fields) -> bool:
 
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for the events that carry no transcript."""
+    if any("timeInCallSecs" in entry for entry in objects_among(first_of(record, *_LISTS))[:1]):
+        check_depth(record, "the conversation")
+        record = renamed(record, _in_snake_case, _FREE_FORM)  # from the JavaScript SDK
     data = object_at(record, "data")
     if (entries := _simulation(record)) is not None:
         named = {"conversation_id": first_of(record, "conversation_id", "test_run_id", "id")}
@@ -79,6 +92,10 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
         yield read_conversation(record, defaults)
     elif record["type"] == "post_call_transcription" or "transcript" in data:
         yield read_conversation(data, defaults)
+
+
+def _in_snake_case(name: str) -> str:
+    return re.sub("(?<=[a-z])[A-Z]", lambda found: f"_{found[0].lower()}", name)
 
 
 def read_conversation(record: Fields, defaults: Defaults) -> Conversation:

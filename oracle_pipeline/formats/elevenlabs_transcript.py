@@ -53,6 +53,8 @@ class _Transcript:
         if object_at(entry, "rag_retrieval_info").get("chunks") or entry.get("used_static_kb_document_ids"):
             self.timeline.consulted_knowledge_base = True
         self._add_speech(entry)
+        if entry.get("toolCalls"):
+            self.timeline.skip("a field", "toolCalls")
         for request in objects_in(entry.get("tool_calls"), "tool_calls"):
             self.timeline.ask(request.get("request_id"), self._call(request))
         for result in objects_in(entry.get("tool_results"), "tool_results"):

@@ -33,7 +33,7 @@ def with_request(fields: Fields) -> Fields:
     """The record's folded fields, with those of a request that is nested in it."""
     if "messages" in fields:
         return fields
-    for key in _REQUEST_KEYS:
+    for key in filter(fields.__contains__, _REQUEST_KEYS):
         request = object_at(fields, key)
         request = object_at(first_of(request, *_ENVELOPES)) or request
         if any(request.get(name) for name in _REQUEST_LISTS):

@@ -5,6 +5,7 @@ The shape is decided message by message: vendors' shapes overlap, and a log that
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oracle_pipeline.formats import (
@@ -52,9 +53,13 @@ PLAIN_TITLES = (_CHAT.title, _NATIVE.title)  # most other formats also have mess
 _BY_NAME = {shape.name: shape for shape in SHAPES}
 # New kinds of item keep being added, but one is no sign that the log is OpenAI Responses.
 _UNKNOWN_ITEM = _BY_NAME["openai-responses"]._replace(title=_CHAT.title)
-_PLAIN_KEYS = frozenset(("role", "content", "name", "tool_calls", "tool_call_id"))
+_CHAT_KEYS = frozenset(
+    ("role", "content", "name", "tool_calls", "tool_call_id", "toolCalls", "function_call")
+)
+# A message whose content is plain text is of another shape than chat only if it has one of these.
+_OTHER_MARKS = frozenset(("type", "lc", "additional_kwargs", "parts", "stop_reason", "toolInvocations"))
 _NATIVE_KEYS = frozenset(("role", "text", "id", "agent", "interrupted", "name", "input", "result", "error"))
-_READ_KEYS = _PLAIN_KEYS | _NATIVE_KEYS | {"toolCalls", "function_call"}
+_READ_KEYS = _CHAT_KEYS | _NATIVE_KEYS
 _HOLDS_CALLS = re.compile(
     r"(?:tool|function)s?(?:call|use|invocation|result|response|output|execution|request)s?|parts|calls|actions"
 )
@@ -72,26 +77,33 @@ def is_message_list(value: Any) -> bool:
 
 def add_message(message: Fields, timeline: Timeline, format_name: str | None = None) -> None:
     """Adds a message of any known shape, or of the named one."""
-    shape = _BY_NAME.get(format_name or "") or _shape_of(message)
-    if timeline.format is None or (timeline.format in PLAIN_TITLES and shape is not _NATIVE):
+    shape = (format_name and _BY_NAME.get(format_name)) or _shape_of(message)
+    if timeline.format is None or (shape is not _NATIVE and timeline.format in PLAIN_TITLES):
         timeline.format = shape.title
     shape.add(message, timeline)
     if shape.title in PLAIN_TITLES:
-        note_unread_calls(message, timeline, _READ_KEYS)
+        if not _READ_KEYS.issuperset(message):
+            note_unread_calls(message, timeline)
     elif format_name and shape.name != "openai-responses" and message.get("tool_calls"):
         timeline.skip("a field", "tool_calls")
 
 
-def note_unread_calls(fields: Fields, timeline: Timeline, read: frozenset[str] = frozenset()) -> None:
+def note_unread_calls(fields: Fields, timeline: Timeline) -> None:
     """A look-alike keeps its calls under a key of its own, and would be graded as if it had made none."""
-    for key in fields.keys() - read:
-        if isinstance(fields[key], list | dict) and fields[key] and _HOLDS_CALLS.fullmatch(fold_name(key)):
+    for key in _named_like_calls(tuple(fields)):
+        if isinstance(fields[key], list | dict) and fields[key]:
             timeline.skip("a field", key)
+
+
+@lru_cache(maxsize=256)
+def _named_like_calls(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if key not in _READ_KEYS and _HOLDS_CALLS.fullmatch(fold_name(key))]
 
 
 def _shape_of(message: Fields) -> Shape:
     # Most messages are of these two, and are spared the search.
-    if isinstance(message.get("content"), str) and message.keys() <= _PLAIN_KEYS:
+    content = message.get("content", ())
+    if (type(content) is str or content is None) and "role" in message and _OTHER_MARKS.isdisjoint(message):
         return _CHAT
     if message.keys() <= _NATIVE_KEYS:
         return _NATIVE

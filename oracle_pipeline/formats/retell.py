@@ -16,6 +16,7 @@ from oracle_pipeline.formats.values import (
     Fields,
     Invalid,
     first_of,
+    has_role,
     id_of,
     object_at,
     object_in,
@@ -36,10 +37,9 @@ def recognises(record: Fields) -> bool:
     call = _inside(record)
     if not _MARKS.isdisjoint(call):
         return "call_id" in call or "chat_id" in call or "transcript_with_tool_calls" in call
-    entries = record.get("messages")
-    return isinstance(entries, list) and any(
-        type(entry) is dict and entry.get("role") in _OWN_ROLES for entry in entries
-    )
+    entries = record.get("messages") or record.get("transcript")
+    is_chat_log = isinstance(entries, list) and has_role(entries[:3], ("system", "assistant"))  # no search
+    return not is_chat_log and has_role(entries, _OWN_ROLES)
 
 
 def _inside(record: Fields) -> Fields:
@@ -52,6 +52,8 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for a call that has not begun or never connected."""
     call = _inside(record)
     source = next((name for name in (*_WITH_CALLS, "transcript_object", "messages") if call.get(name)), None)
+    if source is None and has_role(call.get("transcript"), _OWN_ROLES):
+        source = "transcript"
     if source is None:
         is_silent = any(call.get(name) == [] for name in (*_WITH_CALLS, "transcript_object"))
         has_ended = first_of(call, "call_status", "chat_status") in ("ended", None)
@@ -87,7 +89,7 @@ def _conversation(call: Fields, source: str, defaults: Defaults) -> Conversation
     return assemble(
         transcript.timeline,
         defaults,
-        own_id=id_of(first_of(call, "call_id", "chat_id"), "call_id"),
+        own_id=id_of(first_of(call, "call_id", "chat_id", "id"), "call_id"),
         started_at=time_of(call.get("start_timestamp"), "start_timestamp"),
         agent_id=agent_id,
         agent_version=id_of(first_of(call, "agent_version", "version"), "agent_version"),

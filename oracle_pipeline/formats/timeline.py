@@ -47,7 +47,8 @@ def known_role(message: Fields) -> Role | None:
 
 
 def role_of(message: Fields) -> Role:
-    role = known_role(message)
+    stated = message.get("role")
+    role = (type(stated) is str and _ROLES.get(stated)) or known_role(message)
     if role is None:
         raise Invalid("role must be agent (or assistant), caller (or user), tool or system")
     return role

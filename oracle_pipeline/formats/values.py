@@ -1,7 +1,7 @@
 """Single fields, as people and their tools write them. No message here repeats the value it refuses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -48,6 +48,22 @@ def fold_name(name: str) -> str:
 
 def fold_fields(record: Fields) -> dict[str, Any]:
     return {fold_name(name): value for name, value in record.items()}
+
+
+def renamed(value: Any, rename: Callable[[str], str], free_form: Container[str]) -> Any:
+    """For an SDK that dumps a record under its own names. What users named, in `free_form` fields, stays."""
+    if isinstance(value, list):
+        return [renamed(item, rename, free_form) for item in value]
+    if not isinstance(value, dict) or "content" in value:
+        return value
+    return {
+        rename(name): inner if name in free_form else renamed(inner, rename, free_form)
+        for name, inner in value.items()
+    }
+
+
+def has_role(entries: Any, roles: tuple[str, ...]) -> bool:
+    return isinstance(entries, list) and any(type(e) is dict and e.get("role") in roles for e in entries)
 
 
 def first_of(fields: Fields, *names: str) -> Any:

@@ -20,12 +20,14 @@ from oracle_pipeline.formats.values import (
     check_depth,
     error_of,
     first_of,
+    has_role,
     id_of,
     object_at,
     object_in,
     objects_among,
     objects_in,
     payload_of,
+    renamed,
     result_of,
     tool_name_of,
 )
@@ -46,8 +48,10 @@ def recognises(record: Fields) -> bool:
         return True
     if "org_id" in record and ("artifact" in record or "ended_reason" in record):
         return True
-    entries = record.get("messages") or object_at(record, "artifact").get("messages")
-    return isinstance(entries, list) and any("secondsFromStart" in object_at(e) for e in entries[:3])
+    entries = _listed(record)
+    if not isinstance(entries, list) or not entries or "content" in object_at(entries[0]):
+        return False
+    return any("secondsFromStart" in object_at(e) for e in entries[:3]) or has_role(entries, ("tool_calls",))
 
 
 def _is_event(message: Any) -> bool:
@@ -65,7 +69,7 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for the server messages that carry no history."""
     if "org_id" in record:
         check_depth(record, "the call")
-        record = _in_camel_case(record)
+        record = renamed(record, _in_camel_case, _FREE_FORM)  # from the Python SDK
     event = next(filter(_is_event, (record.get("message"), record)), None)
     call = record
     if event is not None:
@@ -80,25 +84,23 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     yield conversation
 
 
-def _in_camel_case(value: Any) -> Any:
-    """Vapi's Python SDK can dump a call under its own names for the fields. The user's names stay."""
-    if isinstance(value, list):
-        return list(map(_in_camel_case, value))
-    if not isinstance(value, dict) or "content" in value:
-        return value
-    return {
-        re.sub("_([a-z])", lambda found: found[1].upper(), name): (
-            inner if name in _FREE_FORM else _in_camel_case(inner)
-        )
-        for name, inner in value.items()
-    }
+def _in_camel_case(name: str) -> str:
+    return re.sub("_([a-z])", lambda found: found[1].upper(), name)
+
+
+def _listed(call: Fields) -> Any:
+    """Apps often keep only the entries, under a name of their own."""
+    transcript = call.get("transcript")
+    return (
+        object_at(call, "artifact").get("messages")
+        or call.get("messages")
+        or (transcript if isinstance(transcript, list) else None)
+    )
 
 
 def _entries(call: Fields) -> Any:
     artifact = object_at(call, "artifact")
-    history = (
-        artifact.get("messages") or call.get("messages") or artifact.get("messagesOpenAIFormatted") or []
-    )
+    history = _listed(call) or artifact.get("messagesOpenAIFormatted") or []
     given = call.get("input") or []
     given = [{"role": "user", "content": given}] if isinstance(given, str) else given
     if not (given or call.get("output")):

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -171,3 +172,20 @@ def test_unknown_values_are_passed_over_unless_nothing_is_left():
 def test_a_page_of_summaries_is_refused():
     summary = {"conversation_id": "conv_a", "agent_id": "agent_a", "start_time_unix_secs": 1}
     assert "has no transcript" in refusal_of({"conversations": [summary], "has_more": False}).reason
+
+
+def test_the_javascript_sdks_names_read_alike():
+    def saved(spell):
+        call = {"request_id": "a", "tool_name": "book", "params_as_json": "{}"}
+        result = {"request_id": "a", "tool_name": "book", "result_value": "Full.", "is_error": True}
+        entry = {"role": "agent", "message": "Done.", "time_in_call_secs": 1}
+        record = {
+            "conversation_id": "c",
+            "transcript": [entry | {"tool_calls": [call], "tool_results": [result]}],
+            "conversation_initiation_client_data": {"dynamic_variables": {"planName": "gold"}},
+        }
+        return read_one(spell(json.dumps(record)).encode())
+
+    camel = saved(lambda text: re.sub("_([a-z])", lambda found: found[1].upper(), text))
+    assert camel == saved(str)
+    assert (camel.id, camel.messages[1].error, camel.briefing) == ("c", "Full.", {"planName": "gold"})

@@ -400,7 +400,7 @@ def test_what_adk_relays_of_another_agent_is_not_the_caller():
 def test_the_kind_of_a_tools_failure(status, shown, outcome):
     spans = [
         model(0, [user("A table.")], asks("book")),
-        tool(1, "book", None, status={"code": 2, "message": status}),
+        tool(1, "book", None, status={"code": 2.0, "message": status}),
         model(2, [user("A table."), asks("book"), answers("book", shown)], agent("Sorry.")),
     ]
     assert [outcome_of(call) for call in calls_in(read_one(spans))] == [outcome]

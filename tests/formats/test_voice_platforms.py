@@ -247,3 +247,13 @@ def test_a_livekit_handoff_does_not_turn_the_tool_before_it_into_a_transfer():
 def test_livekit_events_one_a_line_are_one_conversation():
     events = one_call.livekit_events()["events"]
     assert read_one(jsonl(*events)).messages == read_one(one_call.livekit()).messages
+
+
+@pytest.mark.parametrize("name", ["messages", "transcript"])
+@pytest.mark.parametrize(
+    "entries", [one_call.vapi()["artifact"]["messages"], one_call.retell()["transcript_with_tool_calls"]]
+)
+def test_entries_that_an_app_kept_under_its_own_name_keep_their_calls(name, entries):
+    untimed = [{key: value for key, value in e.items() if key != "secondsFromStart"} for e in entries]
+    read = read_one({"id": "a", name: untimed})
+    assert (read.id, len(calls_in(read)), read.origin.skipped) == ("a", 2, ())

@@ -33,7 +33,7 @@ _PARENT_IDS = ("parentSpanId", "parent_span_id", "parent_id", "parentId")
 _STARTS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano")
 _ENDS = ("endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
 _BASE64_ID = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
-_ERRORS = ("2", "ERROR", "STATUS_CODE_ERROR", "STATUSCODE.ERROR")
+_ERRORS = ("2", "2.0", "ERROR", "STATUS_CODE_ERROR", "STATUSCODE.ERROR")
 
 
 def recognises(record: Fields) -> bool:
