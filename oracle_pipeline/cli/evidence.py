@@ -14,6 +14,7 @@ def command(
     import yaml
 
     from oracle_pipeline.workflows.explain.steps import evidence_on_demand
+    from oracle_pipeline.workflows.reports.call_outline import source_of
 
     with open_runtime(home, config) as runtime:
         for warning in runtime.pinned.warnings:
@@ -21,7 +22,7 @@ def command(
         bundle, kept = evidence_on_demand(runtime.store, runtime.pinned, conversation, turn)
         stored = runtime.store.conversations.get(bundle["conversationId"])
     if stored and stored.origin.file:
-        note(f"note: read from {stored.origin.location}")
+        note(f"note: read from {source_of(stored)}")
     if kept and kept.row != bundle["row"]:
         note(f"note: built under today's catalog; the decision that counts is row {kept.row}, {kept.bucket}")
     text = json.dumps(bundle, indent=2)

@@ -70,7 +70,7 @@ class Origin:
     is_id_derived: bool = False
     says_calls_are_recorded: bool = False  # by a tool list, or in so many words
     snapshot_of: str | None = None  # names the call, where other records may tell of it more fully
-    # Where a conversation with a derived id was found. The file's name is as private as an id.
+    # Where it was found. The file's name is as private as an id.
     file: str = ""
     place: str = ""
 

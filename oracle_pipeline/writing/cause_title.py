@@ -16,6 +16,12 @@ _SEQUELS = {
 }
 
 
+_WHY_MISSING = {
+    "tool handler": "The tool faulted, which counts as missing: the agent had no working one.",
+    "personalization injection": "The briefing lacked a fact, which counts as a missing tool.",
+}
+
+
 def cause_title(bundle: Bundle) -> str:
     slug = bundle["evidence"]["speaker"]["slug"]
     speaker = _name(slug[:1].upper() + slug[1:]) if slug else "An unknown agent"
@@ -42,6 +48,11 @@ def fix_place(bundle: Bundle) -> str | None:
     """What a fix would change."""
     target = bundle["fixTarget"]
     return f"{bundle['fixLayer']}: {one_line(target, 2 * LONGEST_NAME)}" if target else None
+
+
+def why_this_kind(bundle: Bundle) -> str | None:
+    """Where the name of the kind of cause would mislead on its own."""
+    return _WHY_MISSING.get(bundle["fixLayer"]) if bundle["bucket"] == "missing tool" else None
 
 
 def _judged(bundle: Bundle) -> str:

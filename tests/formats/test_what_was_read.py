@@ -59,9 +59,8 @@ def test_only_text_files_that_are_transcripts_are_input(tmp_path):
 @pytest.mark.parametrize("as_json", [True, False])
 def test_scan_says_where_a_conversation_with_no_id_is_and_hides_a_callers_number(as_json):
     records = read(jsonl(one_call.native(), NO_ID), "in/+13125550187.jsonl")
-    output = Scanner(Defaults(), {}, as_json, for_report=True).scan(records)
-    with_id, without = (one.location for one in output.calls)
-    assert not with_id and without.startswith("in/id_") and without.endswith(": line 2")
+    output = Scanner(Defaults(), {}, as_json, for_report=False).scan(records)
+    assert b"in/id_" in output.printed and b"line 1" not in output.printed
     assert b"line 2" in output.printed and b"5550187" not in output.printed
 
 

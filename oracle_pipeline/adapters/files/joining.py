@@ -39,11 +39,14 @@ class Session:
     def read(self, defaults: Defaults) -> Conversation | Refusal | None:
         """None for spans that are only the scaffolding around a conversation."""
         try:
-            return conversation_of(self.id, self.spans, defaults)
+            conversation = conversation_of(self.id, self.spans, defaults)
         except Invalid as error:
             return Refusal(self.file, self.place, error.read_as(self.spans[0].format).reason)
         except Exception as error:  # one session must not stop the others, nor be quoted in a traceback
             return Refusal(self.file, self.place, f"could not be read: {describe(error)}")
+        if conversation is None:
+            return None
+        return replace(conversation, origin=replace(conversation.origin, file=self.file, place=self.place))
 
 
 @dataclass

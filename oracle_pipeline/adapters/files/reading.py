@@ -195,9 +195,8 @@ def _read_entries(name: str, entries: Iterable[Entry], defaults: Defaults) -> It
 
 
 def _located(record: Record | Span, file: str, place: str) -> Part:
-    """A derived id is in no file, so it cannot be searched for."""
     if isinstance(record, Span):
         return FoundSpan(file, place, record)
-    if isinstance(record, Conversation) and record.origin.is_id_derived:
+    if isinstance(record, Conversation):
         return replace(record, origin=replace(record.origin, file=file, place=place))
     return record

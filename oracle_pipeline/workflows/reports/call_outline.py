@@ -1,6 +1,8 @@
 """A conversation's outline for the report: who spoke, which tools ran and the grades, but no words."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.turns import is_handoff, split_turns
@@ -8,7 +10,11 @@ from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
+from oracle_pipeline.privacy.known import Known
 from oracle_pipeline.privacy.labels import shown_tool
+from oracle_pipeline.privacy.words import identifier_parts
+
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 class Step(NamedTuple):
@@ -36,6 +42,18 @@ def call_outline(
         elif steps[-1:] != [Step("caller")]:
             steps.append(Step("caller"))
     return tuple(steps)
+
+
+def source_of(conversation: Conversation) -> str:
+    """Where it was read from. Its path was hashed by the rules for ids, which cannot know a rare name."""
+    origin = conversation.origin
+    if not origin.file:
+        return ""
+    names = Known(conversation).names
+    file = _LETTERS.sub(
+        lambda run: "[name]" if names.intersection(identifier_parts(run[0])) else run[0], origin.file
+    )
+    return replace(origin, file=file).location
 
 
 def _call_steps(call: ToolCall, catalog: Catalog) -> list[Step]:

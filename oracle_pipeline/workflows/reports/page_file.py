@@ -11,7 +11,11 @@ import jinja2
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.workflows.reports.page_data import PageData
 
-_SCRIPTS = ("elements", "figures", "charts", "overview", "causes", "turns", "main")
+_SCRIPTS = (
+    *("elements", "figures", "address", "charts"),
+    *("overview", "properties", "causes", "checks", "marks", "turns"),  # each adds its sections
+    "main",
+)
 
 
 def write_page(page: PageData, path: Path) -> None:

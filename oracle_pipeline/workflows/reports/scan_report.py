@@ -1,6 +1,6 @@
 """Fills the HTML report from a scan's results, with no store."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,7 +12,7 @@ from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.grade_row import LOW_GRADE
-from oracle_pipeline.workflows.reports.call_outline import Step, call_outline
+from oracle_pipeline.workflows.reports.call_outline import Step, call_outline, source_of
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
 from oracle_pipeline.workflows.reports.page_file import write_page
 from oracle_pipeline.writing.nightly import Tally
@@ -26,6 +26,7 @@ class ScannedCall:
     property_id: str | None
     started_at: datetime | None
     tally: Tally
+    faults: Counter[str]  # measured turns, by the checks that fired
     steps: tuple[Step, ...]
     low_turns: tuple[tuple[Bundle, str], ...]  # each with its explanation
     location: str
@@ -47,9 +48,10 @@ def scanned_call(
         (conversation and conversation.property_id) or bundled,
         conversation.started_at if conversation else None,
         Tally(len(grades), sum(grades), sum(grade < LOW_GRADE for grade in grades), len(lines) - len(grades)),
+        Counter(key for line in measured for key in {found["key"] for found in line["findings"]}),
         call_outline(conversation, catalog, by_number) if conversation and bundles else (),
         tuple((bundle, texts[bundle["turnKey"]]) for bundle in bundles),
-        conversation.origin.location if conversation else "",
+        source_of(conversation) if conversation and bundles else "",
     )
 
 
@@ -58,10 +60,12 @@ def write_scan_report(
 ) -> None:
     """A turn is put on the day its conversation began. Tests are shown, as the scan shows them."""
     tallies: dict[tuple[date | None, str | None], Tally] = defaultdict(Tally)
+    faults: Counter[tuple[date | None, str | None, str]] = Counter()
     low_turns = []
     for call in calls:
         day = calendar.day_of(call.started_at) if call.started_at else None
         tallies[day, call.property_id] += call.tally
+        faults.update({(day, call.property_id, key): turns for key, turns in sorted(call.faults.items())})
         low_turns += [
             LowTurn(bundle, text, day, call.property_id, call.steps, location=call.location)
             for bundle, text in call.low_turns
@@ -69,7 +73,8 @@ def write_scan_report(
     listed = catalog.properties if catalog else {}
     seen = {property_id for _, property_id in tallies if property_id}
     properties = [listed.get(id_) or Property(id_, id_) for id_ in sorted(seen)]
-    page = PageData(f"A scan of {counted(len(calls), 'conversation')}", properties)
+    page = PageData(f"A scan of {counted(len(calls), 'conversation')}", properties, calendar)
     page.add_tallies(tallies.items())
+    page.add_faults(faults.items())
     page.add_turns(low_turns)
     write_page(page, path)

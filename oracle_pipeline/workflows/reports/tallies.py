@@ -18,12 +18,21 @@ from oracle_pipeline.storage.tables import Tables
 from oracle_pipeline.writing.nightly import Tally
 
 Tallies = dict[tuple[date, str | None], Tally]
+Faults = dict[tuple[date | None, str | None, str], int]  # turns, by day, property and check
 
 _LIVE = "FROM read_parquet(?, hive_partitioning = true, hive_types = {'day': DATE}) WHERE test IS NOT TRUE"
 _MEASURED = f"""
     SELECT day, propertyId, count(*), sum(grade), count(*) FILTER (grade < {LOW_GRADE})
     {_LIVE} AND grade IS NOT NULL GROUP BY ALL"""
 _UNMEASURED = f"SELECT day, propertyId, sum(unmeasured), bool_or(rowsOnly) {_LIVE} GROUP BY ALL"
+_FAULTS = f"""
+    SELECT day, propertyId, key, count(*)
+    FROM (SELECT day, propertyId, unnest(findings) AS key {_LIVE} AND grade IS NOT NULL)
+    GROUP BY ALL ORDER BY ALL"""
+_UNMEASURED_AGAIN = f"""
+    SELECT day, propertyId, sum(unmeasured) FROM (
+        SELECT * {_LIVE} AND unmeasured > 0 QUALIFY day < max(day) OVER (PARTITION BY conversationId)
+    ) GROUP BY ALL"""
 _OF_CONVERSATIONS = (
     f"SELECT conversationId, turnKey, turn, grade, day {_LIVE} AND conversationId IN (FROM wanted)"
 )
@@ -56,6 +65,18 @@ def read_tallies(
     for day, property_id, unmeasured, rows_only in coverage:
         tallies[day, property_id] += Tally(unmeasured=unmeasured or 0, rows_only=bool(rows_only))
     return dict(tallies)
+
+
+def read_unmeasured_again(tables: Tables, since: date) -> dict[tuple[date | None, str | None], int]:
+    """Those that a later day counts too, as their conversation has rows on both. A total takes them once."""
+    rows = _select(tables, COVERAGE, _UNMEASURED_AGAIN, since, date.max)
+    return {(day, property_id): turns for day, property_id, turns in rows}
+
+
+def read_faults(tables: Tables, since: date) -> Faults:
+    """Over the turns that the tallies count, low or not."""
+    rows = _select(tables, TURN_GRADES, _FAULTS, since, date.max)
+    return {(day, property_id, key): turns for day, property_id, key, turns in rows}
 
 
 def live_properties(catalog: Catalog, tallies: Tallies) -> dict[str, Property]:

@@ -84,7 +84,8 @@ class Scanner:
     def _add(self, output: Output, conversation: Conversation | None, scanned: ScannedTurns) -> None:
         output.summary.count(scanned)
         origin = conversation.origin if conversation else Origin()
-        source = {"source": {"file": origin.file, "place": origin.place}} if origin.file else {}
+        is_wanted = origin.file and origin.is_id_derived  # such an id is in no file, to be searched for
+        source = {"source": {"file": origin.file, "place": origin.place}} if is_wanted else {}
         heading = f"{scanned.conversation_id} ({origin.location})" if source else scanned.conversation_id
         for line in scanned.lines:
             if self.as_json:

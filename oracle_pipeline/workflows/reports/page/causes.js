@@ -1,4 +1,4 @@
-// Why: the ranked causes, what would settle the undetermined turns, and how often people agreed.
+// Why: the ranked causes, and what would settle the undetermined turns.
 
 const showTurnsOf = (cause) => setFilter({ cause: cause.index }, "turns-title");
 
@@ -7,66 +7,80 @@ function pullRequestLink({ url }) {
   return /^https?:\/\//.test(url ?? "") && el("a", { href: url, rel: "noreferrer" }, label);
 }
 
-function showCauses() {
-  const ranked = rankedCauses(passing(report.turns, "property", "cause", "day"));
-  const onAnyDay = groupBy(passing(report.turns, "property", "cause"), (turn) => turn.cause);
-  const build = (cause, at) => causeItem(cause, at + 1, onAnyDay.get(cause.index), ranked[0].turns.length);
-  paged("causes", ranked, 8, build, "No cause to show.");
+const touchesProperty = (cause) => filter.property == null || cause.properties?.includes(filter.property);
+
+/** A fix that works has no turns, so a cause is also listed for what became of its fix, or while that waits. */
+function isListed(cause) {
+  if (filter.cause != null) return cause.index === filter.cause;
+  const hasNews = filter.day == null ? cause.waits || cause.newsDays?.length : cause.newsDays?.includes(filter.day);
+  return cause.turns.length || (hasNews && touchesProperty(cause));
 }
 
-/** The fix that the morning message names, unless the filters leave out all of its turns. */
+function showCauses(turns) {
+  const listed = everyCause(turns).filter(isListed);
+  const onAnyDay = groupBy(passing(report.turns, "property", "cause"), (turn) => turn.cause);
+  const build = (cause, at) => causeItem(cause, at + 1, onAnyDay.get(cause.index) ?? [], listed[0].turns.length);
+  paged("causes", listed, 8, build, "No cause to show.");
+}
+
+/** The fix that the morning message names, unless the filters leave its cause out. */
 function showReviewFirst(turns) {
-  const among = (some) => rankedCauses(some).find((cause) => cause.reviewFirst);
-  const day = focusDay();
-  const latest = among(turns.filter((turn) => turn.day === day));
-  const first = latest ?? among(turns);
+  const first = everyCause(turns).filter(isListed).find((cause) => cause.reviewFirst);
   if (!first) return fill(byId("first"));
-  const size = `${counted(first.turns.length, "turn")} and ${counted(first.lost, "point")} lost`;
+  const size = ({ turns, lost }) => `${counted(turns.length, "turn")} and ${counted(lost, "point")} lost`;
+  const latest = withTurns(first, first.turns.filter((turn) => turn.day === focusDay()));
+  const sizeHere = latest.turns.length ? `${size(latest)} on ${shortDay(focusDay())}` : first.turns.length ? size(first) : "no turn here";
   fill(
     byId("first"),
     el(
-      "p.card.first",
+      "p.card.lead.first",
       el("b.accent", "Review first: "),
       linkButton(first.title, () => showTurnsOf(first)),
-      el("span.tags.quiet", el("span", latest ? `${size} on ${shortDay(day)}` : size), fixNotes(first)),
+      el("span.tags.quiet", el("span", sizeHere), fixNotes(first)),
     ),
   );
 }
 
 function fixNotes(cause) {
   const where = pullRequestLink(cause) || (cause.branch && el("code", cause.branch));
-  return [cause.note && el("span", cause.note), where];
+  return present([cause.note && el("span", cause.note), where, cause.doubt && el("b.bad", capitalised(cause.doubt))]);
+}
+
+function status({ status, statusDay }) {
+  const day = ["verified", "regressed", "merged", "declined"].includes(status) && statusDay != null;
+  return status && el(`b.${STATUS_TONES[status] ?? "neutral"}`, capitalised(status), day && ` ${shortDay(statusDay)}`);
+}
+
+/** Commonest first. The signature leaves the kind out, so a cause with no fix can have two. */
+function bucketsOf({ turns, bucket }) {
+  const groups = [...groupBy(turns, (turn) => turn.bucket)].sort(([a, x], [b, y]) => y.length - x.length || inTextOrder(a, b));
+  return turns.length ? groups.map(([name]) => name) : [bucket];
 }
 
 function causeItem(cause, rank, turnsOnAnyDay, mostTurns) {
   const tickers = [...groupBy(cause.turns, (turn) => turn.property).keys()].map((at) => report.properties[at].ticker).sort();
   const properties = tickers.length > 4 ? `${tickers.length} properties` : tickers.join(", ");
-  const count = (value, unit) => el("div.count", el("b", number(value)), el("span.quiet", unit));
+  const turns = cause.turns.length;
   return el(
-    `li.cause${hasTrend ? "" : ".undated"}`,
+    `li.ranked.cause${hasTrend ? "" : ".undated"}`,
     el("span.rank", rank),
     el(
       "div.about",
       linkButton(cause.title, () => showTurnsOf(cause)),
       el(
         "div.tags.quiet",
-        cause.buckets.map((bucket) => pill(bucket, BUCKET_TONES[bucket])),
+        bucketsOf(cause).map((bucket) => pill(bucket, BUCKET_TONES[bucket])),
         cause.target && el("span", capitalised(cause.target)),
         report.properties.length > 1 && el("span", properties),
       ),
-      el(
-        "div.tags.quiet",
-        cause.status && el(`b.${STATUS_TONES[cause.status] ?? "neutral"}`, capitalised(cause.status)),
-        fixNotes(cause),
-      ),
+      cause.whyThisKind && el("p.tags.quiet", cause.whyThisKind),
+      cause.status && el("div.tags.quiet", status(cause), fixNotes(cause)),
     ),
-    count(cause.turns.length, cause.turns.length === 1 ? "turn" : "turns"),
-    count(cause.lost, "points lost"),
-    hasTrend ? causeChart(turnsOnAnyDay, cause.mergedAt) : meter(cause.turns.length / mostTurns),
+    count(number(turns), plural(turns, "turn")),
+    count(number(cause.lost), `${plural(cause.lost, "point")} lost`),
+    hasTrend ? dailyBars("Turns by day", turnsOnAnyDay, () => 1, cause.mergedAt) : turns > 0 && meter(turns / mostTurns),
   );
 }
-
-const meter = (share) => el("div.meter", el("div", { style: `width: ${100 * share}%` }));
 
 function showSettling(turns) {
   const groups = [...groupBy(turns.filter((turn) => turn.settledBy), (turn) => turn.settledBy)];
@@ -74,15 +88,4 @@ function showSettling(turns) {
   fill(byId("settle"), rows.length ? table(["What is needed", "Turns"], rows) : el("p.empty", "No turn here is undetermined."));
 }
 
-function showAgreement(turns) {
-  const groups = [...groupBy(turns.filter((turn) => turn.right != null), (turn) => turn.row)];
-  const rows = groups
-    .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
-    .map(([row, own]) => {
-      const right = own.filter((turn) => turn.right).length;
-      const share = `${Math.round((100 * right) / own.length)}%`;
-      return [[el("b", row), ` ${report.rows[row] ?? ""}`], number(right), number(own.length - right), share];
-    });
-  const none = el("p.empty", "No marks yet. Say whether a cause is right with ", el("code", "oracle mark"), ".");
-  fill(byId("agreement"), rows.length ? el("div.scroll", table(["Row", "Right", "Wrong", "Agreed"], rows)) : none);
-}
+sections.push(showReviewFirst, showCauses, showSettling);

@@ -151,14 +151,15 @@ function sparkline(label, values, colourName) {
   return el("div.spark", chart(label, 28, describe));
 }
 
-function causeChart(turns, mergedAt) {
-  const merged = mergedAt != null;
-  const byDay = groupBy(turns, (turn) => turn.day);
-  const xs = [...new Set([...everyDay, Math.floor(mergedAt ?? everyDay[0])])].sort((a, b) => a - b);
-  const counts = xs.map((day) => byDay.get(day)?.length ?? null);
+/** A merge from before the first day is not marked, or the chart would show days that it has no counts for. */
+function dailyBars(label, items, sizeOf, mergedAt) {
+  const merged = mergedAt != null && mergedAt >= everyDay[0];
+  const byDay = groupBy(items, (item) => item.day);
+  const xs = [...new Set([...everyDay, merged ? Math.floor(mergedAt) : everyDay[0]])].sort((a, b) => a - b);
+  const counts = xs.map((day) => (byDay.has(day) ? sum(byDay.get(day), sizeOf) : null));
   const margin = { t: 16, r: 3 * shortDay(days[0]).length, b: 16, l: 30 };
   const small = { tickfont: { size: 10 }, ticklabelstandoff: 1 };
-  return chart(`Turns by day${merged ? `; fix merged ${shortDay(mergedAt)}` : ""}`, 68, (width) => {
+  return chart(`${label}${merged ? `; fix merged ${shortDay(mergedAt)}` : ""}`, 68, (width) => {
     const { shapes = [], annotations } = merged ? mergeMark(mergedAt, xs) : {};
     const baseline = { showgrid: false, showline: true, linecolor: colour("line") };
     return {

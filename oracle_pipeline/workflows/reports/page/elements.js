@@ -31,20 +31,28 @@ function table(headings, rows) {
 const headingRow = (headings) => el("tr", present(headings).map((text) => el("th", { scope: "col" }, text)));
 const linkButton = (text, onclick) => el("button.link", { type: "button", onclick }, text);
 
+/** Each draws its part of the page, and is given the low turns that pass the filters. */
+const sections = [];
+
 /** Builds only the items in view, which is what keeps ten thousand turns quick. */
-function paged(id, items, pageSize, build, whenEmpty) {
+function paged(id, items, pageSize, build, whenEmpty, atLeast = 0) {
   const [list, foot] = [byId(id), byId(`${id}-more`)];
-  const addPage = (size) => {
-    const start = list.childElementCount;
-    list.append(...items.slice(start, start + size).map((item, at) => build(item, start + at)));
+  const growTo = (size) => {
+    for (let at = list.childElementCount; at < Math.min(size, items.length); at++) list.append(build(items[at], at));
     const left = items.length - list.childElementCount;
-    const onclick = () => addPage(pageSize * 4).querySelector("summary, button").focus();
-    fill(foot, left > 0 && el("button.more", { type: "button", onclick }, `Show more (${number(left)} left)`));
+    fill(foot, left > 0 && el("button.more", { type: "button", onclick: showMore }, `Show more (${number(left)} left)`));
     drawWaitingCharts();
-    return list.children[start];
+  };
+  const showMore = () => {
+    const start = list.childElementCount;
+    growTo(start + pageSize * 4);
+    lengths.set(id, list.childElementCount);
+    writeAddress();
+    const next = list.children[start];
+    (next.querySelector("summary, button") ?? Object.assign(next, { tabIndex: -1 })).focus();
   };
   fill(list);
-  addPage(pageSize);
+  growTo(Math.max(pageSize, atLeast, lengths.get(id) ?? 0));
   if (!items.length) fill(foot, el("p.empty", whenEmpty));
 }
 
@@ -52,9 +60,10 @@ const MISSING = "—";
 const DAY_FORMAT = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
 
 const number = (value) => value.toLocaleString("en-US");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${number(count)} ${plural(count, noun)}`;
 const oneDecimal = (value) => (value == null ? MISSING : value.toFixed(1));
-const percent = (value) => (value == null ? MISSING : `${value.toFixed(1)}%`);
+const percent = (value) => (value == null ? MISSING : value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`);
+const plural = (count, noun) => `${noun}${count === 1 ? "" : "s"}`;
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 // A day is a count of days since 1970, or null where a file gives no date.
@@ -76,3 +85,6 @@ function change(delta) {
   const tone = delta > 0 ? "good" : delta < 0 ? "bad" : "neutral";
   return el(`span.${tone}`, `${delta < 0 ? "−" : "+"}${Math.abs(delta).toFixed(1)}`);
 }
+
+const count = (value, unit) => el("div.count", el("b", value), el("span.quiet", unit));
+const meter = (share) => el("div.meter", el("div", { style: `width: ${100 * share}%` }));

@@ -29,9 +29,9 @@ const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(it
 
 /** Rounds half up in whole numbers, as the nightly line does. */
 function pooled(tallies = []) {
-  const [turns, points, low, unmeasured] = ["turns", "points", "low", "unmeasured"].map((name) =>
-    sum(tallies, (tally) => tally[name]),
-  );
+  const [turns, points, low] = ["turns", "points", "low"].map((name) => sum(tallies, (tally) => tally[name]));
+  // Each day on which a conversation has rows counts its unmeasured turns. All days together count them once.
+  const unmeasured = sum(tallies, (tally) => tally.unmeasured - (filter.day == null ? (tally.again ?? 0) : 0));
   const average = turns ? Math.floor((20 * points + turns) / (2 * turns)) / 10 : null;
   return { turns, low, unmeasured, average, lowShare: turns ? (100 * low) / turns : null };
 }
@@ -41,19 +41,38 @@ function daily(tallies, figure) {
   return everyDay.map((day) => (byDay.has(day) ? pooled(byDay.get(day))[figure] : null));
 }
 
-/** The day that is set beside the week before it: the chosen one, else the last that has closed. */
-const focusDay = () => filter.day ?? days.findLast((day) => day !== report.openDay);
+const measuredDays = new Set(report.tallies.filter((tally) => tally.turns).map((tally) => tally.day));
+const lastMeasuredDay = days.findLast((day) => measuredDays.has(day) && day < (report.openDay ?? Infinity));
 
-function deltaOnFocusDay(tallies) {
+/** The day that is set beside the week before it: the chosen one, else the last closed one with a grade. */
+const focusDay = () => filter.day ?? lastMeasuredDay;
+
+// With the days before the report's first, which are there only to be compared with.
+const everyTally = [...report.earlier, ...report.tallies];
+
+/** As the nightly has it: the difference of the two averages as shown. */
+function comparison(tallies) {
   const day = focusDay();
   const inWeekBefore = (tally) => tally.day != null && tally.day < day && tally.day >= day - report.baselineDays;
-  const now = pooled(tallies.filter((tally) => tally.day === day)).average;
-  const before = pooled(tallies.filter(inWeekBefore)).average;
-  return now == null || before == null ? null : Math.round(10 * (now - before)) / 10;
+  const now = pooled(tallies.filter((tally) => tally.day === day));
+  const before = pooled(tallies.filter(inWeekBefore));
+  const delta = now.turns && before.turns ? Math.round(10 * (now.average - before.average)) / 10 : null;
+  return { now, before, delta };
 }
+
+const inTextOrder = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 
 function rankedCauses(turns) {
   return [...groupBy(turns, (turn) => turn.cause)]
-    .map(([index, own]) => ({ ...report.causes[index], turns: own, lost: sum(own, (turn) => turn.lost) }))
-    .sort((a, b) => b.turns.length - a.turns.length || b.lost - a.lost || a.signature.localeCompare(b.signature));
+    .map(([index, own]) => withTurns(report.causes[index], own))
+    .sort((a, b) => b.turns.length - a.turns.length || b.lost - a.lost || inTextOrder(a.signature, b.signature));
+}
+
+const withTurns = (cause, turns) => ({ ...cause, turns, lost: sum(turns, (turn) => turn.lost) });
+
+/** Every cause, those with none of these turns last. */
+function everyCause(turns) {
+  const ranked = rankedCauses(turns);
+  const seen = new Set(ranked.map((cause) => cause.index));
+  return [...ranked, ...report.causes.filter((cause) => !seen.has(cause.index)).map((cause) => withTurns(cause, []))];
 }

@@ -1,14 +1,16 @@
-// How the grades stand: the tiles, the trends and the table of properties.
+// How the grades stand: the tiles and the trends.
 
 const MOST_LINES = 6; // beyond this, one line stands for all properties
 
 const propertyColour = (index) => `series-${report.properties.length <= MOST_LINES ? index : 0}`;
 
 function showTiles() {
-  const total = pooled(passing(report.tallies, "property", "day"));
-  const delta = deltaOnFocusDay(passing(report.tallies, "property"));
-  const causes = groupBy(passing(report.turns, "property", "day"), (turn) => turn.cause).size;
-  const unmeasuredShare = total.unmeasured && (100 * total.unmeasured) / (total.turns + total.unmeasured);
+  const tallies = passing(report.tallies, "property", "day");
+  const total = pooled(tallies);
+  const { now, delta } = comparison(passing(everyTally, "property"));
+  const explained = passing(report.turns, "property", "day");
+  const unmeasuredShare = total.turns + total.unmeasured ? (100 * total.unmeasured) / (total.turns + total.unmeasured) : null;
+  const onDay = () => (now.turns === total.turns ? "" : `${oneDecimal(now.average)} on ${shortDay(focusDay())}, `);
   const tile = (name, figure, ...note) =>
     el("div.card", el("dt.quiet", name), el("dd.figure", figure), el("dd.quiet", note));
   fill(
@@ -16,12 +18,23 @@ function showTiles() {
     tile(
       "Average grade",
       oneDecimal(total.average),
-      ...(delta == null ? ["out of 10"] : [change(delta), ` on ${shortDay(focusDay())} vs the week before`]),
+      ...(delta == null ? ["out of 10"] : [onDay(), change(delta), " vs the week before"]),
     ),
     tile(`Below ${report.lowGrade}`, percent(total.lowShare), `${number(total.low)} of ${counted(total.turns, "turn")}`),
-    tile("Causes", number(causes), `behind ${counted(passing(report.turns, "property", "day").length, "explained turn")}`),
-    tile("Unmeasured turns", number(total.unmeasured), `${percent(unmeasuredShare)} of all turns`),
+    tile("Causes", number(groupBy(explained, (turn) => turn.cause).size), `behind ${counted(explained.length, "explained turn")}`),
+    tile("Unmeasured turns", number(total.unmeasured), unmeasuredShare != null && `${percent(unmeasuredShare)} of all turns`),
   );
+  byId("notes").textContent = present(notesOn(tallies)).join(" ");
+}
+
+function notesOn(tallies) {
+  const undated = days.length && pooled(tallies.filter((tally) => tally.day == null)).turns;
+  return [
+    filter.cause != null && "Grades and faults by check are over all turns, whatever their cause.",
+    undated > 0 && `The charts by day leave out ${counted(undated, "turn")} with no date.`,
+    tallies.some((tally) => tally.rowsOnly) && "Some conversations are not stored, so more turns may be unmeasured.",
+    report.notes,
+  ];
 }
 
 function showTrends() {
@@ -64,31 +77,4 @@ function trendLines(figure) {
   }));
 }
 
-function showProperties() {
-  const byProperty = groupBy(report.tallies, (tally) => tally.property);
-  const rows = report.properties.map((named, property) => {
-    const tallies = byProperty.get(property) ?? [];
-    return { ...named, property, tallies, total: pooled(passing(tallies, "day")) };
-  });
-  const worstFirst = passing(rows, "property").sort((a, b) => (b.total.lowShare ?? -1) - (a.total.lowShare ?? -1));
-  const trendHeadings = hasTrend ? [`Change on ${shortDay(focusDay())}`, "Grade trend"] : [];
-  fill(
-    byId("properties-head"),
-    headingRow(["Property", "Average", `Below ${report.lowGrade}`, "Measured", "Unmeasured", ...trendHeadings]),
-  );
-  paged("properties", worstFirst, 10, propertyRow, "No turn has been measured.");
-}
-
-function propertyRow({ ticker, name, property, tallies, total }) {
-  const choose = () => setFilter({ property }, "property");
-  const trend = () => sparkline(`Average grade of ${ticker} by day`, daily(tallies, "average"), propertyColour(property));
-  const cells = [
-    [linkButton(ticker, choose), name && el("span.quiet", ` ${name}`)],
-    oneDecimal(total.average),
-    percent(total.lowShare),
-    number(total.turns),
-    number(total.unmeasured),
-    ...(hasTrend ? [change(deltaOnFocusDay(tallies)), trend()] : []),
-  ];
-  return el("tr", cells.map((cell) => el("td", cell)));
-}
+sections.push(showTiles, showTrends);

@@ -4,47 +4,83 @@
 const shared = (indexes) => indexes.map((at) => report.shared[at]);
 
 function showTurns(turns) {
-  const unexplained = pooled(passing(report.tallies, "property", "day")).low - turns.length;
+  const graded = turns.filter((turn) => turn.grade != null);
+  const unexplained = pooled(passing(report.tallies, "property", "day")).low - graded.length;
   const note =
     filter.cause == null && unexplained > 0
       ? ` ${counted(unexplained, "more low turn")} without an explanation: still waiting, or too old when stored.`
       : "";
-  byId("turns-count").textContent = `${counted(turns.length, "explained turn")}${hasTrend ? ", newest first" : ""}.${note}`;
-  paged("turns", turns, 15, turnItem, "No low turn to show.");
+  byId("turns-count").textContent = `${counted(turns.length, "explained turn")}${hasTrend ? ", newest day first" : ""}.${note}`;
+  turnItems.clear();
+  paged("turns", turns, 15, turnItem, "No low turn to show.", turns.findLastIndex((turn) => openTurns.has(turn)) + 1);
+  for (const turn of openTurns) openItem(turn);
+}
+
+const turnItems = new Map();
+
+function goToTurn(turn) {
+  turnItems.get(turn).firstChild.focus();
+  turnItems.get(turn).scrollIntoView();
+}
+
+/** The detail is built when it is first needed. */
+function openItem(turn) {
+  const item = turnItems.get(turn);
+  item.open = true;
+  if (item.childElementCount > 1) return;
+  item.append(turnDetail(turn));
+  const chosen = item.querySelector(".skeleton .chosen");
+  if (chosen) chosen.parentNode.scrollTop = chosen.offsetTop - chosen.parentNode.clientHeight / 2;
+}
+
+function whereAndWhen({ property, day }) {
+  return present([report.properties.length > 1 && report.properties[property].ticker, day != null && shortDay(day)]).join(" · ");
 }
 
 function turnItem(turn) {
-  const ontoggle = ({ target }) => {
-    if (target.childElementCount > 1) return;
-    target.append(turnDetail(turn));
-    const chosen = target.querySelector(".skeleton .chosen");
-    if (chosen) chosen.parentNode.scrollTop = chosen.offsetTop - chosen.parentNode.clientHeight / 2;
+  // Not on "toggle", which comes later, when the address may already have been copied or left.
+  const onclick = (event) => {
+    event.preventDefault();
+    if (openTurns.delete(turn)) item.open = false;
+    else {
+      openTurns.add(turn);
+      openItem(turn);
+    }
+    writeAddress();
   };
-  const when = [report.properties.length > 1 && report.properties[turn.property].ticker, turn.day != null && shortDay(turn.day)];
-  return el(
+  const { id, location } = report.calls[turn.call];
+  const item = el(
     "details",
-    { ontoggle },
     el(
       "summary",
+      { onclick },
       gradeBadge(turn.grade),
-      el("span", report.causes[turn.cause].title),
-      el("span.id.quiet", el("code", report.calls[turn.call].id), turn.number && `turn ${turn.number}`),
-      el("span.when.quiet", present(when).join(" · ")),
+      el("span", report.causes[turn.cause].title, turn.right === false && el("span.quiet.bad", " marked wrong")),
+      el(
+        "span.origin.quiet",
+        el("span.id", el("code", id), turn.number && `turn ${turn.number}`),
+        location && el("span.file", location.slice(location.lastIndexOf("/") + 1)),
+      ),
+      el("span.when.quiet", whereAndWhen(turn)),
     ),
   );
+  turnItems.set(turn, item);
+  return item;
 }
 
 function turnDetail(turn) {
   const call = report.calls[turn.call];
+  const { signature, whyThisKind } = report.causes[turn.cause];
+  const [heading, ...lines] = shared(turn.lines).map(explanationLine);
   const steps = shared(call.steps).map((step) => stepItem(step, turn));
   return el(
     "div.detail",
     el(
       "div",
       el("h3", "Explanation"),
-      el("div.explanation", shared(turn.lines).map(explanationLine)),
+      el("div.explanation", heading, whyThisKind && el("p.quiet", whyThisKind), lines),
       turn.right != null && markNote(turn),
-      el("p.quiet", "Turn ", el("code", turn.key), ", cause ", el("code", report.causes[turn.cause].signature)),
+      el("p.quiet", "Turn ", el("code", turn.key), ", cause ", el("code", signature)),
     ),
     el(
       "div",
@@ -86,3 +122,5 @@ function stepItem([kind, name, outcome, number, grade], turn) {
   const said = el("span", el("b", `Turn ${number}`), ` ${name ?? "unknown speaker"}`, outcome && ` (${outcome})`);
   return el(`li${number === turn.number ? ".chosen" : ""}`, said, gradeBadge(grade));
 }
+
+sections.push(showTurns);
