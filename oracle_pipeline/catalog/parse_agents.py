@@ -54,6 +54,7 @@ class Fleet:
         owners = {slug: slug for slug in entries}
         by_slug = {slug: value.fields(*_AGENT_KEYS) for slug, value in entries.items()}
         users = Counter((fields["prompt"].text() or "").partition("::")[0] for fields in by_slug.values())
+        self._files.read_together(fields[key] for fields in by_slug.values() for key in ("prompt", "binding"))
         for slug, fields in by_slug.items():
             for item in fields["ids"].items():
                 if (owner := owners.setdefault(item.required_text(), slug)) != slug:

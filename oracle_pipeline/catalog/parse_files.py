@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,6 +34,13 @@ class Files:
         from oracle_pipeline.catalog.code.reader import CodeReader  # a catalog of prose needs no parser
 
         return CodeReader(self.read)
+
+    def read_together(self, places: Iterable[Value]) -> None:
+        """The source files of those that hold `file::name`."""
+        named = ((value, *(value.text() or "").partition("::")) for value in places)
+        files = [self._checked(file, value) for value, file, _, name in named if name]
+        if code := [file for file in files if file.lower().endswith(PARSED_ENDINGS)]:
+            self.code.wire(code)
 
     def prompt(self, value: Value, called: tuple[str, ...], is_shared: bool) -> tuple[Prompt, SourceFile]:
         """Reads `file`, `file::name` or `file#/json/pointer`, for an agent that is `called` so."""

@@ -21,7 +21,8 @@ _GENERIC = re.compile(
 def receiver_of(name: str, given: str, result: str | None, catalog: Catalog | None) -> str | None:
     """A record often names the receiver in several ways: the one that the catalog lists is preferred."""
     named = _NAMED.fullmatch(name)
-    if named is None and (result is None or '"to_agent"' not in result):
+    is_declared = catalog and name in catalog.tools and catalog.tools[name].kind == "transfer_agent"
+    if named is None and not is_declared and (result is None or '"to_agent"' not in result):
         return None
     answer = object_in(result)
     if _failed(result, answer):
@@ -30,6 +31,8 @@ def receiver_of(name: str, given: str, result: str | None, catalog: Catalog | No
     stated = [node, agent] if agent == answer.get("from_agent") else [agent, node]
     if named is not None:
         stated += _named_by_call(name, named[1], given, answer, catalog)
+    elif is_declared:  # the Agents SDK's, under a name of the team's own
+        stated.append(answer.get("assistant"))
     usable = [n for n in stated if isinstance(n, str) and 0 < len(n) <= MAX_ID_LENGTH and n.isprintable()]
     listed = [n for n in (node, *usable) if catalog and n in usable and catalog.agent_with_id(n)]
     return next(iter(listed or usable), None)

@@ -181,9 +181,89 @@ TYPESCRIPT = {
 }
 
 
+IN_LOOPS = f"""{PY}
+a = Agent(name="a", instructions="You sell.")
+b = Agent(name="b", instructions="You mend.")
+desk = Agent(name="desk", instructions="You greet.", handoffs=[handoff(each) for each in (a, b)])
+for each in [a, b]:
+    each.handoffs.append(desk)
+"""
+IN_LOOPS_TS = f"""{TS}
+const a = new Agent({{ name: 'a', instructions: 'You sell.' }});
+const handoffs = [handoff(a, {{ toolNameOverride: 'go_to_a' }})];
+const desk = new Agent({{ name: 'desk', instructions: 'Greet.', handoffs }});
+for (const each of [a]) each.handoffs.push(desk);
+await run(desk, 'Hello');
+"""
+UNPACKED = f"""{PY}
+def make():
+    return Agent(name="a", instructions="You sell."), Agent(name="b", instructions="You mend.")
+a, b = make()
+team = {{"a": a, "b": b}}
+desk = Agent(name="desk", instructions="You greet.", handoffs=list(team.values()))
+"""
+UNPACKED_TS = f"""{TS}
+const make = () => ({{ seller: new Agent({{ name: 'a', instructions: 'You sell.' }}) }});
+const {{ seller: a }} = make();
+const front = new Agent({{ name: 'front', instructions: 'Greet.', handoffs: [a].map((x) => handoff(x)) }});
+[a].forEach((one) => one.handoffs.push(front));
+"""
+
+
+@pytest.mark.parametrize("path", ['f"{name}.md"', 'name + ".md"'])
+def test_a_prompt_file_is_found_by_a_name_that_is_put_together_and_is_filled_in(path):
+    files = {
+        "a.py": PY + 'import prompts\nx = Agent(instructions=prompts.load("fees").format(fee=20))',
+        "prompts/__init__.py": f"def load(name):\n  return (HERE / ({path})).read_text()",
+        "prompts/fees.md": "The fee is ${fee}.\nGreet {caller}.",
+    }
+    assert catalog_of(files, a="a.py::x").agents["a"].prompt.text == "The fee is $20.\nGreet {caller}."
+
+
+def test_the_global_instruction_of_adk_reaches_every_agent_below():
+    root = ADK["shop/agent.py"].replace("sub_agents", 'global_instruction="Post is $5.", sub_agents')
+    files = ADK | {"shop/agent.py": root}
+    catalog = catalog_of(files, a="shop/returns/agent.py::agent", b="shop/agent.py::root_agent")
+    assert catalog.agents["a"].prompt.text == "Post is $5.\n\nYou take returns from shoppers."
+
+
+@pytest.mark.parametrize(
+    ("files", "kinds"),
+    [
+        (
+            {"a.py": LIVEKIT.replace("to_tables", "table_question")},
+            {"table_question": "transfer_agent", "book_table": "book", "save_phone": "record"},
+        ),
+        (
+            {
+                "a.py": "from google.adk import Agent\nfrom t import get_bill\n"
+                'a = Agent(name="a", instruction="You help.", tools=[get_bill])',
+                "t.py": 'def get_bill():\n  return connect()\ndef connect():\n  "Opens it."\n'
+                'def cancel_plan():\n  "Cancels a plan."',
+            },
+            {"get_bill": "lookup", "cancel_plan": "record"},
+        ),
+    ],
+)
+def test_init_knows_a_hand_off_by_what_it_returns_and_a_spare_tool_by_its_place(
+    tmp_path, monkeypatch, files, kinds
+):
+    write_files(tmp_path, files)
+    monkeypatch.chdir(tmp_path)
+    CliRunner().invoke(build_app(), ["init", "."], catch_exceptions=False)
+    assert {name: tool.kind for name, tool in read_tree(tmp_path / "oracle.yaml").tools.items()} == kinds
+
+
 @pytest.mark.parametrize(
     ("files", "agents"),
     [
+        (
+            {"a.py": IN_LOOPS},
+            {"desk": "transfer_to_a transfer_to_b", "a": "transfer_to_desk", "b": "transfer_to_desk"},
+        ),
+        ({"a.py": UNPACKED}, {"desk": "transfer_to_a transfer_to_b", "a": "", "b": ""}),
+        ({"a.ts": UNPACKED_TS}, {"front": "transfer_to_a", "a": "transfer_to_front"}),
+        ({"a.ts": IN_LOOPS_TS}, {"desk": "go_to_a", "a": "transfer_to_desk"}),
         (
             FILES,
             {

@@ -53,6 +53,10 @@ def bound_in(files):
             "b.py": '\ufeffP = """Café.\r\nSell.«\r\n\r\nDon\'t.»\r\n"""',
         },
         {"a.py": PY + 'x = Agent(instructions=ALL + open("p.md").read())', "p.md": "\n- Sell.«\n- Don't.»\n"},
+        {"a.ts": "const x = [\n  'You sell.',\n  'Be brief.',«\n  'Don\\'t.',»\n].join('\\n');"},
+        {"a.ts": 'const x =\n  "You sell. " +\n  "Be brief."« +\n  " Don\'t."»;'},
+        {"a.py": PY + 'x = Agent(instructions="You "\n  "sell. "«\n  "Don\'t. "» + ALL)'},
+        {"a.py": PY + 'x = Agent(instructions=ALL +\n  " Sell {a}.« Don\'t.»".format(a=b))'},
         {"a.ts": TS + "const x = new Agent({ instructions: `\n  Sell.«\n\n  Don't.»\n` });"},
     ],
 )
@@ -69,6 +73,24 @@ def test_text_that_agents_outside_the_catalog_share_is_not_changed():
         next(prompt.ways_to_add(RULE))
     with pytest.raises(CannotEdit, match="other agents share"):
         prompt.replaced(0, 7, "Be rude")
+
+
+def test_an_indented_list_has_room_for_a_second_rule():
+    files = {"a.py": PY + 'x = Agent(instructions=f"""{ALL}\n    1. Ask them.\n    2. Sell it.""")'}
+    _, further_up = prompt_in(files).ways_to_add(RULE)
+    assert "    1. Ask them.\n    1a. Don't.\n    2." in further_up.text
+
+
+@pytest.mark.parametrize(
+    ("code", "rule"),
+    [
+        ('"Sell to %s here." % name', "Give no 10% off."),
+        ('"Sell to {a} here.".format(a=a)', "Never say {b}."),
+    ],
+)
+def test_a_rule_that_would_break_the_prompts_formatting_is_not_added(code, rule):
+    with pytest.raises(CannotEdit, match="placeholder"):
+        next(prompt_in({"a.py": f"x = {code}"}).ways_to_add(rule))
 
 
 def agent(tools):
@@ -113,6 +135,19 @@ def agent(tools):
             "  instructions: 'Sell.',«\n  tools: [payTool],»\n});",
             "t.ts": "export const payTool = tool({ name: 'pay' });",
         },
+        {
+            "a.ts": TS
+            + "import { ask«, pay» } from './t';\n"
+            + "const x = new Agent({ instructions: 'Sell.'«, tools: [pay]» });",
+            "t/index.ts": "export * from './all';",
+            "t/all.ts": "export const pay = tool({ name: 'pay' });",
+        },
+        {
+            "a.ts": TS
+            + "«import { pay } from './t.js';\n»"
+            + "const x = new Agent({ instructions: 'Sell.'«, tools: [pay]» });",
+            "t.ts": "import { db } from './db.js';\nexport const pay = tool({ name: 'pay' });",
+        },
     ],
 )
 def test_a_tool_is_bound_with_its_import(files):
@@ -127,6 +162,14 @@ def test_a_tool_is_bound_with_its_import(files):
         ({"a.py": PY + "pay = 1\n" + agent(""), "t.py": TOOL}, "already means something else"),
         ({"a.py": PY + agent(", **settings()"), "t.py": TOOL}, "cannot be changed for it alone"),
         ({"a.py": PY + agent("")}, "no definition of pay"),
+        (
+            {
+                "a.ts": TS
+                + "const x = new Agent({ instructions: 'Sell.' });\n"
+                + "const y = new Agent({ tools: [tool({ name: 'pay' })] });"
+            },
+            "inside another agent's list",
+        ),
         (
             {
                 "a.py": PY + agent(""),

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from oracle_pipeline.catalog.code import syntax as s
 from oracle_pipeline.catalog.code.project import Namespace, Project, Value
-from oracle_pipeline.catalog.code.rendering import Fragment, is_prose, render, text_of
+from oracle_pipeline.catalog.code.rendering import Fragment, each_of, is_prose, items_of, render, text_of
 
 Sdk = Literal["openai", "livekit", "adk"]
 
@@ -17,7 +18,8 @@ _SDKS: dict[Sdk, str] = {
     "adk": r"@?google[./]adk",
 }
 PROMPT_FIELDS = ("instructions", "instruction", "system_prompt", "systemPrompt")
-_BEFORE_THE_PROMPT = ("global_instruction", "globalInstruction", "static_instruction")
+SUB_AGENTS = ("sub_agents", "subAgents")
+_FOR_THE_WHOLE_TREE = ("global_instruction", "globalInstruction")
 _AGENT_CLASS = re.compile(r"\b(?:[A-Z]\w*)?Agent$")
 _PADDING = re.compile("agent|assistant|system|prompt|instructions?|instr|build|get|node")
 _DEEPEST = 8  # of classes and clones
@@ -77,19 +79,36 @@ class Agents:
             value = following
         return None
 
+    def all_meant_by(self, value: Value) -> list[CodeAgent]:
+        return list(filter(None, map(self.meant_by, each_of(self.project, value))))
+
     def values_of(self, agent: CodeAgent, *names: str) -> list[Value]:
         """What a field was given, and what is added to it or put in its place later."""
         values = [agent.fields[name] for name in names if name in agent.fields]
         for module in dict.fromkeys([agent.origin.at.module, *self.wiring]):
             for change in module.changes:
-                if change.field in names and self.meant_by(Value(change.owner)) is agent:
+                if change.field in names and agent in self.all_meant_by(Value(change.owner)):
                     values = [*([] if change.replaces else values), Value(change.value)]
         return values
 
     def prompt_of(self, agent: CodeAgent) -> list[Fragment]:
-        before = [agent.fields[name] for name in _BEFORE_THE_PROMPT if name in agent.fields]
+        root = self._roots.get(agent, agent)
+        before = [root.fields[name] for name in _FOR_THE_WHOLE_TREE if name in root.fields]
+        before += self.values_of(agent, "static_instruction")
         fragments = [f for value in before for f in (*render(self.project, value), Fragment("\n\n"))]
         return fragments + [f for v in self.values_of(agent, *PROMPT_FIELDS) for f in render(self.project, v)]
+
+    @cached_property
+    def _roots(self) -> dict[CodeAgent, CodeAgent]:
+        """For each agent below one whose instruction ADK sends for them all."""
+        roots: dict[CodeAgent, CodeAgent] = {}
+        for root in (agent for agent in self.everywhere() if agent.fields.keys() & _FOR_THE_WHOLE_TREE):
+            tree = [root]
+            for agent in tree:
+                items = (i for v in self.values_of(agent, *SUB_AGENTS) for i, _ in items_of(self.project, v))
+                tree += [below for item in items for below in self.all_meant_by(item) if below not in tree]
+            roots |= dict.fromkeys(tree[1:], root)
+        return roots
 
     def _distinct(self, origin: s.Expr) -> CodeAgent | None:
         """A call to a class or a factory is an agent of its own only if it gives it a name or a prompt."""

@@ -76,6 +76,10 @@ class Builder(ABC):
         added = s.Either(value.at, [value]) if self._is_conditional else value
         if isinstance(target, s.Name) and not adds:
             self.define(target.name, value)
+        elif isinstance(target, s.Items):  # `a, b = ...`
+            items = dict(enumerate(value.items if isinstance(value, s.Items) else ()))
+            for place, each in enumerate(target.items):
+                self.assign(each, items.get(place) or s.Index(each.at, value, s.Words(each.at, str(place))))
         elif isinstance(target, s.Name) and target.so_far:
             self.scope.names[target.name] = s.Sum(value.at, [target.so_far, added])
         elif isinstance(target, s.Member) and self._class and target.owner.at.source in ("self", "this"):
@@ -84,6 +88,14 @@ class Builder(ABC):
             replaces = not (adds or self._is_conditional)
             self.module.changes.append(s.Change(target.owner, target.name, added, replaces))
         return value
+
+    def loop(self, node: Node) -> None:
+        """Its variable stands for each item, and its body may not run."""
+        self.scope.names[self.source(node, "left")] = s.Each(self.span(node), self.field(node, "right"))
+        was, self._is_conditional = self._is_conditional, True
+        for child in node.children_by_field_name("body") + node.children_by_field_name("alternative"):
+            self.read(child)
+        self._is_conditional = was
 
     def bring_in(self, alias: str, at: Node, source: str, name: str | None, statement: Node) -> None:
         imported = s.Import(self.span(at), source, name, self.span(statement))

@@ -40,6 +40,11 @@ class Project:
         self.read = read
         self._modules: dict[str, s.Module | None] = {}
 
+    @property
+    def modules(self) -> list[s.Module]:
+        """Those that have been read so far."""
+        return list(filter(None, self._modules.values()))
+
     def module(self, file: str) -> s.Module | None:
         if file not in self._modules:
             source = self.read(file)
@@ -89,6 +94,8 @@ class Project:
                 return Value(Namespace(expr.at, dotted, below))
             case s.Record() | Keywords():
                 return self.entries(owner, depth).get(name)
+            case s.Items() if not any(isinstance(item, s.Spread) for item in expr.items):
+                return next((owner.to(item) for at, item in enumerate(expr.items) if str(at) == name), None)
             case s.Class():
                 holders = (c for c in self.lineage(expr, depth) if name in c.scope.names)
                 return next((owner.to(holder.scope.names[name]) for holder in holders), None)

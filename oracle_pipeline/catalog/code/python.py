@@ -7,7 +7,7 @@ from oracle_pipeline.catalog.code.builder import Builder, children
 
 
 class PythonBuilder(Builder):
-    branching = ("if_statement", "for_statement", "while_statement", "except_clause", "match_statement")
+    branching = ("if_statement", "while_statement", "except_clause", "match_statement")
 
     def known(self, node: Node) -> s.Expr | None:
         at = self.span(node)
@@ -33,8 +33,15 @@ class PythonBuilder(Builder):
                 return s.Member(at, self.field(node, "object"), self.source(node, "attribute"))
             case "subscript":
                 return s.Index(at, self.field(node, "value"), self.field(node, "subscript"))
-            case "list" | "tuple" | "expression_list":
+            case "list" | "tuple" | "expression_list" | "pattern_list" | "tuple_pattern":
                 return s.Items(at, [*map(self.read, children(node))])
+            case "list_comprehension" if len(children(node)) == 2:  # one loop, and no condition
+                with self.inside(s.Scope(self.scope)):
+                    self.loop(children(node)[1])
+                    return s.Either(at, [s.Items(at, [self.field(node, "body")])])
+            case "for_statement":
+                self.loop(node)
+                return s.Expr(at)
             case "list_splat":
                 return s.Spread(at, self.inner(node))
             case "dictionary":

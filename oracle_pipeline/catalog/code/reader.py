@@ -1,6 +1,6 @@
 """The prompts and bindings that a catalog names in source files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from oracle_pipeline.catalog.code.agents import Agents
 from oracle_pipeline.catalog.code.named import Named, implied_name
@@ -13,6 +13,10 @@ from oracle_pipeline.model.errors import OracleError
 class CodeReader:
     def __init__(self, read: Callable[[str], SourceFile | None]) -> None:
         self._agents = Agents(Project(read))
+
+    def wire(self, files: Iterable[str]) -> None:
+        """One agent's file may give another its hand-offs, its tools or a part of its prompt."""
+        self._agents.wiring += filter(None, map(self._agents.project.module, dict.fromkeys(files)))
 
     def prompt(
         self, file: str, name: str | None, called: tuple[str, ...] = (), is_shared: bool = False

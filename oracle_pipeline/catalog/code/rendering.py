@@ -55,7 +55,7 @@ class Renderer:
         if depth > DEEPEST:
             return []
         if (loaded := self._loaded(value)) is not None:
-            return loaded
+            return [f for line in loaded for f in self._formatted(line, depth + 1, fills)]
         written, value = value.expr, self._project.resolve(value)
         match expr := value.expr:
             case s.Words():
@@ -83,18 +83,24 @@ class Renderer:
         expr = part.expr
         if isinstance(expr, s.Hole):
             yield from self._filled(part.to(expr.value), expr.at, literal, depth)
-        elif isinstance(expr, s.Words) and fills and expr.words == expr.at.source:
-            start = expr.at.start
-            for piece in filter(None, re.split(r"(\{\{|\}\}|\{\w+(?::[^{}]*)?\})", expr.words)):
-                at = s.Span(expr.at.module, start, start := start + len(piece))
-                if piece[0] == "{" and (fill := fills.get(piece.strip("{}").partition(":")[0])):
-                    yield from self._filled(fill, at, literal, depth)
-                else:
-                    yield Fragment(piece[0] if piece in ("{{", "}}") else piece, at, literal)
         elif isinstance(expr, s.Words):
-            yield Fragment(expr.words, expr.at, literal)
+            yield from self._formatted(Fragment(expr.words, expr.at, literal), depth, fills)
 
-    def _filled(self, value: Value, hole: s.Span, literal: s.Text, depth: int) -> list[Fragment]:
+    def _formatted(
+        self, run: Fragment, depth: int, fills: Mapping[str | None, Value] | None
+    ) -> Iterator[Fragment]:
+        if not (fills and run.at and run.words == run.at.source):
+            yield run
+            return
+        start = run.at.start
+        for piece in filter(None, re.split(r"(\{\{|\}\}|\{\w+(?::[^{}]*)?\})", run.words)):
+            at = s.Span(run.at.module, start, start := start + len(piece))
+            if piece[0] == "{" and (fill := fills.get(piece.strip("{}").partition(":")[0])):
+                yield from self._filled(fill, at, run.literal, depth)
+            else:
+                yield Fragment(piece[0] if piece in ("{{", "}}") else piece, at, run.literal)
+
+    def _filled(self, value: Value, hole: s.Span, literal: s.Text | None, depth: int) -> list[Fragment]:
         """A name or a figure counts as written where it is used, so that no rule is ever added to it."""
         inner = self.render(value, depth)
         if is_prose(inner) or not inner:
@@ -143,6 +149,14 @@ class Renderer:
             for below in dict.fromkeys((path, name, f"prompts/{name}")):
                 yield posixpath.normpath(posixpath.join(folder, below.lstrip("/")))
 
+    def _built_name(self, value: Value) -> str | None:
+        """Such as f"{name}.md" or `name + ".md"`, where each part is known."""
+        expr = value.expr
+        parts = expr.parts if isinstance(expr, s.Text | s.Sum) else []
+        inner = (part.value if isinstance(part, s.Hole) else part for part in parts)
+        words = [self._project.literal(value.to(part)) for part in inner]
+        return "".join(filter(None, words)) if all(words) else None
+
     def _strings(self, value: Value, depth: int) -> Iterator[str]:
         """Those in an expression, and in the variables that it names, in order."""
         expr = value.expr
@@ -150,6 +164,8 @@ class Renderer:
             yield words
         elif depth > 6:
             return
+        elif words := self._built_name(value):
+            yield words
         elif isinstance(expr, s.Call | s.Member):
             for part in [expr.callee, *expr.arguments] if isinstance(expr, s.Call) else [expr.owner]:
                 yield from self._strings(value.to(part), depth + 1)
@@ -182,11 +198,25 @@ def items_of(project: Project, value: Value, depth: int = 0) -> list[tuple[Value
             return [(i, False) for o in expr.options for i, _ in items_of(project, found.to(o), depth + 1)]
         case s.Call() if s.last_name(expr) in ("list", "tuple") and (inner := first_argument(found)):
             return items_of(project, inner, depth + 1)
+        case s.Call(callee=s.Member(name="map"), arguments=[s.Function() as each]):
+            return [(item, False) for item in [returned(found.to(each))] if item]
+        case s.Call(callee=s.Member(name="values") as method):  # a dictionary's, or `Object.values`
+            record = project.resolve(first_argument(found) or found.to(method.owner))
+            if isinstance(record.expr, s.Record):
+                return [(item, True) for item in project.entries(record).values()]
         case s.Call(callee=s.Member(name="filter" | "copy") as method):
             return items_of(project, found.to(method.owner), depth + 1)
         case _ if expr.at.source in ("None", "undefined", "null"):
             return []
     return [(value, True)]
+
+
+def each_of(project: Project, value: Value) -> list[Value]:
+    """All that a loop's variable stands for. Anything else stands for itself."""
+    found = project.resolve(value)
+    if not isinstance(found.expr, s.Each):
+        return [value]
+    return [item for item, _ in items_of(project, found.to(found.expr.among))]
 
 
 def render(project: Project, value: Value) -> list[Fragment]:

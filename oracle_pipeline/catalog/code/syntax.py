@@ -105,6 +105,13 @@ class Spread(Expr):
 
 
 @dataclass(eq=False)
+class Each(Expr):
+    """A loop's variable."""
+
+    among: Expr
+
+
+@dataclass(eq=False)
 class Entry(Expr):
     key: str | None  # None: the value is spread, or its key is computed
     value: Expr

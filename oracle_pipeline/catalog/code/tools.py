@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from oracle_pipeline.catalog.code import syntax as s
-from oracle_pipeline.catalog.code.agents import Agents, CodeAgent, core_of
+from oracle_pipeline.catalog.code.agents import SUB_AGENTS, Agents, CodeAgent, core_of
 from oracle_pipeline.catalog.code.project import Namespace, Project, Value, first_argument
-from oracle_pipeline.catalog.code.rendering import items_of, render, text_of
+from oracle_pipeline.catalog.code.rendering import each_of, items_of, render, text_of
+from oracle_pipeline.text.tool_names import sense_of
 
 ADK_TRANSFER = "transfer_to_agent"
 
@@ -16,6 +17,7 @@ _NAME_FIELDS = ("name_override", "name", "tool_name", "toolName")
 _DESCRIPTION_FIELDS = ("description_override", "description", "tool_description", "toolDescription")
 _HOSTED = re.compile(r"(web_?search|file_?search|code_?interpreter|end_?call)_?tool", re.IGNORECASE)
 _READS_AS_A_HAND_OFF = re.compile(r"(?:^|_)(?:to|transfer|hand_?off|switch|route)(?:_|[A-Z]|$)|[a-z]To[A-Z]")
+_NAMES_A_DESK = re.compile(r"(?:question|help|support|department|specialist|agent)s?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ def _listed(agents: Agents, value: Value) -> Iterator[CodeTool | None]:
             tool = _tool(agents, item) or CodeTool("")
             yield replace(tool, name=key, written=item.expr) if key else None
         return
-    for item, _ in items_of(project, value):
+    for item in (each for listed, _ in items_of(project, value) for each in each_of(project, listed)):
         named = _tool(agents, item)
         yield replace(named, written=item.expr) if named and named.name else None
 
@@ -130,8 +132,10 @@ def _with_receivers(agents: Agents, agent: CodeAgent, tool: CodeTool) -> CodeToo
     """LiveKit hands off when a tool returns an agent, which it builds or looks up by name."""
     if agent.sdk != "livekit" or tool.definition is None:
         return tool
-    body, reads_so = tool.definition.at, bool(_READS_AS_A_HAND_OFF.search(tool.name))
+    body = tool.definition.at
     built = [agents.meant_by(Value(call)) for call in s.calls_in(body)]
+    does_nothing_else = any(built) and (sense_of(tool.name).verb is None or _NAMES_A_DESK.search(tool.name))
+    reads_so = bool(does_nothing_else or _READS_AS_A_HAND_OFF.search(tool.name))
     words = {core_of(text.at.source) for text in body.module.texts if body.holds(text.at)} - {""}
     named = [a for a in (*agents.within(body.module), *agents.everywhere()) if core_of(a.key) in words]
     receivers = tuple(dict.fromkeys(each for each in (*built, *named) if each and each is not agent))
@@ -140,16 +144,18 @@ def _with_receivers(agents: Agents, agent: CodeAgent, tool: CodeTool) -> CodeToo
 
 def _hand_offs(agents: Agents, agent: CodeAgent) -> Iterator[CodeTool]:
     project = agents.project
-    for value in agents.values_of(agent, "handoffs", "sub_agents", "subAgents"):
+    for value in agents.values_of(agent, "handoffs", *SUB_AGENTS):
         for item, _ in items_of(project, value):
             found, name = project.resolve(item), None
             if s.last_name(found.expr) in ("handoff", "realtime_handoff"):
                 fields = project.keywords(found)
-                name = project.literal(fields.get("tool_name_override"))
+                for options in found.expr.arguments[1:2] if isinstance(found.expr, s.Call) else ():
+                    fields |= project.entries(project.resolve(found.to(options)))
+                name = project.literal(fields.get("tool_name_override") or fields.get("toolNameOverride"))
                 item = fields.get("agent") or first_argument(found) or item
-            if receiver := agents.meant_by(item):
+            for receiver in agents.all_meant_by(item):
                 called = receiver.name or receiver.key
                 # The TypeScript SDK keeps the name's capitals.
                 suffix = snake_case(called) if item.expr.at.module.is_python else re.sub(r"\W", "_", called)
-                name = ADK_TRANSFER if agent.sdk == "adk" else name or f"transfer_to_{suffix}"
-                yield CodeTool(name, receivers=(receiver,), is_hand_off=True)
+                tool = ADK_TRANSFER if agent.sdk == "adk" else name or f"transfer_to_{suffix}"
+                yield CodeTool(tool, receivers=(receiver,), is_hand_off=True)

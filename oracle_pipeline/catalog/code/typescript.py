@@ -13,10 +13,7 @@ _FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "
 
 
 class TypeScriptBuilder(Builder):
-    branching = (
-        "if_statement", "for_statement", "for_in_statement", "while_statement", "catch_clause",
-        "switch_statement",
-    )  # fmt: skip
+    branching = ("if_statement", "for_statement", "while_statement", "catch_clause", "switch_statement")
 
     def known(self, node: Node) -> s.Expr | None:
         at = self.span(node)
@@ -47,11 +44,14 @@ class TypeScriptBuilder(Builder):
             case "call_expression" | "new_expression":
                 return self._call(node)
             case "variable_declarator" | "public_field_definition" if node.child_by_field_name("value"):
-                self.define(self.source(node, "name"), value := self.field(node, "value"))
+                self._declare(node, value := self.field(node, "value"))
                 return value
             case "assignment_expression" | "augmented_assignment_expression":
                 adds = node.type != "assignment_expression"
                 return self.assign(self.field(node, "left"), self.field(node, "right"), adds)
+            case "for_in_statement":
+                self.loop(node)
+                return s.Expr(at)
             case "return_statement":
                 self.scope.returns.append(self.inner(node))
                 return s.Expr(at)
@@ -69,6 +69,17 @@ class TypeScriptBuilder(Builder):
                 return s.Expr(at)
         return None
 
+    def _declare(self, node: Node, value: s.Expr) -> None:
+        pattern = node.child_by_field_name("name") or node
+        if pattern.type == "array_pattern":
+            self.assign(s.Items(self.span(pattern), [*map(self.name, children(pattern))]), value)
+        elif pattern.type == "object_pattern":
+            for each in children(pattern):
+                key = self.source(each, "key") or self.source(each)
+                self.define(self.source(each, "value") or key, s.Member(self.span(each), value, key))
+        else:
+            self.define(self.source(pattern), value)
+
     def _entry(self, node: Node) -> s.Entry:
         at = self.span(node)
         if node.type == "pair":
@@ -83,7 +94,11 @@ class TypeScriptBuilder(Builder):
         callee = self.field(node, "function" if node.type == "call_expression" else "constructor")
         given = node.child_by_field_name("arguments")
         is_tagged = given is not None and given.type == "template_string"
-        return self.call(node, callee, [*map(self.read, [given] if given and is_tagged else children(given))])
+        arguments = [*map(self.read, [given] if given and is_tagged else children(given))]
+        match callee, arguments:
+            case s.Member(name="forEach" | "map") as method, [s.Function(parameters=[item, *_])]:
+                item.default = s.Each(item.at, method.owner)
+        return self.call(node, callee, arguments)
 
     def _function(self, node: Node) -> s.Function:
         parameters = []

@@ -13,6 +13,7 @@ from oracle_pipeline.catalog.code.agents import Agents, core_of
 from oracle_pipeline.catalog.code.named import Named, choices_in
 from oracle_pipeline.catalog.code.project import Project
 from oracle_pipeline.catalog.model import PARSED_ENDINGS, Agent, Catalog
+from oracle_pipeline.formats.speakers import HANDOFF
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.ids import public_id
@@ -41,7 +42,9 @@ def agents_agree(pinned: Pinned, store: Store) -> Reading:
         return Reading("ok", "the catalog lists none, so there is nothing to compare")
     loaded = (store.conversations.load(entry) for entry in latest_entries(store.ledger, CALLS_READ))
     calls = [call for call in loaded if call]
-    code = Agents(Project(pinned.read))
+    project = Project(pinned.read)
+    files = dict.fromkeys(agent.binding.file for agent in catalog.agents.values() if agent.binding)
+    code = Agents(project, filter(None, map(project.module, files)))
     found = [
         *(line for agent in catalog.agents.values() for line in _with_code(agent, catalog, code)),
         *(line for agent in catalog.agents.values() for line in _with_prompt(agent, catalog)),
@@ -122,7 +125,7 @@ def _faults_of(call: Conversation, catalog: Catalog) -> Iterator[str]:
             yield f"the calls name an agent {public_id(name)}, which is in no agent's `ids`"
     turns = split_turns(call, catalog)
     for each in made:
-        if each.name in BUILT_IN_TOOLS or outcome_of(each) == "unknown_tool":
+        if each.name in (*BUILT_IN_TOOLS, HANDOFF) or outcome_of(each) == "unknown_tool":
             continue
         if each.name not in catalog.tools and catalog.tools_complete:
             yield f"the calls use {shown_tool(each.name, catalog)}, which is not under `tools`"

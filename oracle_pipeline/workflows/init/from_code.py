@@ -1,6 +1,7 @@
 """Drafts from an app's source: its agents, their prompts and tools, and who hands off to whom."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -55,11 +56,22 @@ def add_code(draft: Draft, path: Path, catalog_folder: Path) -> bool:
         draft.agents[key].hands_off_to = [keys[each] for each in _receivers(agent, everyone) if each in keys]
     # A tool that no agent has yet is one that a fix could bind.
     in_use = {tool.definition for equipment in everyone.values() for tool in equipment.tools}
-    for tool in (tool for module in agents.wiring for tool in declared_tools(agents, module)):
+    declared = [tool for module in agents.wiring for tool in declared_tools(agents, module)]
+    for tool in (*declared, *_spare_functions(agents, everyone)):
         if tool.definition not in in_use:
             _add_tool(draft, tool)
     draft.entry = draft.entry or keys[entry]
     return True
+
+
+def _spare_functions(agents: Agents, everyone: _Fleet) -> Iterator[CodeTool]:
+    """ADK's tools are plain functions. One beside them that is described, and named nowhere, is one too."""
+    tools = [tool for agent, has in everyone.items() if agent.sdk == "adk" for tool in has.tools]
+    for home in dict.fromkeys(tool.definition.at.module for tool in tools if tool.definition):
+        words = Counter(w for module in {home, *agents.wiring} for w in re.findall(r"\w+", module.text))
+        for tool in declared_tools(agents, home, with_plain=True):
+            if tool.description and words[tool.name] == 1 and not re.search("^_|callback", tool.name):
+                yield tool
 
 
 def _speakers(agents: Agents, everyone: _Fleet) -> _Fleet:
@@ -150,7 +162,8 @@ def _drafted(draft: Draft, agents: Agents, agent: CodeAgent, fleet: _Fleet) -> D
     drafted.ids = [name for name in dict.fromkeys(names) if name not in taken]
     fragments = agents.prompt_of(agent)
     files = {f.at.module.file for f in fragments if f.at and f.words.strip()}
-    if len(files) == 1 and not min(files).endswith(PARSED_ENDINGS):
+    is_filled_in = any(f.at and f.words.strip() and f.words != f.at.source for f in fragments)
+    if len(files) == 1 and not (is_filled_in or min(files).endswith(PARSED_ENDINGS)):
         drafted.prompt = min(files)
     elif has_words(fragments):
         drafted.prompt = place

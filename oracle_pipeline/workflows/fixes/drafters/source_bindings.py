@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from oracle_pipeline.catalog.code import syntax as s
 from oracle_pipeline.catalog.code.named import Named
 from oracle_pipeline.catalog.code.tools import CodeTool, declared_tools, equipment_of
-from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.catalog.model import PARSED_ENDINGS, Catalog
 from oracle_pipeline.workflows.fixes.drafters.checkout import Checkout, Splice, line_end
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit
 from oracle_pipeline.workflows.fixes.drafters.source_imports import import_into, with_item
@@ -42,12 +42,16 @@ def _tool_named(checkout: Checkout, catalog: Catalog, named: Named, name: str) -
     ]
     tools = [tool for equipment in equipped for tool in equipment.tools]
     takes_plain = named.agent is not None and named.agent.sdk == "adk"
-    modules = filter(None, map(agents.project.module, checkout.sources))
+    handler = catalog.tools[name].handler if name in catalog.tools else None
+    files = [*checkout.sources, *([handler] if handler and handler.endswith(PARSED_ENDINGS) else [])]
+    modules = filter(None, map(agents.project.module, dict.fromkeys(files)))
     tools += [tool for module in modules for tool in declared_tools(agents, module, takes_plain)]
     found = [tool for tool in tools if tool.name == name]
     usable = [t for t in found if t.written and t.written.at.module.is_python == named.module.is_python]
     if len({tool.definition for tool in usable}) > 1:
         raise CannotEdit(f"the repository defines more than one tool named {name}")
+    if usable and usable[0].definition is usable[0].written and not usable[0].helper:
+        raise CannotEdit(f"{name} is defined inside another agent's list; give it a name that both can list")
     if usable:
         return usable[0]
     if found and found[0].is_hand_off:

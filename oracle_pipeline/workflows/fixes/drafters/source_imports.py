@@ -58,7 +58,7 @@ def import_into(project: Project, place: s.Span, home: s.Module, name: str) -> I
         for each in _top_imports(module)
         if each.name not in (None, "*", "default")
         and not each.statement.source.startswith(("import type", "export"))
-        and (project.imported(module, each.source) is origin if origin else each.source == source)
+        and (_supplies(project, each, origin, name) if origin else each.source == source)
     ]
     if beside:
         yield _among([each for each in beside if each.statement == beside[0].statement], item)
@@ -70,6 +70,18 @@ def import_into(project: Project, place: s.Span, home: s.Module, name: str) -> I
         yield _as_statement(
             module, f"import {{ {item} }} from {quote}{source}{quote}{';' * model.endswith(';')}"
         )
+
+
+def _supplies(project: Project, imported: s.Import, origin: s.Module, name: str) -> bool:
+    """Whether it is from that file, or from a package's front file that passes the name on."""
+    found = project.imported(imported.at.module, imported.source)
+    if found is None or found is origin:
+        return found is origin
+    passed = project.exported(found, name)
+    is_private = isinstance(passed, s.Import) and passed.statement.source.startswith("import")
+    is_front = posixpath.basename(found.file).startswith(("__init__.", "index."))
+    wanted = project.exported(origin, name)
+    return bool(is_front and passed and wanted and not is_private and _is_same(project, passed, wanted))
 
 
 def _among(names: list[s.Import], item: str) -> Splice:
@@ -111,6 +123,10 @@ def _path_to(project: Project, origin: s.Module, module: s.Module, model: s.Impo
     relative = posixpath.relpath(f"/{_stem(origin)}", f"/{folder}")
     own = [each.source for each in module.imports if each.source.startswith(".")]
     if not module.is_python:
+        # Node's own modules need the ending, and a file with no such import yet does not show that.
+        own = own or [
+            each.source for other in project.modules for each in other.imports if each.source[:1] == "."
+        ]
         ending = next((e for e in (".js", ".ts") if any(source.endswith(e) for source in own)), "")
         return f"{'' if relative.startswith('.') else './'}{relative}{ending}"
     if own:

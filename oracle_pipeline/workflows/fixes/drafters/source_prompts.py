@@ -1,5 +1,6 @@
 """Changes one agent's prompt where its source code writes it, and no other agent's."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
@@ -59,15 +60,23 @@ class SourcePrompt:
 
     def ways_to_add(self, rule: str) -> Iterator["SourcePrompt"]:
         """At the end of the agent's own text, then further up; with none, after what it is given."""
+        if re.search("[{}]", rule) or ("%" in rule and re.search("%[(sd]", self.text)):
+            raise CannotEdit("the rule holds a mark that the code may take for a placeholder")
         own = [at + len(f.words.rstrip()) for at, f in self._fragments if self._takes_a_rule(f)]
-        places = [own[-1], *breaks_in(self.text[: own[-1]])] if own else []
+        places = [own[-1], *breaks_in(self.text[: own[-1]]), *self._breaks_below(own[-1])] if own else []
         found = False
-        for at in places:
+        for at in dict.fromkeys(places):
             with suppress(CannotEdit):
                 way, found = self._added(at, rule), True
                 yield way
         if not found:
             yield self._appended(rule)
+
+    def _breaks_below(self, end: int) -> list[int]:
+        """A string's later lines are often indented with the code, and its first is not."""
+        literal = self._fragment_at(end - 1)[1].literal
+        start = self.text.find("\n", next(at for at, f in self._fragments if f.literal is literal), end)
+        return [start + at for at in breaks_in(self.text[start:end])] if literal and start >= 0 else []
 
     def _added(self, at: int, rule: str) -> "SourcePrompt":
         offset, fragment = self._fragment_at(at - 1)
@@ -78,34 +87,10 @@ class SourcePrompt:
         if literal and not _spans_lines(literal):
             if "\n" not in self.text.strip() or "r" in literal.opening.lower():
                 words = f" {rule}"
-            if line := self._as_next_string(place, literal, words):
-                return self._checked(line, body + words + rest)
+            for splice in _as_next_strings(place, literal, words):
+                with suppress(CannotEdit):
+                    return self._checked(splice, body + words + rest)
         return self._checked((place, _escaped(words, literal)), body + words + rest)
-
-    def _as_next_string(self, place: s.Span, literal: s.Text, words: str) -> Splice | None:
-        """Python's strings, one to a line between brackets, get further lines."""
-        indent, module = line_before(literal.at), literal.at.module
-        after = module.text[place.end : literal.at.end - 1]
-        closed = module.text[line_end(literal.at).end :].lstrip().startswith((")", '"', "'", 'f"', "f'"))
-        ends_line = module.text[literal.at.end : line_end(literal.at).end].strip()[:1] in ("", "#")
-        if (
-            not (module.is_python and closed and ends_line)
-            or indent.strip()
-            or after.replace("\\n", "").strip()
-        ):
-            return None
-        plain = replace(literal, opening=literal.opening[-1])
-        rest = _escaped(words, plain).removeprefix(after) + after
-        lines = textwrap.wrap(
-            rest,
-            LINE_LENGTH - len(indent) - 2,
-            drop_whitespace=False,
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        return line_end(literal.at), "".join(
-            f"\n{indent}{plain.opening}{line}{plain.opening}" for line in lines
-        )
 
     def _appended(self, rule: str) -> "SourcePrompt":
         given = self._named.agent.instructions if self._named.agent else None
@@ -156,6 +141,29 @@ class SourcePrompt:
 
     def _find(self, prompt: Prompt) -> Named:
         return self.checkout.find(prompt.file or "", prompt.name or "")
+
+
+def _as_next_strings(place: s.Span, literal: s.Text, words: str) -> Iterator[Splice]:
+    """A prompt that is written one string to a line gets further lines, joined as its own are."""
+    indent, text, end = line_before(literal.at), literal.at.module.text, line_end(literal.at)
+    after = text[place.end : literal.at.end - 1]
+    if indent.strip() or after.replace("\\n", "").strip():
+        return
+    plain = replace(literal, opening=literal.opening[-1])
+    quote, width = plain.opening, max(LINE_LENGTH - len(indent) - 5, 20)
+    rest = _escaped(words, plain).removeprefix(after) + after
+    lines = textwrap.wrap(rest, width, break_long_words=False, break_on_hyphens=False)
+    lines = [*(f"{line} " for line in lines[:-1]), lines[-1] + " " * rest.endswith(" ")]
+    strings = [f"\n{indent}{quote}{line}{quote}" for line in lines]
+    follows, precedes = text[literal.at.end : end.end].strip()[:1], text[: literal.at.start].rstrip()[-1:]
+    is_closed = text[end.end :].lstrip().startswith((")", '"', "'", 'f"', "f'"))
+    if literal.at.module.is_python and is_closed and follows in ("", "#"):
+        yield end, "".join(strings)
+    elif "+" in (follows, precedes) and not text[literal.at.end :].lstrip().startswith((".", "%")):
+        plus = "" if literal.at.module.is_python and precedes in "\"'" else " +"
+        yield at_end(literal.at), "".join(plus + string for string in strings)
+    elif follows == "," and precedes in "[,":
+        yield end, f"\n{indent}{quote}{_escaped(words.strip(), plain)}{quote},"
 
 
 def _source_of(start: int, fragment: Fragment, offset: int) -> s.Span:
