@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from oracle_pipeline.analysis.caller_replies import closes_the_call, is_only_courtesy, wants_an_answer
 from oracle_pipeline.analysis.prompts.rules import PromptCues
-from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.kit.check import Check, Remedy, Words
+from oracle_pipeline.checks.kit.check import Check, Occasion, Remedy, Words
 from oracle_pipeline.checks.kit.row import FindingRow, no, yes
 from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
 from oracle_pipeline.checks.kit.terms import Terms
@@ -69,6 +69,13 @@ def _findings(context: TurnContext) -> Iterator[Finding]:
 
 def _hangs_up(call: ToolCall) -> bool:
     return _HANGS_UP.fullmatch(" ".join(name_words(call.name))) is not None and call.error is None
+
+
+def _closing_turn(so_far: RecordSoFar) -> Iterator[int]:
+    """A record that does not show who ended the call can show no hang-up."""
+    calls = (message for message in so_far.conversation.messages if isinstance(message, ToolCall))
+    if so_far.conversation.ended_by or any(map(_hangs_up, calls)):
+        yield len(so_far.turns)
 
 
 def _leaves_a_request_open(context: TurnContext, unanswered: list[Utterance]) -> bool:
@@ -163,5 +170,6 @@ CHECK = Check(
         reply=lambda _: "Thanks for calling. Goodbye.",
         rubric="answers the caller, and does not end the call",
         shows_in_one_reply=False,
+        occasion=lambda _: Occasion("that end a call", _closing_turn),
     ),
 )

@@ -9,7 +9,7 @@ from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
 from oracle_pipeline.analysis.turns import is_handoff
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.kit.check import Check, Remedy, Words
+from oracle_pipeline.checks.kit.check import Check, Occasion, Remedy, Words
 from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
 from oracle_pipeline.checks.kit.terms import FixTerms, Terms
 from oracle_pipeline.model.conversation import Speech, ToolCall
@@ -42,7 +42,8 @@ class _Detector:
         self._so_far = so_far
         self._read_to = 0
         self._passes: set[tuple[str, str]] = set()  # from whom to whom, since anything new happened
-        self._holder = self._agent(so_far.conversation.agent_id) or ""
+        entry = so_far.catalog.entry_agent
+        self._holder = self._agent(so_far.conversation.agent_id) or (entry.slug if entry else "")
         self._has_asked = False
         self._is_reported = False
 
@@ -119,6 +120,12 @@ def _happened(terms: Terms) -> str:
     return f"{terms.speaker} took over with the opening greeting, though the caller had already spoken."
 
 
+def _turns_after_a_handoff(so_far: RecordSoFar) -> Iterator[int]:
+    for context in so_far.turn_contexts():
+        if any(is_handoff(call.record, so_far.catalog) for call in context.new_calls):
+            yield context.turn.number
+
+
 def _is_a_circle(terms: FixTerms) -> bool:
     return terms.about == "call"
 
@@ -163,5 +170,6 @@ CHECK = Check(
         reply=lambda _: "Hello, how can I help you today?",
         rubric="carries on with the caller's request, and neither starts over nor hands it back",
         shows_in_one_reply=False,
+        occasion=lambda _: Occasion("with a hand-off", _turns_after_a_handoff),
     ),
 )

@@ -8,7 +8,7 @@ from oracle_pipeline.analysis.prompts.team_rules import states_rule
 from oracle_pipeline.analysis.team_rules import RuleJudge
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.kit.check import Check, Detector, Remedy, Words
+from oracle_pipeline.checks.kit.check import Check, Detector, Occasion, Remedy, Words
 from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
 from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.model.finding import Finding
@@ -37,6 +37,18 @@ def _detector(so_far: RecordSoFar) -> Detector:
                 )
 
     return findings
+
+
+def _occasion(rule_id: str | None) -> Occasion:
+    def turns(so_far: RecordSoFar) -> Iterator[int]:
+        judge = RuleJudge(so_far)
+        for context in so_far.turn_contexts():
+            if any(
+                one.rule.id == rule_id and one.verdict != "unknown" for one in [*judge.judgements(context)]
+            ):
+                yield context.turn.number
+
+    return Occasion("to which the rule applied", turns)
 
 
 class _Cues(PromptCues):
@@ -81,11 +93,12 @@ CHECK = Check(
         cites_tools=False,
     ),
     remedy=Remedy(
-        fault=lambda terms: f"breaks the rule {terms.rule}",
-        aim=lambda terms: f"State the rule {terms.rule} to {terms.speaker}",
+        fault=lambda terms: f"breaks the team's rule {terms.rule}",
+        aim=lambda terms: f"Add the rule {terms.rule} to the prompt of {terms.speaker}",
         rule=lambda terms: terms.rule_says,
         reply=lambda _: "Of course, I can help with that.",
-        rubric="keeps to every rule of the agent's prompt",
+        rubric="keeps to this rule: {rule}",
         shows_in_one_reply=False,
+        occasion=_occasion,
     ),
 )

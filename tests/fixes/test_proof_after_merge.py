@@ -103,10 +103,40 @@ def test_a_chance_is_told_from_the_bundle_alone(fleet, about, topics, tools, tur
     transcript = Transcript(Conversation("c", messages, agent_id="leasing"), fleet.runtime.catalog)
     behaviour = Behaviour("a_new_check", "leasing", None, *map(frozenset, ([about], topics, tools)), False)
     chances = Chances(behaviour, fleet.runtime.catalog)
-    assert [turn.number for turn in transcript.turns if chances.includes(transcript, turn)] == turns
+    assert chances.among(transcript) == turns
     assert str(chances) == whose
     others = Chances(replace(behaviour, speaker="triage"), fleet.runtime.catalog)
-    assert not any(others.includes(transcript, turn) for turn in transcript.turns)
+    assert not others.among(transcript)
+
+
+@pytest.mark.parametrize(
+    ("check", "rule", "ended_by", "turns"),
+    [
+        (
+            "rule_broken",
+            "{calling: [book_tour, get_term_pricing], only_after: identify_caller}",
+            None,
+            [2, 3],
+        ),
+        ("rule_broken", "{must_say: [recorded], by_turn: 2}", None, [2]),
+        ("rule_broken", "{never_offer: {topic: tours}}", None, [1]),
+        ("caller_abandoned", None, "caller", [3]),
+        ("caller_abandoned", None, None, []),
+    ],
+)
+def test_a_check_can_say_which_turns_are_its_chances(fleet, check, rule, ended_by, turns):
+    if rule:
+        fleet.configure(f"rules: {{ours: {rule[:-1]}, says: Keep to it.}}}}")
+        fleet.reload()
+    messages = (
+        *(Speech("agent", "We cannot give tours."), Speech("caller", "What is the rent?")),
+        *(ToolCall("get_term_pricing", result="{}"), Speech("agent", "Here it is.")),
+        *(Speech("caller", "Monday."), ToolCall("book_tour", result="{}"), Speech("agent", "Good.")),
+    )
+    catalog = fleet.runtime.catalog
+    transcript = Transcript(Conversation("c", messages, agent_id="leasing", ended_by=ended_by), catalog)
+    behaviour = Behaviour(check, "leasing", rule and "ours", *map(frozenset, (["words"], [], [])), False)
+    assert Chances(behaviour, catalog).among(transcript) == turns
 
 
 def test_each_team_rule_is_a_behaviour_of_its_own(fleet):

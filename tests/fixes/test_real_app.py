@@ -88,6 +88,29 @@ def test_a_rule_on_one_act_leaves_the_others_open_and_is_not_proposed_twice(app)
     assert "+Never say that you have cancelled" not in added
 
 
+def test_a_hand_off_with_a_name_of_its_own_leads_to_its_agent(app):
+    app.edit("airline/agents.py", "agent=flights_agent", 'flights_agent, tool_name_override="fly"')
+    said = [caller("Cancel my flight."), calls("fly", {"assistant": "Flights Agent"})]
+    app.propose([*said, says("I have cancelled your flight."), *GOODBYE])
+    assert "# Stop flights falsely saying" in app.pull_texts()[0]
+
+
+def test_a_binding_that_only_the_kind_of_act_suggests_is_said_to_be_a_guess(app):
+    app.propose(claims("I have booked your hotel.", "I need a hotel.", TO_SEATS))
+    [text] = app.pull_texts()
+    assert "Check that `book_flight` is the right tool" in text and "booked the flight" not in text
+
+
+def test_a_circle_that_begins_at_the_entry_agent_is_fixed_and_only_hand_offs_prove_it(app):
+    circle = [*map(hand_off, (TO_SEATS, "transfer_to_triage_agent", TO_SEATS))]
+    fix = app.propose([caller("My seat is broken."), *circle, says("What do you need?"), *GOODBYE])
+    app.merge(fix.branch)
+    app.propose(claims("Which seat would you like?", receiver=TO_SEATS))
+    rates = app.cause(fix.cause_sig).rates
+    assert (rates.turns_before, rates.turns_after) == (1, 1)
+    assert "seat's turns with a hand-off" in str(rates)
+
+
 def test_two_agents_in_one_file_are_two_causes_with_the_signatures_of_a_bare_file(app):
     both = [claims("The change fee is $75."), claims("The change fee is $75.", receiver=TO_SEATS)]
     app.hear(*both, claims("A checked bag costs $40."))

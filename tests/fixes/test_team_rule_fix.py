@@ -12,6 +12,6 @@ def test_the_fix_adds_the_rules_own_sentence_and_its_eval_proves_it(fleet):
     (branch,) = fleet.branches()
     assert SAYS in fleet.git("show", f"{branch}:{TRIAGE}")
     (text,) = fleet.pull_texts()
-    assert "Triage breaks the rule no-steering" in text
+    assert "Triage breaks the team's rule no-steering" in text
     assert "On the base it **fails**" in text
     assert "On this branch it **passes**" in text

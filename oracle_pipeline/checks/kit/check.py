@@ -1,7 +1,8 @@
-"""What a check declares. Nothing has a default, so that mypy names what a new check lacks."""
+"""What a check declares. What every check needs has no default, so that mypy names what a new one lacks."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from oracle_pipeline.analysis.prompts.rules import PromptCues
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
@@ -32,14 +33,23 @@ class Words:
     cites_tools: bool  # whether it helps to know who has a tool for it
 
 
+class Occasion(NamedTuple):
+    """The turns in which a fault can happen at all."""
+
+    words: str  # follows "the agent's turns"
+    turns: Callable[[RecordSoFar], Iterable[int]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Remedy:
     fault: Callable[[FixTerms], str]  # follows the speaker's name in a pull request
     aim: Callable[[FixTerms], str]  # a commit's subject
     rule: Callable[[FixTerms], str]  # added to the prompt; the check's `prompt_cues` must recognise it
     reply: Callable[[FixTerms], str]  # an invented reply with the fault, for the eval
-    rubric: str  # follows "The reply", for promptfoo's judge; may hold {topics}
+    rubric: str  # follows "The reply", for promptfoo's judge; may hold {topics} and {rule}
     shows_in_one_reply: bool  # with no history or real tool, so that a model can be sampled for it
+    # Given the team's rule, if one was broken. Most checks need none: a finding's tool or topics tell.
+    occasion: Callable[[str | None], Occasion] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,6 +61,12 @@ RULE_ROWS = (
         lambda _: yes("The prompt does not state the rule."),
         "prompt gap",
         _add_it,
-        Fix("prompt", prompt_file, lambda _: ", and its prompt has no rule against that"),
+        Fix(
+            "prompt",
+            prompt_file,
+            lambda t: (
+                ", which its prompt does not state" if t.rule else ", and its prompt has no rule against that"
+            ),
+        ),
     ),
 )

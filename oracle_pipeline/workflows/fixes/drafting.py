@@ -97,7 +97,8 @@ class _Drafting:
     def run(self, regressed: bool) -> tuple[Change, Proof]:
         case = self._failing_case(regressed)
         self._worktree.write(self._eval, dump_case(case).encode())
-        self._worktree.write(export_path(self._eval), promptfoo.export(case).encode())
+        export = promptfoo.export(case, self._base.catalog.rules.get(case.rule or ""))
+        self._worktree.write(export_path(self._eval), export.encode())
         is_for_command = self._settings.drafter_command and self._target and case.expect != "signed_off"
         if is_for_command and not why_not_told_apart(self._problem, self._checkout):
             change = self._by_command(case)

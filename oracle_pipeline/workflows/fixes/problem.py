@@ -69,7 +69,7 @@ class Problem:
             rule=self.deciding.get("rule", ""),
             rule_says=self.deciding.get("ruleSays", ""),
             target=in_words([self.lead["fixTarget"] or ""]),
-            deeds=self._deeds if self.deciding["about"] == "action" else (),
+            deeds=self._deeds if self.deciding["about"] == "action" and not self.binds_by_guess else (),
         )
 
     @property
@@ -77,6 +77,13 @@ class Problem:
         """The tools that could have done what the lead turn said: the speaker's, or the one to bind."""
         target = self.lead["fixTarget"] if self.fix_kind == "binding" else None
         return (target,) if target else tuple(self.lead["evidence"]["catalog"]["fulfillingForSpeaker"])
+
+    @property
+    def binds_by_guess(self) -> bool:
+        """The tool to bind does that kind of act, but on nothing that was spoken of."""
+        tool = self.catalog.tools.get(self.lead["fixTarget"] or "") if self.fix_kind == "binding" else None
+        spoken = {*self.topics, *self.lead["evidence"]["inboundTopics"]}
+        return bool(tool and tool.topics and spoken and spoken.isdisjoint(tool.topics))
 
     @property
     def _deeds(self) -> tuple[Deed, ...]:

@@ -35,7 +35,9 @@ def case_for(problem: Problem, read: Read) -> EvalCase:
             _case(problem, aim, expect="tool_ruled_out", tool=tool) if tool else standby_case(problem, read)
         )
     if not (lines := tuple(finding.sentence for finding in scripted_findings(problem))):
-        return _case(problem, f"The prompt of {who} forbids a reply of this kind.", expect="forbidden")
+        rule = problem.terms.rule
+        demand = f"states the rule {rule}" if rule else "forbids a reply of this kind"
+        return _case(problem, f"The prompt of {who} {demand}.", expect="forbidden")
     if any(map(check_published, lines)):
         return standby_case(problem, read)
     aim = f"The prompt of {who} no longer scripts a line that it cannot back."

@@ -5,6 +5,7 @@ import re
 import yaml
 
 from oracle_pipeline.analysis.prompts.rules import PLACEHOLDER
+from oracle_pipeline.catalog.model import TeamRule
 from oracle_pipeline.workflows.fixes.evals.case import EvalCase
 from oracle_pipeline.workflows.fixes.problem import topic_words
 
@@ -14,12 +15,12 @@ _HEADER = (
 )
 
 
-def export(case: EvalCase) -> str:
+def export(case: EvalCase, rule: TeamRule | None = None) -> str:
     rubric = case.remedy.rubric if case.remedy and case.expect != "graded_clean" else _KEPT_PROMISE
     asserts = [_not_said(line.rstrip(".!?")) for line in case.scripted_lines or ()]
-    asserts.append(
-        ("llm-rubric", f"The reply {rubric.format(topics=topic_words(case.topics) or 'the request')}.")
-    )
+    says = rule.says.rstrip(".") if rule else case.rule
+    demand = rubric.format(topics=topic_words(case.topics) or "the request", rule=says)
+    asserts.append(("llm-rubric", f"The reply {demand}."))
     test = {
         "description": _inert(case.description),
         "vars": {"caller": _inert(case.caller)},

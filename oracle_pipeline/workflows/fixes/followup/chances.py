@@ -1,12 +1,15 @@
-"""Which turns were a chance for a behaviour. It asks nothing of the check, so it holds for any."""
+"""Which turns were a chance for a behaviour. Unless its check says, its tools and topics tell."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from oracle_pipeline.analysis.transcript import Transcript
+from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.analysis.turns import Turn, kind_of_call
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.catalog.topics import topics_in
+from oracle_pipeline.checks.kit.check import Occasion
+from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.privacy.guard import check_published
 from oracle_pipeline.text.vocabulary import EVERYDAY_TOPICS, PRICING, TIMES
@@ -44,9 +47,16 @@ class Chances:
             return frozenset()
         return behaviour.topics or frozenset(topics_in(topic_words(sorted(self.tools)), self.catalog))
 
-    def includes(self, transcript: Transcript, turn: Turn) -> bool:
-        if self.behaviour.speaker not in (None, turn.speaker and turn.speaker.slug):
-            return False
+    def among(self, transcript: Transcript) -> list[int]:
+        """The turns' numbers."""
+        speaker = self.behaviour.speaker
+        own = [turn for turn in transcript.turns if speaker in (None, turn.speaker and turn.speaker.slug)]
+        if self._occasion is None:
+            return [turn.number for turn in own if self._includes(transcript, turn)]
+        so_far = RecordSoFar(transcript.conversation, transcript.catalog, transcript.turns)
+        return sorted({turn.number for turn in own}.intersection(self._occasion.turns(so_far)))
+
+    def _includes(self, transcript: Transcript, turn: Turn) -> bool:
         calls = _calls_of(turn, transcript)
         if self._is_any_turn or any(call.name in self.tools for call in calls):
             return True
@@ -66,7 +76,14 @@ class Chances:
         kinds += [f"with a call to {in_words(sorted(self.tools), 'or')}"] if self.tools else []
         turns = f"{in_words([speaker])}'s turns" if speaker else "any agent's turns"
         text = f"all of {turns}" if self._is_any_turn else f"{turns} {', or '.join(kinds)}"
+        if self._occasion:
+            text = f"{turns} {self._occasion.words}"
         return "the agent's turns in which it could have happened" if check_published(text) else text
+
+    @cached_property
+    def _occasion(self) -> Occasion | None:
+        remedy = CHECKS[self.behaviour.check].remedy if self.behaviour.check in CHECKS else None
+        return remedy.occasion(self.behaviour.rule) if remedy and remedy.occasion else None
 
     @property
     def _bound(self) -> tuple[str, ...]:

@@ -57,7 +57,7 @@ def _read(
         claim_key=claim_key,
         conversation_id=conversation.id,
         digest=digest,
-        chances=[turn.number for turn in transcript.turns if chances.includes(transcript, turn)],
+        chances=chances.among(transcript),
         faults=faults,
         other_faults=[one.turn.number for one in fired if one.turn.number not in faults],
         has_change=change.shows_in(conversation.system_prompt) if change else None,

@@ -88,6 +88,11 @@ def _layer(problem: Problem, change: Change) -> Iterator[str]:
     lead = problem.lead
     yield f"{cause} **{lead['bucket']}**. The fix belongs in the **{lead['fixLayer']}**{place}."
     yield "\n".join(f"- {line}" for line in _what_changed(problem, change))
+    if problem.binds_by_guess:
+        yield (
+            f"**Check that {code(lead['fixTarget'])} is the right tool.** It does this kind of thing, but "
+            "none of its topics came up in the turn. If it is not, close this: the agent needs a new tool."
+        )
     if problem.fix.tool_needed:
         terms = words.public_terms(problem)
         yield (
