@@ -9,7 +9,9 @@ from oracle_pipeline.workflows.explain.publish import publish_turns
 FLAG = {
     "conversation": dg.Field(str, description="The conversation's id."),
     # Any, so that `turn: 2` works in the launchpad without quotes.
-    "turn": dg.Field(dg.Any, description="The turn's number or key."),
+    "turn": dg.Field(
+        dg.Any, default_value="", description="The turn's number or key. Empty: the call's worst."
+    ),
     "again": dg.Field(bool, default_value=False, description="Decide again, under the catalog as it is now."),
     "payload": dg.Field(str, default_value="", description="Set by the push door; leave it empty."),
 }
@@ -26,7 +28,7 @@ def start_turn(context: dg.OpExecutionContext, oracle: dg.ResourceParam[Runtime]
             oracle.clock,
             oracle.catalog,
             config["conversation"],
-            str(config["turn"]),
+            None if config["turn"] in (None, "") else str(config["turn"]),
             config["again"],
         )
     publish_turns(oracle.store)
@@ -36,6 +38,6 @@ def start_turn(context: dg.OpExecutionContext, oracle: dg.ResourceParam[Runtime]
     return answer
 
 
-@dg.job(description="Explains one turn on request.")
+@dg.job(description="Explains one turn, or a call, on request.")
 def flagged_turn() -> None:
     start_turn()

@@ -77,10 +77,12 @@ class LocalRunner:
         prune_runs(self._instance, defs.get_repository_def(), runtime.settings.keep_runs_days, utc_now())
         return CaughtUp(ingested, turns)
 
-    def flag(self, conversation_id: str, turn: str, again: bool = False) -> tuple[str, StartedTurn | None]:
+    def flag(
+        self, conversation_id: str, turn: str | None, again: bool = False
+    ) -> tuple[str, StartedTurn | None]:
         """The flagged call: how the start ended, and the turn as it then stands."""
         ids = self._runtime.store.ids
-        config = {"conversation": ids.of(conversation_id), "turn": ids.of_turn(turn), "again": again}
+        config = {"conversation": ids.of(conversation_id), "turn": ids.of_turn(turn or ""), "again": again}
         result = self._run(
             "flagged_turn", dg.RunRequest(run_config={"ops": {"start_turn": {"config": config}}})
         )

@@ -116,6 +116,16 @@ class TeamRule:
 
 
 @dataclass(frozen=True, slots=True)
+class Direction:
+    """When a score fails."""
+
+    below: float | None = None
+    above: float | None = None
+    fail: tuple[str, ...] = ()  # values, as they were typed
+    is_off: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class FixSettings:
     branch_prefix: str = "smith-fix/"
     base_branch: str | None = None  # None: the branch that the pinned ref names
@@ -138,7 +148,7 @@ class Catalog:
     """Compared and hashed by identity, so that what is derived from one can be cached cheaply."""
 
     agent_name: str | None = None
-    grader: Literal["builtin", "external"] = "builtin"
+    grader: Literal["builtin", "external", "both"] = "builtin"
     quotes: Literal["filtered", "none"] = "filtered"
     quote_words: tuple[str, ...] = ()  # may be quoted, besides the language of service
     github: str | None = None
@@ -156,6 +166,8 @@ class Catalog:
     agents: Mapping[str, Agent] = field(default_factory=dict)  # by slug
     tools: Mapping[str, Tool] = field(default_factory=dict)  # by name
     rules: Mapping[str, TeamRule] = field(default_factory=dict)  # by id
+    scores: Mapping[str, Direction] = field(default_factory=dict)  # by name
+    check_names: Mapping[str, str] = field(default_factory=dict)  # the team's, to a check or a rule
     tools_complete: bool = True  # False: a tool that is not listed may still exist
     inferred: bool = False  # the agents and tools come from a conversation, not from a file
     topics_guessed: bool = False  # drafted by `oracle init`, and not yet checked by a person

@@ -9,6 +9,7 @@ from oracle_pipeline.catalog.model import Catalog, FixSettings, Property, Rubric
 from oracle_pipeline.catalog.parse_agents import Fleet
 from oracle_pipeline.catalog.parse_files import Files, Read
 from oracle_pipeline.catalog.parse_rules import parse_rules
+from oracle_pipeline.catalog.parse_verdicts import parse_check_names, parse_scores
 from oracle_pipeline.catalog.parse_yaml import Value, load, suggest
 
 VERSION = 1
@@ -17,6 +18,7 @@ _KEYS = (
     "version", "agent_name", "grader", "github", "nightly_channel", "fix_channel", "default_channel",
     "rubric", "fixes", "properties", "property_variable", "property_by_agent", "topics", "briefing",
     "agents", "tools", "tools_complete", "topics_guessed", "rules", "quotes", "quote_words",
+    "scores", "checks",
 )  # fmt: skip
 _FIX_KEYS = (
     "branch_prefix", "base_branch", "max_per_day", "drafter_command", "drafter_env", "drafter_minutes",
@@ -47,9 +49,10 @@ def parse_catalog(
     agents = fleet.agents(top["agents"], properties)
     rubric = top["rubric"].fields("follow_handoffs", "detector", "checks")
     says_what_exists = bool(top["tools"] or fleet.tools)
+    grader = top["grader"].choice(("builtin", "external", "both"))
     catalog = Catalog(
         agent_name=top["agent_name"].text(),
-        grader="external" if top["grader"].choice(("builtin", "external")) == "external" else "builtin",
+        grader="external" if grader == "external" else "both" if grader == "both" else "builtin",
         quotes="none" if top["quotes"].choice(("filtered", "none")) == "none" else "filtered",
         quote_words=tuple(top["quote_words"].texts()),
         github=_github(top["github"]),
@@ -72,6 +75,8 @@ def parse_catalog(
         tools=fleet.tools,
         tools_complete=top["tools_complete"].flag(says_what_exists and not fleet.has_unlisted_tools),
         topics_guessed=top["topics_guessed"].flag(False),
+        scores=parse_scores(top["scores"]),
+        check_names=parse_check_names(top["checks"], check_keys, top["rules"].entries()),
         file=file_name,
         commit=commit,
     )

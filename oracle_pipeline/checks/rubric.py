@@ -1,13 +1,13 @@
 """From findings and judges' levels to a grade."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.kit.check import Check
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.finding import Finding
-from oracle_pipeline.model.grade_row import BEST_GRADE, WORST_GRADE, GradeRow
+from oracle_pipeline.model.grade_row import BEST_GRADE, LOW_GRADE, WORST_GRADE, GradeRow, RowFinding
 
 RUBRIC_VERSION = "oracle-2"
 OUR_RUBRICS = {"oracle-1": 1, RUBRIC_VERSION: 2}
@@ -23,6 +23,11 @@ class TurnRows:
     checks: GradeRow | None = None
     judges: tuple[GradeRow, ...] = ()  # by judge's name
     internals: GradeRow | None = None
+    beside: GradeRow | None = field(default=None, repr=False)  # under `grader: both`, the other checks row
+
+    @property
+    def findings(self) -> list[RowFinding]:
+        return [finding for row in (self.checks, self.beside) if row for finding in row.findings]
 
 
 def latest_rows(rows: Iterable[GradeRow]) -> TurnRows:
@@ -30,9 +35,15 @@ def latest_rows(rows: Iterable[GradeRow]) -> TurnRows:
     ordered = list(rows)
     if len(ordered) > 1:
         ordered.sort(key=lambda row: (row.graded_at, repr(row)))
-    latest = {(row.kind, row.judge if row.kind == "judge" else None): row for row in ordered}
+    latest = {(row.kind, row.judge if row.kind == "judge" else row.is_beside_ours): row for row in ordered}
     judges = sorted((row for row in latest.values() if row.kind == "judge"), key=lambda row: row.judge or "")
-    return TurnRows(latest.get(("checks", None)), tuple(judges), latest.get(("internals", None)))
+    ours, theirs = latest.get(("checks", False)), latest.get(("checks", True))
+    # Ours can be traced to a cause, so it leads unless only the team's finds the turn low.
+    if theirs and (
+        ours is None or (grade_of(TurnRows(theirs)) or 0) < LOW_GRADE <= (ours.grade or BEST_GRADE)
+    ):
+        ours, theirs = theirs, ours
+    return TurnRows(ours, tuple(judges), latest.get(("internals", False)), theirs)
 
 
 def checks_in(catalog: Catalog, rubric: str = RUBRIC_VERSION) -> list[Check]:
@@ -60,11 +71,20 @@ def gate_of(rows: TurnRows) -> str | None:
     return next((row.judge for row in rows.judges if row.level == "fail"), None)
 
 
+def is_flagged(rows: TurnRows) -> bool:
+    """Whether the turn is explained: it is low or, while it has no grade, a judge objects to it."""
+    grade = grade_of(rows)
+    return any(row.level != "pass" for row in rows.judges) if grade is None else grade < LOW_GRADE
+
+
 def grade_of(rows: TurnRows) -> int | None:
     """None while the turn has no checks row: such a turn is unmeasured, not perfect."""
     checks = rows.checks
     if checks is None:
         return None
+    if rows.beside:
+        each = (replace(rows, checks=row, beside=None) for row in (checks, rows.beside))
+        return min(grade_of(one) or BEST_GRADE for one in each)
     if gate_of(rows) is not None:
         return WORST_GRADE
     warned = JUDGE_WARNING * sum(row.level == "warn" for row in rows.judges)

@@ -36,7 +36,7 @@ def command(
     home: Home = None,
     config: Config = None,
 ) -> None:
-    """Store conversations and grade rows, and grade what is new."""
+    """Store conversations, grade rows and scores, and grade what is new."""
     from oracle_pipeline.adapters.files.reading import read_tools
     from oracle_pipeline.formats.registry import format_named
     from oracle_pipeline.workflows.input_notes import RefusalLines
@@ -57,10 +57,16 @@ def command(
         "refused": len(done.refusals),
     }
     aside = ", ".join(f"{number:,} {word}" for word, number in passed_over.items() if number)
-    stored = f"Stored {counted(done.conversations, 'conversation')} and {counted(done.rows, 'grade row')}"
+    kinds = [counted(done.conversations, "conversation"), counted(done.rows, "grade row")]
+    kinds += [counted(done.scores, "score")] if done.scores else []
+    stored = f"Stored {', '.join(kinds[:-1])} and {kinds[-1]}"
     print(f"{stored} ({aside})." if aside else f"{stored}.")
     if done.graded_turns:
         print(f"{counted(done.graded_turns, 'turn')} graded, {done.low_turns:,} below {LOW_GRADE}.")
-    if done.low_turns:
+    if done.failed_scores:
+        print(f"{counted(done.failed_scores, 'score')} failed.")
+    if done.waiting_scores:
+        print(f"Waiting for a call that is not stored yet: {counted(done.waiting_scores, 'score')}.")
+    if done.low_turns or done.failed_scores:
         print("Next: oracle explain")
     raise typer.Exit(REFUSED_INPUT if done.refusals else 0)

@@ -30,7 +30,9 @@ PROGRESS_SECONDS = 3
 
 
 def command(
-    paths: Annotated[list[Path], typer.Argument(help="Files or folders of conversations and grade rows.")],
+    paths: Annotated[
+        list[Path], typer.Argument(help="Files or folders of conversations, grade rows and scores.")
+    ],
     as_json: AsJson = False,
     tools: ToolsFile = None,
     property_id: PropertyId = None,
@@ -61,7 +63,8 @@ def command(
     )
     inputs = Inputs(paths, defaults)
     ids = Pseudonyms(settings.id_key)
-    scanner = Scanner(defaults, inputs.rows(ids), as_json, for_report=report is not None, ids=ids)
+    rows, scores = inputs.verdicts(ids)
+    scanner = Scanner(defaults, rows, as_json, for_report=report is not None, ids=ids, scores=scores)
     whole = _print_outputs(outputs_of(inputs, scanner), keep_going=report is not None)
     if not as_json and (whole.summary.conversations or not whole.refusals):
         _print("\n".join([*whole.notes.what_was_read(), whole.summary.text(), ""]).encode())
@@ -126,5 +129,10 @@ def _note_unused_rows(scanner: "Scanner", matched: set[str]) -> None:
     if catalog and catalog.grader == "external":
         if not scanner.rows:
             note("note: the catalog says `grader: external`, and these files hold no grade rows")
+    elif catalog and catalog.grader == "both":
+        return
     elif any(row.kind == "checks" for conversation in matched for row in scanner.rows[conversation]):
-        note("note: the checks rows were not used; set `grader: external` in the catalog to grade by them")
+        note(
+            "note: the checks rows were not used; set `grader: external` in the catalog to grade by them, "
+            "or `grader: both` to keep the built-in checks too"
+        )

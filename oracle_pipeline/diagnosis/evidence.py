@@ -5,14 +5,16 @@ from datetime import datetime
 
 from oracle_pipeline.catalog.model import Catalog, History
 from oracle_pipeline.checks.kit.row import LAYERS
-from oracle_pipeline.diagnosis.evidence_parts import evidence_of, grade_detail
+from oracle_pipeline.diagnosis.call_verdicts import NO_VERDICTS, CallVerdicts
+from oracle_pipeline.diagnosis.evidence_parts import deciding_of, evidence_of, grade_detail
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.diagnosis.provenance import provenance_note
 from oracle_pipeline.diagnosis.signature import cause_signature
-from oracle_pipeline.diagnosis.table import Verdict, decide
+from oracle_pipeline.diagnosis.table import Verdict, decide, decide_by_findings
 from oracle_pipeline.diagnosis.turn_case import TurnCase
-from oracle_pipeline.model.bundle import SCHEMA, UNDETERMINED, Bundle, FixLayer
-from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.diagnosis.verdict_parts import others_of, whole_call
+from oracle_pipeline.model.bundle import SCHEMA, UNDETERMINED, Beneath, Bundle
+from oracle_pipeline.model.conversation import Conversation, call_key
 from oracle_pipeline.model.grade_row import GradeRow
 
 NO_HISTORY = History()
@@ -26,12 +28,17 @@ def build_bundle(
     catalog: Catalog | None,
     history: History = NO_HISTORY,
     started_grade: int | None = None,
+    verdicts: CallVerdicts = NO_VERDICTS,
 ) -> Bundle:
     """For any turn, low or not, stored or not. `catalog` is the declared one."""
     if conversation is None:
-        case = TurnCase(None, None, rows, catalog or Catalog(), history, started_grade)
+        is_call = turn_key == call_key(conversation_id)
+        scores = verdicts.told_under(None if is_call else _named(rows, turn_key), None, history)
+        case = TurnCase(None, None, rows, catalog or Catalog(), history, started_grade, scores, is_call)
         return _bundle(case, conversation_id, turn_key)
-    return bundle_from(GradedTranscript(conversation, catalog), rows, turn_key, history, started_grade)
+    return bundle_from(
+        GradedTranscript(conversation, catalog), rows, turn_key, history, started_grade, verdicts
+    )
 
 
 def bundle_from(
@@ -40,20 +47,35 @@ def bundle_from(
     turn_key: str,
     history: History = NO_HISTORY,
     started_grade: int | None = None,
+    verdicts: CallVerdicts = NO_VERDICTS,
 ) -> Bundle:
     """The same, for several turns of one conversation: they share the transcript, which is graded once."""
-    case = TurnCase(
-        transcript, transcript.turn_named(turn_key), rows, transcript.catalog, history, started_grade
-    )
+    is_call, turn = turn_key == call_key(transcript.conversation.id), transcript.turn_named(turn_key)
+    name = None if is_call else turn.number if turn else _named(rows, turn_key)
+    scores = verdicts.told_under(name, transcript, history)
+    if is_call:
+        surest = sorted(scores, key=lambda one: (not one.rule, not one.quote))
+        turn = next((one.turn for one in surest if one.turn), None)
+    case = TurnCase(transcript, turn, rows, transcript.catalog, history, started_grade, scores, is_call)
     return _bundle(case, transcript.conversation.id, turn_key)
+
+
+def _named(rows: Sequence[GradeRow], turn_key: str) -> int | str:
+    return next((row.turn for row in rows if row.turn), None) or turn_key
 
 
 def _bundle(case: TurnCase, conversation_id: str, turn_key: str) -> Bundle:
     verdict = decide(case)
-    fix, answer = verdict.row.fix, verdict.answer
-    layer: FixLayer = LAYERS[fix.kind] if fix else "none"
-    target = fix.target(verdict.case) if fix and verdict.case else None
-    evidence = evidence_of(case, verdict)
+    cause = _cause(verdict)
+    layer, target = cause["fixLayer"], cause["fixTarget"]
+    beneath = decide_by_findings(case) if verdict.answer.judge and case.findings else None
+    evidence = evidence_of(case, verdict, beneath)
+    if others := others_of(case):
+        evidence["others"] = others
+    if beneath:
+        evidence["beneath"] = _cause(beneath)
+    if case.is_call and case.transcript:
+        evidence["call"] = whole_call(case.transcript)
     prompt = evidence["prompt"]
     conversation = case.transcript.conversation if case.transcript else None
     sources: list[Conversation | GradeRow] = [*filter(None, [conversation]), *case.all_rows]
@@ -71,12 +93,8 @@ def _bundle(case: TurnCase, conversation_id: str, turn_key: str) -> Bundle:
         bucket=verdict.row.bucket,
         fixLayer=layer,
         fixTarget=target,
-        pr=fix is not None,
-        undetermined=(
-            f"{answer.fact} What would settle it: {answer.settled_by}."
-            if verdict.row.bucket == UNDETERMINED
-            else None
-        ),
+        pr=verdict.row.fix is not None,
+        undetermined=cause["undetermined"],
         causeSig=cause_signature(*_what_fired(case, verdict), evidence["speaker"]["slug"], layer, target),
         quotes=list(dict.fromkeys(filter(None, (evidence["responseQuote"], prompt["excerpt"])))),
         evidence=evidence,
@@ -87,10 +105,28 @@ def _bundle(case: TurnCase, conversation_id: str, turn_key: str) -> Bundle:
     )
 
 
+def _cause(verdict: Verdict) -> Beneath:
+    row, answer = verdict.row, verdict.answer
+    unknown = f"{answer.fact} What would settle it: {answer.settled_by}."
+    return Beneath(
+        row=row.id,
+        bucket=row.bucket,
+        fixLayer=LAYERS[row.fix.kind] if row.fix else "none",
+        fixTarget=row.fix.target(verdict.case) if row.fix and verdict.case else None,
+        undetermined=unknown if row.bucket == UNDETERMINED else None,
+        deciding=deciding_of(verdict),
+    )
+
+
 def _what_fired(case: TurnCase, verdict: Verdict) -> tuple[str | None, str | None]:
     """The signature's check, and what followed it. Each judge and each team rule is a cause of its own."""
     if verdict.answer.judge is not None:
         return f"judge:{verdict.answer.judge}", None
+    if verdict.cited_by and verdict.case:
+        rule = verdict.case.finding.rule
+        return f"rule:{rule}" if rule else f"cited:{verdict.cited_by.name}", "none"
+    if case.is_call:
+        return f"score:{','.join(sorted({one.name for one in case.scores}))}", None
     if case.heaviest:
         finding = case.heaviest[0].finding
         return f"rule:{finding.rule}" if finding.rule else finding.key, finding.followed_by

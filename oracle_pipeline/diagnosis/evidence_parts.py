@@ -40,13 +40,13 @@ def grade_detail(case: TurnCase) -> bundle.GradeDetail:
     )
 
 
-def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
+def evidence_of(case: TurnCase, verdict: Verdict, beneath: Verdict | None) -> bundle.Evidence:
     """Quote, hand-off, tools and prompt are those of the first of the heaviest findings."""
     turn, transcript, rows = case.turn, case.transcript, case.rows
-    first = next(iter(case.heaviest), None)
+    first = _shown(case, beneath or verdict)
     handoff = first.handoff if first else None
     receiver = handoff.receiver if handoff else None
-    speaker = transcript.speaker_of(turn) if transcript and turn else None
+    speaker = first.speaker if first else transcript.speaker_of(turn) if transcript and turn else None
     inbound = transcript.inbound(turn) if transcript and turn else None
     quote = _quote(first)
     raised = topics_in(inbound, case.catalog) if inbound and case.catalog.quotes != "none" else ()
@@ -78,7 +78,7 @@ def evidence_of(case: TurnCase, verdict: Verdict) -> bundle.Evidence:
         catalog=_catalog(case.catalog, speaker, first),
         prompt=prompt_facts(speaker, first, transcript, case.history),
         anchor=_anchor(case),
-        deciding=_deciding(verdict.case) if verdict.case else None,
+        deciding=deciding_of(verdict),
         tried=[
             {"row": row.id, "matched": answer.matched, "fact": answer.fact} for row, answer in verdict.tried
         ],
@@ -96,6 +96,19 @@ def leads(unverified: Iterable[Finding]) -> list[bundle.Lead]:
     return [
         {"key": key, "subject": subject} for key, subject in {(f.key, f.subject): None for f in unverified}
     ]
+
+
+def _shown(case: TurnCase, verdict: Verdict) -> FindingCase | None:
+    if verdict.cited_by:
+        return verdict.case
+    return next(iter(case.heaviest), None) or next((one.case for one in case.pointing_here), None)
+
+
+def deciding_of(verdict: Verdict) -> bundle.Deciding | None:
+    deciding = _deciding(verdict.case) if verdict.case else None
+    if deciding and verdict.cited_by:
+        deciding["citedBy"] = verdict.cited_by.name
+    return deciding
 
 
 def _quote(case: FindingCase | None) -> Quote:

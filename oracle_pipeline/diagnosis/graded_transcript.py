@@ -10,6 +10,7 @@ from oracle_pipeline.checks.grader import GradedTurn, grade_turns
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import RowFinding
+from oracle_pipeline.text.fingerprints import find
 
 
 class GradedTranscript(Transcript):
@@ -23,9 +24,10 @@ class GradedTranscript(Transcript):
         described = f"{stored.subject} {stored.reason}"
         topics = set(topics_in(stored.subject, self.catalog))
 
-        def fits(finding: Finding) -> bool:
+        def fits(finding: Finding) -> tuple[bool, bool]:
             names_tool = finding.tool is not None and finding.tool in described
-            return names_tool or not topics.isdisjoint(finding.topics)
+            is_quoted = find(stored.quote, finding.sentence) is not None
+            return is_quoted, names_tool or not topics.isdisjoint(finding.topics)
 
         return max((finding for finding in found if finding.key == stored.key), key=fits, default=None)
 
@@ -33,4 +35,4 @@ class GradedTranscript(Transcript):
     def _candidates(self) -> list[list[Finding]]:
         finders = [check.outside.candidates for check in CHECKS.values() if check.outside]
         contexts = RecordSoFar(self.conversation, self.catalog, self.turns).turn_contexts()
-        return [[finding for find in finders for finding in find(context)] for context in contexts]
+        return [[finding for finder in finders for finding in finder(context)] for context in contexts]

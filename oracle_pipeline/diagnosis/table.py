@@ -12,6 +12,7 @@ from oracle_pipeline.checks.kit.row import Answer, Case, Row, no, yes
 from oracle_pipeline.checks.kit.shared_rows import ANYTHING_ELSE
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.diagnosis import turn_conditions as turn
+from oracle_pipeline.diagnosis.pointers import Followed
 from oracle_pipeline.diagnosis.turn_case import TurnCase
 from oracle_pipeline.model.bundle import UNDETERMINED
 
@@ -22,6 +23,7 @@ Tried = tuple[tuple[Row[Any], Answer], ...]
 class Verdict:
     tried: Tried  # ending with the row that matched
     case: FindingCase | None = None  # the finding that decided
+    cited_by: Followed | None = None  # the outside verdict on whose word that finding stands
 
     @property
     def row(self) -> Row[Any]:
@@ -53,7 +55,7 @@ def _findings_disagree(case: TurnCase) -> Answer:
 
 
 # fmt: off
-TURN_ROWS: tuple[Row[TurnCase], ...] = (
+GRADE_ROWS: tuple[Row[TurnCase], ...] = (
     Row("1", "Not checked", "There is no checks row", turn.not_checked, UNDETERMINED),
     Row("2", "Grade in doubt", "The replay disagrees, or the grade is not low",
         turn.grade_in_doubt, UNDETERMINED),
@@ -62,19 +64,52 @@ TURN_ROWS: tuple[Row[TurnCase], ...] = (
     Row("4", "A judge failed the turn", "Another judge failed", turn.judge_failed, "policy"),
     Row("5", "A judge's warning weighs most", "A judge's warning is the heaviest deduction, or ties for it",
         turn.warning_is_heaviest, "policy"),
+)
+RECORD_ROWS: tuple[Row[TurnCase], ...] = (
     Row("20", "The record does not say",
         "The conversation or turn is not stored, or does not bear out an outside finding",
         turn.record_lacking, UNDETERMINED),
     Row("21", "Tied findings, different causes", "The heaviest findings tie and lead to different causes",
         _findings_disagree, UNDETERMINED),
 )
+CALL_ROWS: tuple[Row[TurnCase], ...] = (
+    Row("70", "A score failed the call", "No turn is low, and a score failed",
+        turn.score_failed, UNDETERMINED),
+    Row("71", "A person asked about the call", "No turn is low, and no score failed",
+        turn.asked_about, UNDETERMINED),
+)
 # fmt: on
 
-ROWS: tuple[Row[Any], ...] = (*TURN_ROWS, *(row for check in CHECKS.values() for row in check.rows))
+TURN_ROWS = (*GRADE_ROWS, *RECORD_ROWS)
+ROWS: tuple[Row[Any], ...] = (
+    *TURN_ROWS,
+    *CALL_ROWS,
+    *(row for check in CHECKS.values() for row in check.rows),
+)
 
 
 def decide(case: TurnCase) -> Verdict:
-    tried = _try(TURN_ROWS, case)
+    if case.is_call:
+        return _by_a_cited_rule(case, ()) or Verdict(_try(CALL_ROWS, case))
+    tried = _try(GRADE_ROWS, case)
+    return Verdict(tried) if tried[-1][1].matched else decide_by_findings(case, tried)
+
+
+def decide_by_findings(case: TurnCase, earlier: Tried = ()) -> Verdict:
+    """Whatever the judges say. A rule that an outside verdict cites decides where no finding can."""
+    verdict = _by_the_heaviest(case, earlier + _try(RECORD_ROWS, case))
+    is_open = verdict.case is None and verdict.row.id == ANYTHING_ELSE.id
+    return (is_open and _by_a_cited_rule(case, earlier)) or verdict
+
+
+def _by_a_cited_rule(case: TurnCase, earlier: Tried) -> Verdict | None:
+    for one in case.pointing_here:
+        if one.rule and one.case:
+            return Verdict(earlier + _decide_finding(one.case).tried, one.case, one)
+    return None
+
+
+def _by_the_heaviest(case: TurnCase, tried: Tried) -> Verdict:
     if tried[-1][1].matched:
         return Verdict(tried)
     if not case.heaviest:

@@ -1,7 +1,7 @@
 """The facts about one turn on which the decision table's rows turn."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from oracle_pipeline.checks.rubric import (
     latest_rows,
 )
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
+from oracle_pipeline.diagnosis.pointers import Followed, follow
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.privacy.outside import scrub_row
@@ -33,6 +34,8 @@ class TurnCase:
     catalog: Catalog
     history: History
     started_grade: int | None
+    scores: Sequence[Followed] = ()  # the failed ones that its reply tells of
+    is_call: bool = False  # the whole conversation; `turn` is then the one that its scores point at
 
     @cached_property
     def rows(self) -> TurnRows:
@@ -42,7 +45,20 @@ class TurnCase:
             checks=given.checks and self._safe_checks(given.checks),
             judges=tuple(scrub_row(row, self.catalog) for row in given.judges),
             internals=given.internals and scrub_row(given.internals, self.catalog),
+            beside=given.beside and self._safe_checks(given.beside),
         )
+
+    @cached_property
+    def followed(self) -> list[Followed]:
+        """The turn's findings and then its scores, with what their pointers led to."""
+        findings = (follow(one, self.turn, self.transcript, self.history) for one in self.rows.findings)
+        return [*findings, *self.scores]
+
+    @property
+    def pointing_here(self) -> list[Followed]:
+        """Those that were borne out in the record and are about no other turn. One with a rule is first."""
+        here = (one for one in self.followed if one.case and one.turn in (None, self.turn))
+        return sorted(here, key=lambda one: not one.rule)
 
     @property
     def all_rows(self) -> list[GradeRow]:

@@ -1,12 +1,15 @@
 """The conditions of the rows that look at the turn as a whole."""
 
 from oracle_pipeline.checks.kit.row import Answer, no, yes
-from oracle_pipeline.checks.rubric import JUDGE_WARNING
+from oracle_pipeline.checks.rubric import JUDGE_WARNING, is_flagged
 from oracle_pipeline.diagnosis.turn_case import TurnCase
 from oracle_pipeline.model.grade_row import LOW_GRADE, GradeRow
+from oracle_pipeline.privacy.safe_names import joined, named
 
 
 def not_checked(case: TurnCase) -> Answer:
+    if case.rows.checks is None and is_flagged(case.rows):
+        return no("No checks are on record, but a judge's objection is.")
     if case.rows.checks is None:
         return yes("No checks have been recorded for this turn, so it has no grade.", "grading the turn")
     return no("The checks are on record.")
@@ -24,6 +27,8 @@ def grade_in_doubt(case: TurnCase) -> Answer:
             f"The grade is {'no longer' if was_low else 'not'} below {LOW_GRADE}: there is nothing to trace.",
             "confirming which grade is right",
         )
+    if case.grade is None:
+        return no("There is no grade.")
     return no(
         "The grade is low, and " + ("the replay agrees." if case.replay_agrees else "was not replayed.")
     )
@@ -70,10 +75,36 @@ def record_lacking(case: TurnCase) -> Answer:
 
 def nothing_known_flagged(case: TurnCase) -> Answer:
     if case.findings:
+        names = joined(named(finding.key, "one with no name") for finding in case.findings)
         return yes(
-            "The grader used a check whose meaning is not known here.", "mapping that check to a known one"
+            f"The catalog does not say what is meant by {names}.",
+            "mapping it to a built-in check or a team rule under checks in the catalog, or having the "
+            "finding cite the prompt's words as its rule",
         )
-    return yes("The grader gave a low grade and no reason for it.", "recording the grader's findings")
+    return yes(
+        "The grader gave a low grade and no reason for it.",
+        "recording the grader's findings or, if its scale is not 1 to 10, sending its marks as scores",
+    )
+
+
+def score_failed(case: TurnCase) -> Answer:
+    if not case.scores:
+        return no("No score failed.")
+    return yes(
+        f"No turn was graded below {LOW_GRADE}, and no score cites a rule that gives a cause.",
+        "having the score cite the agent's words as its quote and the prompt's as its rule, or stating "
+        "what it demands under rules in the catalog",
+    )
+
+
+def asked_about(case: TurnCase) -> Answer:
+    if case.transcript is None:
+        return record_lacking(case)
+    return yes(
+        f"No turn was graded below {LOW_GRADE}, and no score failed.",
+        "reading the call with oracle show, and recording the fault with oracle mark missed or stating the "
+        "rule that it broke under rules in the catalog",
+    )
 
 
 def _objected(judge: GradeRow) -> Answer:

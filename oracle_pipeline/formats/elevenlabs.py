@@ -8,6 +8,7 @@ from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.elevenlabs_transcript import read_transcript
+from oracle_pipeline.formats.scores import score_of, with_scores
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import (
     Fields,
@@ -24,6 +25,7 @@ from oracle_pipeline.formats.values import (
     text_of,
 )
 from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.model.score import Score
 
 _NOTICES = ("post_call_audio", "call_initiation_failure")
 _LISTS = ("transcript", "simulated_conversation", "simulatedConversation", "messages")
@@ -106,13 +108,13 @@ def read_conversation(record: Fields, defaults: Defaults) -> Conversation:
     variables = client.get("dynamic_variables")
     briefing = _briefing(variables)
     agent_id = id_of(record.get("agent_id"), "agent_id")
-    timeline, secrets = read_transcript(record["transcript"] or [], defaults.catalog)
+    timeline, secrets, feedback = read_transcript(record["transcript"] or [], defaults.catalog)
     secrets += [value for name, value in object_at(variables).items() if name.startswith("secret__")]
     override = object_at(client, "conversation_config_override", "agent", "prompt")
     if prompt := text_of(override.get("prompt"), "the prompt override"):
         timeline.prompts.append(prompt)
     started_at = time_of(metadata.get("start_time_unix_secs"), "start_time_unix_secs")
-    return assemble(
+    conversation = assemble(
         timeline,
         defaults,
         own_id=id_of(record.get("conversation_id"), "conversation_id"),
@@ -128,6 +130,16 @@ def read_conversation(record: Fields, defaults: Defaults) -> Conversation:
         ended_by=_ended_by(str(metadata.get("termination_reason"))),
         test=flag_of(record.get("test"), "test"),
     )
+    return with_scores(conversation, [*_scores(record), *feedback])
+
+
+def _scores(record: Fields) -> Iterator[Score | None]:
+    analysis, feedback = object_at(record, "analysis"), object_at(record, "metadata", "feedback")
+    for name, criterion in object_at(analysis, "evaluation_criteria_results").items():
+        yield score_of(name, object_at(criterion).get("result"))
+    yield score_of("call_successful", analysis.get("call_successful"))
+    yield score_of("feedback", feedback.get("overall_score"))
+    yield score_of("rating", feedback.get("rating"))
 
 
 def _version(record: Fields) -> str | None:

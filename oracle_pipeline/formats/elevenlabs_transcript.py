@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.formats.scores import score_of
 from oracle_pipeline.formats.timeline import Call, Timeline, each_message, known_role
 from oracle_pipeline.formats.values import (
     MAX_DEPTH,
@@ -21,13 +23,14 @@ from oracle_pipeline.formats.values import (
     tool_name_of,
 )
 from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.model.score import Score
 
 _ABANDONED = re.compile(r"abandoned (?:due to|because of) user input", re.IGNORECASE)
 _LEVELS_PER_WORKFLOW = 5  # result, steps, step, results, result
 
 
-def read_transcript(entries: Any, catalog: Catalog | None) -> tuple[Timeline, list[Any]]:
-    """The messages, and the values that tools put into secret variables along the way."""
+def read_transcript(entries: Any, catalog: Catalog | None) -> tuple[Timeline, list[Any], list[Score]]:
+    """The messages, the values that tools put into secret variables, and the caller's thumbs."""
     transcript = _Transcript(catalog)
     each_message(entries, transcript.add_entry)
     # New roles are passed over, unless that leaves the agent without a word.
@@ -35,13 +38,14 @@ def read_transcript(entries: Any, catalog: Catalog | None) -> tuple[Timeline, li
         isinstance(m, Speech) and m.role == "agent" for m in transcript.timeline.messages()
     ):
         raise Invalid("the transcript has unknown roles, and no entry with the role agent")
-    return transcript.timeline, transcript.secrets
+    return transcript.timeline, transcript.secrets, transcript.feedback
 
 
 class _Transcript:
     def __init__(self, catalog: Catalog | None) -> None:
         self.timeline = Timeline(catalog)
         self.secrets: list[Any] = []
+        self.feedback: list[Score] = []
         self.has_unknown_speaker = False
         self._agent: str | None = None
         self._node: str | None = None
@@ -55,6 +59,9 @@ class _Transcript:
         self._add_speech(entry)
         if entry.get("toolCalls"):
             self.timeline.skip("a field", "toolCalls")
+        if thumb := score_of("feedback", object_at(entry, "feedback").get("score")):
+            turns = sum(isinstance(m, Speech) and m.role == "agent" for m in self.timeline.messages())
+            self.feedback.append(replace(thumb, turn=turns or None))
         for request in objects_in(entry.get("tool_calls"), "tool_calls"):
             self.timeline.ask(request.get("request_id"), self._call(request))
         for result in objects_in(entry.get("tool_results"), "tool_results"):

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from oracle_pipeline.formats.anchors import anchor_of
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.scores import pointer_of
 from oracle_pipeline.formats.timeline import MAX_MESSAGES
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, id_of
@@ -36,7 +37,9 @@ def is_grade_row(fields: Fields) -> bool:
 
 def read_grade_row(fields: Fields, defaults: Defaults) -> GradeRow:
     """The fields' names are already folded."""
-    conversation_id, key, turn = _turn(fields)
+    conversation_id, key, turn = turn_of(fields)
+    if key is None:
+        raise Invalid("turnKey is missing: a verdict on a whole call has a `score` and a `value`")
     kind = _kind(fields)
     graded_at = time_of(fields.get("gradedat"), "gradedAt")
     if graded_at is None:
@@ -55,9 +58,9 @@ def read_grade_row(fields: Fields, defaults: Defaults) -> GradeRow:
         property_id=id_of(fields.get("propertyid"), "propertyId") or defaults.property_id,
         rubric_version=_version(fields.get("rubricversion")),
         grade=grade,
-        findings=_findings(fields.get("findings")) if kind == "checks" else (),
+        findings=findings_of(fields.get("findings")) if kind == "checks" else (),
         judge=judge,
-        level=_level(fields.get("level"), "level") if kind == "judge" else None,
+        level=level_of(fields.get("level"), "level") if kind == "judge" else None,
         levels=_levels(fields.get("levels")) if kind == "internals" else (),
         turn=turn,
         started_at=time_of(fields.get("startedat"), "startedAt"),
@@ -65,7 +68,7 @@ def read_grade_row(fields: Fields, defaults: Defaults) -> GradeRow:
     )
 
 
-def _turn(fields: Fields) -> tuple[str, str, int | None]:
+def turn_of(fields: Fields) -> tuple[str, str | None, int | None]:
     """The conversation's id, the turn's key and its number, each filled in from the others."""
     conversation = id_of(fields.get("conversationid"), "conversationId")
     key = id_of(fields.get("turnkey"), "turnKey")
@@ -81,9 +84,7 @@ def _turn(fields: Fields) -> tuple[str, str, int | None]:
     conversation = public_id(conversation)
     if key is not None and numbered is None:
         return conversation, public_turn_key(key), number
-    if number is None:
-        raise Invalid("turnKey is missing")
-    return conversation, turn_key(conversation, number), number
+    return conversation, turn_key(conversation, number) if number else None, number
 
 
 def _kind(fields: Fields) -> RowKind:
@@ -109,7 +110,7 @@ def _version(value: Any) -> str | None:
     return id_of(str(value) if isinstance(value, float) else value, "rubricVersion")
 
 
-def _level(value: Any, field: str) -> Level:
+def level_of(value: Any, field: str) -> Level:
     level = _LEVELS.get(str(value).strip().lower())
     if level is None:
         raise Invalid(f"{field} must be pass, warn or fail")
@@ -122,10 +123,10 @@ def _levels(value: Any) -> tuple[tuple[str, Level], ...]:
         raise Invalid(f"levels must be an object of at most {MAX_FINDINGS:,} names")
     # Parquet gives every row the names of all rows, with nulls.
     named = {id_of(name, "a name in levels"): level for name, level in levels.items() if level}
-    return tuple(sorted((name, _level(level, "each of levels")) for name, level in named.items() if name))
+    return tuple(sorted((name, level_of(level, "each of levels")) for name, level in named.items() if name))
 
 
-def _findings(value: Any) -> tuple[RowFinding, ...]:
+def findings_of(value: Any) -> tuple[RowFinding, ...]:
     if isinstance(value, str) and _KEY_LIST.fullmatch(value.strip()):
         value = re.split(r"[,;|]", value)
     findings = _cell(value, "findings") or []
@@ -141,7 +142,8 @@ def _finding(finding: Any) -> RowFinding:
     key = id_of(fields.get("key"), "a finding's key")
     if key is None:
         raise Invalid("a finding's key is missing")
-    return RowFinding(key, _remark(fields.get("subject")), _remark(fields.get("reason")))
+    subject, reason = _remark(fields.get("subject")), _remark(fields.get("reason"))
+    return RowFinding(key, subject, reason, pointer_of(fields.get("quote")), pointer_of(fields.get("rule")))
 
 
 def _remark(value: Any) -> str:

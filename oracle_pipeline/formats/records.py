@@ -10,6 +10,7 @@ from oracle_pipeline.formats.grade_rows import is_grade_row, read_grade_row
 from oracle_pipeline.formats.message_log import is_log, read_log
 from oracle_pipeline.formats.messages import is_message, is_message_list
 from oracle_pipeline.formats.registry import FORMATS, Format, Read
+from oracle_pipeline.formats.score_rows import is_score_row, read_scores
 from oracle_pipeline.formats.tools import is_tool, tools_of
 from oracle_pipeline.formats.unreadable import why_unreadable
 from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, object_at
@@ -49,6 +50,8 @@ def read_record(record: Any, defaults: Defaults) -> list[Read]:
         fields = fold_fields(record)
         if is_log(fields):
             return [read_log(fields, defaults)]
+        if is_score_row(fields):
+            return list(read_scores(fields))
         if is_grade_row(fields):
             return [read_grade_row(fields, defaults)]
     if isinstance(record, list) and record and is_tool(record[0]):
@@ -62,7 +65,11 @@ def is_record(value: Any) -> bool:
     if not isinstance(value, dict):
         return is_message_list(value)
     fields = fold_fields(value)
-    return is_log(fields) or is_grade_row(fields) or _recognised(value) is not None
+    return is_log(fields) or _is_verdict(fields) or _recognised(value) is not None
+
+
+def _is_verdict(fields: Fields) -> bool:
+    return is_grade_row(fields) or is_score_row(fields)
 
 
 def _recognised(record: Fields) -> Format | None:
@@ -77,7 +84,7 @@ def _format_for(record: Fields, name: str | None) -> Format | None:
     if name is None:
         return _recognised(record)
     fields = fold_fields(record)
-    if is_grade_row(fields) and not is_log(fields):
+    if _is_verdict(fields) and not is_log(fields):
         return None
     return next((one for one in FORMATS if one.name == name), None)
 
@@ -97,6 +104,8 @@ def _collection(wrapper: Fields) -> list[Any] | None:
         return _tau2_simulations(wrapper)
     fields = fold_fields(wrapper)
     lists = [fields[name] for name in _COLLECTIONS if isinstance(fields.get(name), list)]
+    if fields.keys() == {"scores"} and isinstance(fields["scores"], list):
+        return fields["scores"]  # only on its own, since a call may carry a list by that name
     if not lists or is_log(fields) or "transcript" in fields or _recognised(wrapper):
         return None
     shared = {name: fields[name] for name in _SHARED_FIELDS if name in fields}

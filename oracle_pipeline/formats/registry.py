@@ -14,9 +14,10 @@ from oracle_pipeline.formats.values import Fields
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span
 
-Read = Conversation | GradeRow | Span
+Read = Conversation | GradeRow | Score | Span
 
 
 class Format(NamedTuple):

@@ -118,6 +118,7 @@ class Deciding(TypedDict):
     heldBy: NotRequired[str]  # the tool whose result holds another value
     rule: NotRequired[str]  # the id of the team's rule that was broken
     ruleSays: NotRequired[str]
+    citedBy: NotRequired[str]  # the outside score or check on whose word the rule was broken
 
 
 NOTHING_DECIDED = Deciding(
@@ -129,6 +130,43 @@ class Tried(TypedDict):
     row: str
     matched: bool
     fact: str
+
+
+SaidKind = Literal["score", "check", "grade", "built-in check"]
+
+
+class Said(TypedDict):
+    """A failed score, or a finding that is not in the deciding row or that points at its evidence."""
+
+    kind: SaidKind
+    name: str
+    value: str | None
+    turn: int | None  # that it quotes, or else names
+    quoteFound: bool | None  # None: it gave no such pointer
+    ruleFound: bool | None
+    ruleLine: int | None  # where the speaker's prompt states that rule
+
+
+class Beneath(TypedDict):
+    """The cause that a judge's turn would have had without the judge."""
+
+    row: str
+    bucket: Bucket
+    fixLayer: FixLayer
+    fixTarget: str | None
+    undetermined: str | None
+    deciding: Deciding | None
+
+
+class CallLead(Lead):
+    turn: int
+    unverified: bool  # False: a finding
+
+
+class WholeCall(TypedDict):
+    turns: int
+    sound: list[str]  # the checks that ran on all of them, and had no doubt
+    leads: list[CallLead]
 
 
 class Evidence(TypedDict):
@@ -159,6 +197,9 @@ class Evidence(TypedDict):
     # Bundles are kept, and older ones lack the keys from here on.
     unverified: NotRequired[list[Lead]]
     quoteRules: NotRequired[int]  # the version of the rules that its quotes passed
+    others: NotRequired[list[Said]]
+    beneath: NotRequired[Beneath]
+    call: NotRequired[WholeCall]  # in a bundle for a whole call that is stored
 
 
 class Bundle(TypedDict):

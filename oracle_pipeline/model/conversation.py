@@ -103,3 +103,8 @@ class Conversation:
 
 def turn_key(conversation_id: str, number: int) -> str:
     return f"{conversation_id}#t{number}"
+
+
+def call_key(conversation_id: str) -> str:
+    """Stands where a turn's key would, for a reply about the whole conversation."""
+    return f"{conversation_id}#call"

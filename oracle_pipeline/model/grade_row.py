@@ -1,6 +1,6 @@
 """One grader's word on one turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -19,6 +19,9 @@ class RowFinding:
     key: str
     subject: str = ""
     reason: str = ""
+    # Fingerprints of the words that it points at: the agent's, and the prompt's or a team rule's id.
+    quote: str = field(default="", repr=False, compare=False)
+    rule: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,3 +42,4 @@ class GradeRow:
     turn: int | None = None  # the turn's number, where the row or its key states it
     started_at: datetime | None = None
     anchor: Anchor = Anchor()
+    is_beside_ours: bool = field(default=False, repr=False)  # under `grader: both`; never stored

@@ -10,11 +10,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.model.grade_row import GradeRow, RowFinding
+from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.privacy.introductions import TITLES
 from oracle_pipeline.privacy.labels import public_anchor, public_property
+from oracle_pipeline.privacy.service_words import is_service_word
 from oracle_pipeline.privacy.vocabulary import GIVEN_NAMES, NAME_WORDS, SURNAMES, is_english, word_set
 from oracle_pipeline.privacy.vouched import catalog_terms
 from oracle_pipeline.privacy.words import fold, identifier_parts
@@ -36,6 +37,12 @@ _LISTED_WORDS = word_set("""
     tool total tour transfer transferred cancelled submitted logged unbacked unfulfilled unit unknown
     unsupported update upgrade verify visit word work
 """)
+_VERDICT_WORDS = word_set("""
+    pass passed fail failed failure warn warning success successful unsuccessful like dislike unknown up down
+    thumb thumbs positive negative neutral mixed good bad poor fair excellent correct incorrect partial
+    partially resolved unresolved helpful unhelpful satisfied dissatisfied unsatisfied safe unsafe toxic
+    relevant irrelevant compliant non high medium low yes no maybe very
+""")
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][\w.:/+-]{0,63}", re.ASCII)
 _GRADERS_JARGON = re.compile(
     r"asr|auth|crm|csat|ivr|jailbreak|kyc|llm|nlu|overtalk|pci|pii|rag|sla|stt|tts|upsell|v"
@@ -46,7 +53,12 @@ _GRADERS_JARGON = re.compile(
 def scrub_row(row: GradeRow, catalog: Catalog | None) -> GradeRow:
     terms = catalog_terms(catalog) if catalog else frozenset()
     findings = (
-        RowFinding(_check_key(f.key), _listed_words(f.subject, terms), _listed_words(f.reason, terms))
+        replace(
+            f,
+            key=check_key(f.key),
+            subject=_listed_words(f.subject, terms),
+            reason=_listed_words(f.reason, terms),
+        )
         for f in row.findings
     )
     return replace(
@@ -60,6 +72,18 @@ def scrub_row(row: GradeRow, catalog: Catalog | None) -> GradeRow:
         judge=row.judge and _label(row.judge, "judge"),
         levels=tuple(sorted((_label(name, "level"), level) for name, level in row.levels)),
     )
+
+
+def score_name(name: str) -> str:
+    return _label(name, "score")
+
+
+def score_label(value: str) -> str:
+    """Three words are enough to name a person or an illness, so only the language of verdicts is kept."""
+    label = " ".join(fold(value).split())
+    words = re.split(r"[ _-]+", label)
+    is_safe = all(word in _VERDICT_WORDS or (word.isalpha() and is_service_word(word)) for word in words)
+    return label if is_safe else _stand_in(label, "label")
 
 
 def _listed_words(text: str, terms: frozenset[str]) -> str:
@@ -94,7 +118,7 @@ def _is_listed(word: str, terms: frozenset[str]) -> bool:
     return len(parts) > 1 and not any(map(str.isdigit, word)) and _are_plain(parts)
 
 
-def _check_key(key: str) -> str:
+def check_key(key: str) -> str:
     """Some graders build a key from what they found, so its words must be plain."""
     safe = _IDENTIFIER.fullmatch(key.replace(" ", "_")) and _are_plain(identifier_parts(key))
     return key if safe and not re.search(r"\d{4}", key) else _stand_in(key, "check")

@@ -69,8 +69,15 @@ class Pseudonyms:
         return row if renamed == row or self.earlier(plain_hash(row.conversation_id)) else renamed
 
     def score(self, score: Score) -> Score:
-        key = score.turn_key and self.of_turn(score.turn_key)
-        return replace(score, conversation_id=self.of(score.conversation_id), turn_key=key)
+        from oracle_pipeline.privacy.outside import score_label, score_name  # the push door does without
+
+        return replace(
+            score,
+            conversation_id=score.conversation_id and self.of(score.conversation_id),
+            name=score_name(score.name),
+            value=score_label(score.value) if isinstance(score.value, str) else score.value,
+            turn_key=score.turn_key and self.of_turn(score.turn_key),
+        )
 
     def conversation(self, one: Conversation, catalog: Catalog | None) -> Conversation:
         from oracle_pipeline.privacy import labels  # the push door does without
@@ -89,7 +96,9 @@ class Pseudonyms:
             channel=one.channel and self.of(one.channel),
             anchor=replace(one.anchor, channel=one.anchor.channel and self.within(one.anchor.channel)),
         )
-        return one if renamed == one or self.earlier(plain_hash(one.id)) else renamed
+        if renamed == one:
+            return one
+        return replace(one, scores=renamed.scores) if self.earlier(plain_hash(one.id)) else renamed
 
     def _message(self, message: Message) -> Message:
         return (

@@ -14,7 +14,7 @@ from oracle_pipeline.model.span import Span
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, stored_places
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.objects import Objects
-from oracle_pipeline.storage.spans import decode_spans, encode_spans, message_from, score_from
+from oracle_pipeline.storage.spans import decode_spans, encode_spans, message_from
 from oracle_pipeline.text.vocabulary import word_set
 
 FORMAT_VERSION = 2
@@ -115,9 +115,9 @@ def encode(conversation: Conversation) -> bytes:
         used.update(kept)
         return kept
 
-    fields = asdict(replace(conversation, origin=None), dict_factory=set_fields)  # type: ignore[arg-type]
-    if conversation.scores:  # whole, since a value of 0 or false is a verdict
-        fields["scores"] = [asdict(score) for score in conversation.scores]
+    # Its scores are kept in the ledger, so that a new one is no change to the conversation.
+    bare = replace(conversation, origin=None, scores=())  # type: ignore[arg-type]
+    fields = asdict(bare, dict_factory=set_fields)
     stored = {"format": 1 if used <= _FORMAT_1_FIELDS else FORMAT_VERSION, "conversation": fields}
     return json.dumps(stored, default=datetime.isoformat).encode()
 
@@ -142,6 +142,5 @@ def _decode(fields: dict[str, Any]) -> Conversation:
         "people": tuple(fields["people"]),
         "tools": None if tools is None else tuple(ToolSpec(**tool) for tool in tools),
         "anchor": Anchor(**fields["anchor"]),
-        "scores": tuple(map(score_from, fields.get("scores", ()))),
     }
     return Conversation(**(fields | rebuilt))

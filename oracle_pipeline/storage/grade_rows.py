@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -13,6 +13,7 @@ from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.grade_row import GradeRow, RowFinding
 from oracle_pipeline.storage.ledger.conversations import days_with_rows, mark_grades_stale
 from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.ledger.scores import pointers, pointers_of
 from oracle_pipeline.storage.schemas import GRADE_ROWS
 from oracle_pipeline.storage.tables import Tables
 
@@ -28,9 +29,13 @@ class GradeRowStore:
     def add(self, rows: Iterable[GradeRow], today: date) -> list[dict[str, Any]]:
         """Stores the rows that are not there yet, and returns them as the table has them."""
         by_day: dict[date, dict[str, dict[str, Any]]] = defaultdict(dict)
+        pointing = {}
         for row in rows:
             record = _to_record(row)
             by_day[self._calendar.day_of(row.graded_at)][record["rowId"]] = record
+            if any(finding.quote or finding.rule for finding in row.findings):
+                pointing[record["rowId"]] = row
+        self._ledger.upsert(pointers, [_pointers(row_id, row) for row_id, row in pointing.items()])
         ids = {day: {record["conversationId"] for record in found.values()} for day, found in by_day.items()}
         added = []
         for day, records in by_day.items():
@@ -50,9 +55,9 @@ class GradeRowStore:
             for day, of_day in days_with_rows(self._ledger, ids).items()
             for record in self._tables.read(GRADE_ROWS, day, of_day).to_pylist()
         }
-        rows = defaultdict(list)
+        rows, pointing = defaultdict(list), pointers_of(self._ledger, ids)
         for record in sorted(records.values(), key=lambda record: (record["gradedAt"], record["rowId"])):
-            rows[record["conversationId"]].append(_from_record(record))
+            rows[record["conversationId"]].append(_from_record(record, pointing.get(record["rowId"])))
         return rows
 
     def compact(self, day: date, above: int = 1) -> None:
@@ -72,7 +77,7 @@ def _to_record(row: GradeRow) -> dict[str, Any]:
         "startedAt": row.started_at,
         "rubricVersion": row.rubric_version,
         "grade": row.grade,
-        "findings": [asdict(finding) for finding in row.findings],
+        "findings": [{"key": f.key, "subject": f.subject, "reason": f.reason} for f in row.findings],
         "judge": row.judge,
         "level": row.level,
         "levels": [{"name": name, "level": level} for name, level in row.levels],
@@ -83,7 +88,18 @@ def _to_record(row: GradeRow) -> dict[str, Any]:
     return {"rowId": digest.hexdigest()[:32], **record}
 
 
-def _from_record(record: dict[str, Any]) -> GradeRow:
+def _pointers(row_id: str, row: GradeRow) -> dict[str, Any]:
+    """They go in the ledger, where forgetting can reach them and analysts cannot."""
+    pairs = [[finding.quote, finding.rule] for finding in row.findings]
+    return {"conversation_id": row.conversation_id, "row_id": row_id, "pairs": pairs}
+
+
+def _from_record(record: dict[str, Any], pairs: list[list[str]] | None) -> GradeRow:
+    findings = [RowFinding(**finding) for finding in record["findings"]]
+    if pairs:
+        findings = [
+            replace(f, quote=quote, rule=rule) for f, (quote, rule) in zip(findings, pairs, strict=True)
+        ]
     return GradeRow(
         conversation_id=record["conversationId"],
         turn_key=record["turnKey"],
@@ -94,7 +110,7 @@ def _from_record(record: dict[str, Any]) -> GradeRow:
         started_at=record["startedAt"],
         rubric_version=record["rubricVersion"],
         grade=record["grade"],
-        findings=tuple(RowFinding(**finding) for finding in record["findings"]),
+        findings=tuple(findings),
         judge=record["judge"],
         level=record["level"],
         levels=tuple((level["name"], level["level"]) for level in record["levels"]),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from oracle_pipeline.adapters.files.refusal import Refusal
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.writing.plain import counted
+from oracle_pipeline.writing.scores import direction_advice
 
 MAX_ALIKE = 5  # refusals shown for one cause
 MAX_SKIPPED = 20  # kinds of part named
@@ -19,6 +20,9 @@ class InputNotes:
     speech_only: int = 0
     history_cut: int = 0
     with_tools: int = 0  # conversations that show that calls were recorded
+    undirected: dict[str, bool] = field(default_factory=dict)  # by a score's name, whether it is a number
+    scores_without_call: int = 0
+    rows_against_ours: int = 0  # a team's checks rows, under `grader: builtin`
 
     def count(self, conversation: Conversation) -> None:
         origin = conversation.origin
@@ -35,6 +39,9 @@ class InputNotes:
     def merge(self, other: "InputNotes") -> None:
         self.counts.update(other.counts)
         self.skipped.update(other.skipped)
+        self.undirected |= other.undirected
+        self.scores_without_call += other.scores_without_call
+        self.rows_against_ours += other.rows_against_ours
         self.speech_only += other.speech_only
         self.history_cut += other.history_cut
         self.with_tools += other.with_tools
@@ -52,6 +59,15 @@ class InputNotes:
             yield f"warning: not understood as {title}, and left out: {part} ({counted(number, 'time')})"
         if rest := ranked[MAX_SKIPPED:]:
             yield f"warning: not understood, and left out: {counted(len(rest), 'other kind')} of part"
+        for name, is_number in sorted(self.undirected.items()):
+            yield f"note: {direction_advice(name, is_number)}"
+        if self.scores_without_call:
+            yield f"note: with no call in these files: {counted(self.scores_without_call, 'score')}"
+        if self.rows_against_ours:
+            yield (
+                "note: of a turn's checks rows only the latest counts, yours or the built-in one. Set "
+                "`grader: both` in the catalog to count both, or `grader: external` for yours alone"
+            )
         conversations = sum(number for (_, noun), number in self.counts.items() if noun == "conversation")
         if self.speech_only:
             yield (

@@ -27,7 +27,7 @@ def calls_in(paths: Sequence[Path], defaults: Defaults, refuse: Callable[[str], 
     """A call that was saved twice comes once."""
     inputs = Inputs(paths, defaults)
     ids = Pseudonyms()
-    rows, seen = inputs.rows(ids), set()
+    rows, seen = inputs.verdicts(ids).rows, set()
     for record in joined(inputs.records(), defaults):
         if isinstance(record, Refusal):
             refuse(str(record))
@@ -44,7 +44,7 @@ def stored_calls(
 ) -> Iterator[RealCall]:
     """Newest first."""
     for ids in chunks(ids_begun_between(store.ledger, start, end)):
-        graded = load_graded(store, set(ids))
+        graded = load_graded(store, set(ids), catalog)
         for one in map(graded.__getitem__, ids):
             conversation = store.conversations.load(one.entry) if one.entry else None
             if conversation and not _is_test(conversation, catalog):

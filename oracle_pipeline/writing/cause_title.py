@@ -2,6 +2,7 @@
 
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.model.conversation import call_key
 from oracle_pipeline.writing.plain import one_line
 
 LONGEST_NAME = 60
@@ -25,6 +26,12 @@ _WHY_MISSING = {
 def cause_title(bundle: Bundle) -> str:
     slug = bundle["evidence"]["speaker"]["slug"]
     speaker = _name(slug[:1].upper() + slug[1:]) if slug else "An unknown agent"
+    deciding = bundle["evidence"]["deciding"]
+    if deciding and "citedBy" in deciding and "rule" not in deciding:
+        return f"{speaker} breaks a rule of its prompt, says {_name(deciding['citedBy'])}"
+    if bundle["turnKey"] == call_key(bundle["conversationId"]) and not deciding:
+        scores = ", ".join(sorted({one["name"] for one in bundle["evidence"].get("others", [])}))
+        return f"A call with no low turn {f'fails {_name(scores)}' if scores else 'was asked about'}"
     if bundle["bucket"] == "grader gap":
         return f"{speaker} is marked down for what the next agent delivers"
     by_a_judge = bundle["bucket"] == "policy" and not bundle["evidence"]["deciding"]

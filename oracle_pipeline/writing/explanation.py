@@ -1,16 +1,17 @@
 """The text posted for a low turn: a template over its bundle, which decides nothing."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.checks.registry import deciding_row
 from oracle_pipeline.checks.rubric import JUDGE_WARNING
-from oracle_pipeline.diagnosis.turn_case import is_fair_housing
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.grade_row import BEST_GRADE
-from oracle_pipeline.privacy.guard import check_explanation
-from oracle_pipeline.privacy.safe_names import capitalised, joined, named
+from oracle_pipeline.privacy.guard import MAX_LINES, check_explanation
+from oracle_pipeline.privacy.safe_names import capitalised, named
 from oracle_pipeline.writing import explanation_facts as facts
+from oracle_pipeline.writing import verdict_lines as others
 from oracle_pipeline.writing.fix_status import FixState, FixStatus
 
 _FIX: dict[FixState, str] = {
@@ -28,7 +29,7 @@ _FIX: dict[FixState, str] = {
     "declined": "the fix for this cause was declined, so no new PR is opened",
     "failed": "a PR for this cause could not be drafted",
 }
-_LEVELS = {"fail": "failed", "warn": "warned about"}
+_OTHER_LINES = 4  # the verdict, the next step, the fix and the receipts
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +41,8 @@ class Explanation:
 def explain(bundle: Bundle, fix: FixStatus, regraded_to: int | None = None) -> Explanation:
     terms = Terms(bundle)
     verdict = _verdict(bundle, regraded_to)
-    body = _policy_lines(terms) if bundle["bucket"] == "policy" and not terms.check else _finding_lines(terms)
     text = "\n".join(
-        filter(None, (verdict, _doubt(fix), *body, _fix_line(fix, fix.url), facts.receipts(terms)))
+        filter(None, (verdict, _doubt(fix), *_body(terms), _fix_line(fix, fix.url), facts.receipts(terms)))
     )
     failures = check_explanation(text, bundle["quotes"], fix.url)
     return Explanation(_safe_text(verdict, fix) if failures else text, failures)
@@ -50,6 +50,9 @@ def explain(bundle: Bundle, fix: FixStatus, regraded_to: int | None = None) -> E
 
 def _verdict(bundle: Bundle, regraded_to: int | None) -> str:
     number = bundle["turn"]
+    if Terms(bundle).is_call:
+        place = f", at turn {number} (#t{number})" if number else ""
+        return f"*Cause: {bundle['bucket']}* - the whole call{place}."
     turn = (
         f"turn {number} (#t{number})" if number else f"turn {named(bundle['turnKey'], 'of unknown number')}"
     )
@@ -99,30 +102,58 @@ def _cause_lines(terms: Terms) -> tuple[str, str]:
 
 
 def _policy_lines(terms: Terms) -> list[str | None]:
-    """The judge and its level only: what it objected to is as sensitive as its remarks."""
-    judges = sorted(
-        terms.evidence["judges"].items(), key=lambda each: (not is_fair_housing(each[0]), each[1])
-    )
-    verdicts = [
-        f"{joined(names)} {verb} this turn"
-        for level, verb in _LEVELS.items()
-        if (names := [_judge(name) for name, given in judges if given == level])
-    ]
-    warning_alone = terms.bundle["grade"] == BEST_GRADE - JUDGE_WARNING
+    warning_alone = terms.bundle["grade"] == BEST_GRADE - JUDGE_WARNING and not terms.evidence["findings"]
+    judged = capitalised(f"{others.objections(terms, 'fail', 'warn') or 'a judge objected to this turn'}.")
     return [
-        capitalised(f"{'; '.join(verdicts) or 'a judge objected to this turn'}."),
+        judged,
         "No check fired, so the scorecard shows no reason for this grade beyond that warning."
         if warning_alone
         else None,
         "A judge's remarks are never repeated here: read them in the judge's own records.",
-        facts.briefing(terms),
+        None if "beneath" in terms.evidence else facts.briefing(terms),
         "Where the fix goes: a person who owns this policy decides.",
+        *_beneath_lines(terms),
     ]
 
 
-def _judge(name: str) -> str:
-    shown = "fair-housing" if is_fair_housing(name) else named(name, "")
-    return f"the {shown} judge" if shown else "a judge"
+def _beneath_lines(terms: Terms) -> list[str]:
+    """What the turn's reply would have said with no judge, in fewer lines."""
+    beneath = terms.evidence.get("beneath")
+    if beneath is None:
+        return []
+    bundle = deepcopy(terms.bundle)
+    bundle["row"], bundle["bucket"] = beneath["row"], beneath["bucket"]
+    bundle["fixLayer"], bundle["fixTarget"] = beneath["fixLayer"], beneath["fixTarget"]
+    bundle["undetermined"], bundle["evidence"]["deciding"] = beneath["undetermined"], beneath["deciding"]
+    bundle["evidence"]["judges"] = {}
+    *found, next_step = filter(None, _finding_lines(Terms(bundle)))
+    return [
+        f"The checks also found a fault in this turn. Its cause: {beneath['bucket']}.",
+        " ".join(found),
+        next_step.replace("Where the fix goes", "Where its fix goes"),
+    ]
+
+
+def _call_lines(terms: Terms) -> list[str | None]:
+    said, (why, next_step) = others.what_others_said(terms, too=False), _cause_lines(terms)
+    if terms.check:
+        return [said, *_finding_lines(terms)]
+    return [said, terms.what_was_said(), why, others.what_was_checked(terms), others.leads(terms), next_step]
+
+
+def _body(terms: Terms) -> list[str]:
+    if terms.is_call:
+        return list(filter(None, _call_lines(terms)))
+    said = others.what_others_said(terms, too=True)
+    if terms.bundle["bucket"] == "policy" and not terms.check:
+        return list(filter(None, (*_policy_lines(terms), said)))
+    # A warning is told with the findings, where there are any.
+    judged = others.objections(terms, "fail", *([] if terms.evidence["findings"] else ["warn"]))
+    said = " ".join(filter(None, (judged and capitalised(f"{judged} too."), said)))
+    *lines, next_step = filter(None, _finding_lines(terms))
+    if said and len(lines) >= MAX_LINES - _OTHER_LINES:
+        said = f"{lines.pop()} {said}"
+    return list(filter(None, (*lines, said, next_step)))
 
 
 def _fix_line(fix: FixStatus, url: str | None) -> str:

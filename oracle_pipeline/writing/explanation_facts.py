@@ -18,7 +18,7 @@ SHORT_COMMIT = 7
 
 
 def what_happened(terms: Terms) -> str | None:
-    check = deciding_check(terms.bundle)
+    check = None if "citedBy" in terms.finding else deciding_check(terms.bundle)
     happened = check.words.happened(terms) if check else terms.what_was_said()
     return happened and capitalised(happened)
 
@@ -38,7 +38,7 @@ def what_was_flagged(terms: Terms) -> str | None:
 def _flagged(finding: FindingFacts, terms: Terms) -> str:
     check = CHECKS.get(finding["key"])
     if check is None:
-        return "a fault under a check that is not known here"
+        return f"a fault under the team's check {named(finding['key'], 'with no name')}"
     return check.words.flagged(terms) if check.key == terms.check else check.words.summary
 
 
@@ -90,6 +90,8 @@ def prompt_rule(terms: Terms) -> str | None:
     if prompt["rule"] == "absent":
         return f"{name} does not script this, and has no specific rule against it."
     does = "forbids it" if prompt["rule"] == "forbids" else "scripts the line"
+    if "citedBy" in terms.finding:
+        does = "states the rule"
     if prompt["bridge"]:
         does = "asks for a line of this kind"
     return (
@@ -130,7 +132,7 @@ def _what_was_read(terms: Terms) -> str:
     read = [f"system message{line}"] if prompt["source"] and _prompt_matters(terms) else []
     if terms.evidence["catalog"]["inferred"]:
         read.append("tools and topics inferred from the conversation")
-    elif commit or terms.evidence["turnFound"]:
+    elif commit or terms.evidence["turnFound"] or "call" in terms.evidence:
         read.append(f"the catalog at {commit}" if commit else "the catalog as it stands on disk")
     return ", ".join(read) or "the grader's record alone"
 
@@ -149,6 +151,8 @@ def _replay(terms: Terms) -> str:
     agrees, detail = terms.evidence["replay"]["agrees"], terms.bundle["gradeDetail"]
     if agrees is not None:
         return "checks replayed and " + ("agree" if agrees else "disagree")
+    if "call" in terms.evidence:
+        return "checks run on the whole call"
     if terms.bundle["grade"] is None:
         return "no checks to replay"
     if detail["rowRubricVersion"] in OUR_RUBRICS:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.writing.nightly import LONGEST_TICKER, PropertyDay, Tally, unmeasured
 from oracle_pipeline.writing.plain import counted, one_line
+from oracle_pipeline.writing.scores import ScoreCount, explained_line, undirected_line
 
 MOST_NAMED = 3
 LINES_READ_AT_A_GLANCE = 5
@@ -31,6 +32,8 @@ class Morning:
     verified: Sequence[CauseNews] = ()
     review_first: CauseNews | None = None
     missed: int = 0  # faults that people marked as missed that day
+    scores: Sequence[ScoreCount] = ()  # those given that day
+    undirected: Sequence[str] = ()  # the names that first had a value with no direction that day
 
 
 def morning_message(morning: Morning) -> str:
@@ -49,6 +52,8 @@ def morning_message(morning: Morning) -> str:
         first and f"Review first: {_with_fix(first)}",
         muted and f"Muted: {counted(sum(c.turns for c in muted), 'turn')} of {counted(len(muted), 'cause')}.",
         unexplained > 0 and f"Without an explanation: {counted(unexplained, 'low turn')}.",
+        explained_line(morning.scores),
+        undirected_line(morning.undirected),
         morning.missed and f"Marked as missed: {counted(morning.missed, 'fault')} that no check saw.",
         *(_unassigned(entry.tally) for entry in morning.properties if entry.ticker is None),
     ]

@@ -48,7 +48,9 @@ def test_what_holds_for_every_case(name):
     assert not PRIVATE.search(json.dumps(bundle) + text)
     assert bool(bundle["undetermined"]) == (bundle["bucket"] == "could not determine")
     assert bundle["pr"] == (bundle["fixLayer"] != "none")
-    assert lines[0].startswith(f"*Cause: {bundle['bucket']}* - turn ")
+    assert lines[0].startswith(
+        tuple(f"*Cause: {bundle['bucket']}* - {it}" for it in ("turn ", "the whole call"))
+    )
     assert lines[-2].startswith("Fix: ")
     assert lines[-1].startswith("Receipts: ")
     assert "does not matter" not in text

@@ -27,7 +27,7 @@ def outputs(*paths, catalog):
     inputs = Inputs(paths, defaults)
     return list(
         workers.outputs_of(
-            inputs, Scanner(defaults, inputs.rows(Pseudonyms()), as_json=True, for_report=False)
+            inputs, Scanner(defaults, inputs.verdicts(Pseudonyms()).rows, as_json=True, for_report=False)
         )
     )
 

@@ -1,7 +1,8 @@
 """Small conversations against the example fleet, written in a few lines of YAML.
 
 A case has `messages`, and may have `turn` (default: the first low one), `rows` (an outside grader's),
-`conversation` (more fields), `catalog` (fields to change; null for none) and `prompts` (texts by agent).
+`scores` (failed ones; with `turn: call` the bundle is the whole call's), `conversation` (more fields),
+`catalog` (fields to change; null for none) and `prompts` (texts by agent).
 """
 
 import json
@@ -16,6 +17,7 @@ from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Rubric
 from oracle_pipeline.catalog.parse import parse_catalog
 from oracle_pipeline.checks.grader import checks_rows, grade_conversation
+from oracle_pipeline.diagnosis.call_verdicts import CallVerdicts
 from oracle_pipeline.diagnosis.evidence import build_bundle
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixStatus
@@ -34,6 +36,7 @@ ROW = {
     "gradedAt": "2026-09-07T18:09:00Z",
     "rubricVersion": "acme-3",
 }
+SCORE = {"conversationId": "c1", "gradedAt": ROW["gradedAt"], "value": "fail"}
 
 
 def load_case(name):
@@ -74,11 +77,16 @@ def bundle_of(case, **more):
     conversation = read_record(record_of(case)) if "messages" in case else None
     graded = grade_conversation(conversation, catalog_for(conversation, catalog)) if conversation else []
     number = case.get("turn") or next(each.turn.number for each in graded if each.findings)
+    scores = [read_record(SCORE | score) for score in case.get("scores", ())]
+    if number == "call":
+        return build_bundle(conversation, [], "c1", "c1#call", catalog, verdicts=CallVerdicts(scores))
     key = f"c1#t{number}"
     rows = [read_record(ROW | {"turnKey": key} | row) for row in case.get("rows", ())]
     if not (catalog and catalog.grader == "external"):
         rows += checks_rows(conversation, graded[number - 1 : number], conversation.started_at)
-    return build_bundle(conversation, rows, "c1", key, catalog, **more)
+    return build_bundle(
+        conversation, rows, "c1", key, catalog, verdicts=CallVerdicts(scores, [number]), **more
+    )
 
 
 def text_of(bundle):

@@ -1,4 +1,4 @@
-"""Grade rows from DynamoDB: each poll reads one window of time, over all properties."""
+"""Grade rows and scores from DynamoDB: each poll reads one window of time, over all properties."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ from typing import Any
 from oracle_pipeline.adapters.cursors import cursor_state, cursor_text
 from oracle_pipeline.adapters.dynamodb.client import Bound, Item, TimeIndex
 from oracle_pipeline.adapters.files.reading import Defaults, Refusal
-from oracle_pipeline.formats.grade_rows import FIELD_NAMES, read_grade_row
+from oracle_pipeline.formats import grade_rows, score_rows
 from oracle_pipeline.formats.times import LATEST, time_of
 from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, fold_name, id_of
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.settings import Settings
 
@@ -23,11 +24,14 @@ OVERLAP = timedelta(minutes=30)  # an index lags its table, so a row can appear 
 CLOCK_SKEW = timedelta(minutes=5)
 WIDEST_OFFSET = timedelta(hours=14)
 PAGES_PER_POLL = 50
+FIELD_NAMES = (*grade_rows.FIELD_NAMES, *score_rows.FIELD_NAMES)
 
 # To the minute, with the marks between the parts.
 _WRITTEN = re.compile(r"\d{4}([-/]?)\d\d\1\d\d([Tt ])\d\d(:?)\d\d")
 _EPOCH = re.compile(r"\d{10}(?:\d{3}){0,3}(?:\.\d+)?")  # seconds to nanoseconds, but not 20261225155555
 _OFFSET = re.compile(r"[+-](?!00:?00|00$)\d\d")
+
+Row = GradeRow | Score | Refusal
 
 
 @dataclass
@@ -38,9 +42,7 @@ class _Place:
     next_key: Item | None = None
 
 
-def poll(
-    settings: Settings, cursor: str | None, now: datetime, defaults: Defaults
-) -> tuple[list[GradeRow | Refusal], str]:
+def poll(settings: Settings, cursor: str | None, now: datetime, defaults: Defaults) -> tuple[list[Row], str]:
     theirs = _attribute_names(settings.dynamodb_attributes)
     time_attribute = theirs.get("gradedat", "gradedAt")
     table = settings.dynamodb_table or ""
@@ -51,7 +53,8 @@ def poll(
         place.until = now.timestamp()
         start = min(datetime.fromtimestamp(place.since, UTC), now)
         place.bounds = _bounds(_sample_time(index, time_attribute), start - OVERLAP, now + CLOCK_SKEW)
-    records = [_row(f"dynamodb:{table}", item, theirs, defaults) for item in _read_window(index, place)]
+    items = _read_window(index, place)
+    records = [row for item in items for row in _rows(f"dynamodb:{table}", item, theirs, defaults)]
     return records, cursor_text(source, place)
 
 
@@ -104,13 +107,15 @@ def _text_bounds(sample: str, written: re.Match[str], start: datetime, end: date
     return [f"{moment.astimezone(UTC):{layout}}" for moment in (start, end + timedelta(minutes=1))]
 
 
-def _row(source: str, item: Item, theirs: dict[str, str], defaults: Defaults) -> GradeRow | Refusal:
+def _rows(source: str, item: Item, theirs: dict[str, str], defaults: Defaults) -> list[Row]:
     unnamed = {name: value for name, value in item.items() if name not in theirs.values()}
     fields = fold_fields(unnamed) | {ours: item.get(name) for ours, name in theirs.items()}
     try:
-        return read_grade_row(fields, defaults)
+        if score_rows.is_score_row(fields):
+            return list(score_rows.read_scores(fields))
+        return [grade_rows.read_grade_row(fields, defaults)]
     except Invalid as error:
-        return Refusal(source, _place_of(fields), error.reason)
+        return [Refusal(source, _place_of(fields), error.reason)]
 
 
 def _place_of(fields: Fields) -> str:

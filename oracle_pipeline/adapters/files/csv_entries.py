@@ -10,6 +10,7 @@ from typing import Any
 from oracle_pipeline.adapters.files.json_entries import Entry
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MEGABYTE, Stream
+from oracle_pipeline.formats.score_rows import is_export
 from oracle_pipeline.formats.values import fold_name
 
 MAX_LINE_LENGTH = MEGABYTE
@@ -86,7 +87,7 @@ def _find_header(head: list[str]) -> tuple[int, str, list[str]]:
                 cell.strip() for cell in next(csv.reader([start], delimiter=delimiter, skipinitialspace=True))
             ]
             names = [name for name in map(fold_name, cells) if name]
-            if len({"conversationid", "turnkey", "gradedat"}.intersection(names)) >= 2:
+            if len({"conversationid", "turnkey", "gradedat"}.intersection(names)) >= 2 or _is_export(names):
                 _check_columns(names, f"line {index + 1}")
                 return index, delimiter, cells
     raise Unreadable(
@@ -94,8 +95,12 @@ def _find_header(head: list[str]) -> tuple[int, str, list[str]]:
     )
 
 
+def _is_export(names: list[str]) -> bool:
+    return is_export(dict.fromkeys(names))
+
+
 def _check_columns(names: list[str], place: str) -> None:
-    if "gradedat" not in names:
+    if "gradedat" not in names and not _is_export(names):
         raise Unreadable("the header has no gradedAt column", place)
     if len(set(names)) < len(names):
         raise Unreadable("the header names a column twice", place)

@@ -11,6 +11,7 @@ from oracle_pipeline.formats.values import Invalid
 from oracle_pipeline.model.conversation import Conversation, Message
 from oracle_pipeline.model.errors import describe
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span
 
 _NO_AGENT = "no span is a model call, a tool call or an agent's: trace the agent with GenAI or OpenInference"
@@ -22,7 +23,7 @@ class FoundSpan(NamedTuple):
     span: Span
 
 
-Record = Conversation | GradeRow | Refusal
+Record = Conversation | GradeRow | Score | Refusal
 Part = Record | FoundSpan
 
 

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from oracle_pipeline.adapters.files.json_entries import Entry
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream
+from oracle_pipeline.formats.score_rows import is_export
 from oracle_pipeline.formats.values import fold_name
 
 _ROWS_AT_ONCE = 2_000
@@ -33,7 +34,8 @@ def parquet_entries(stream: Stream) -> Iterator[Entry]:
 
 
 def _rows(file: Any) -> Iterator[dict[str, Any]]:
-    if {"turnkey", "gradedat", "messages"}.isdisjoint(map(fold_name, file.schema_arrow.names)):
+    names = dict.fromkeys(map(fold_name, file.schema_arrow.names))
+    if {"turnkey", "gradedat", "messages"}.isdisjoint(names) and not is_export(names):
         raise Unreadable("has neither a turnKey nor a gradedAt column, so it holds no grade rows")
     for batch in file.iter_batches(_ROWS_AT_ONCE):
         yield from batch.to_pylist(maps_as_pydicts="lossy")

@@ -13,12 +13,14 @@ from oracle_pipeline.analysis.prompts.prose import Prose, prose_of
 from oracle_pipeline.analysis.statements.statement import is_bridge
 from oracle_pipeline.catalog.model import Catalog, Prompt
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text import fingerprints
 from oracle_pipeline.text.words import WORD, fold, sentence_spans, words_of
 
 MAX_EXCERPT = 160
 
 PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
 _AFTER_SAY = re.compile(r"\b(?:say|saying|(?:respond|reply|open) with|such as)[:,]? +(?=\w)")
+_FEWEST_CITED = 3
 _ASIDE = 2  # words: "Sure, Alex," before a sentence, or ", okay?" after it, do not make it another sentence
 
 
@@ -117,6 +119,18 @@ def find_rule(prompt: Prompt, finding: Finding, catalog: Catalog, cues: PromptCu
         or _prohibited_promise(reading, finding.sentence)
     )
     return _rule("forbids", reading, prohibition) if prohibition else PromptRule("absent")
+
+
+def rule_pointed_at(prompt: Prompt, mark: str) -> PromptRule:
+    """The instruction in which some words begin, given their fingerprint. A word or two must be all of it."""
+    reading = _read(prompt)
+    span = fingerprints.find(mark, reading.prose.text)
+    begun = [one for one in reading.instructions if span and one.start <= span[0]]
+    if not begun or fingerprints.words_counted(mark) < min(
+        _FEWEST_CITED, len(words_of(fold(begun[-1].text)))
+    ):
+        return PromptRule("absent")
+    return _rule("forbids", reading, _Passage(begun[-1], 0, len(begun[-1].text)))
 
 
 def lines_at(prompt: Prompt, file: str | None, line: int | None) -> list[str]:

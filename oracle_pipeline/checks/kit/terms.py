@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.checks.kit.deeds import Deed
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
+from oracle_pipeline.model.conversation import call_key
 from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.safe_names import joined, named, tool_name, tool_names, topic_name
 
@@ -28,6 +29,11 @@ class Terms:
         self.tool = tool_name(self.finding["tool"])
         self.was_dropped = evidence["handoff"]["delivered"] is False  # by the agent that took over
         self.medium = "call" if bundle["channel"] in ("voice", None) else "conversation"
+
+    @property
+    def is_call(self) -> bool:
+        """About the conversation as a whole."""
+        return self.bundle["turnKey"] == call_key(self.bundle["conversationId"])
 
     @property
     def is_vague(self) -> bool:

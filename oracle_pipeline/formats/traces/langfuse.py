@@ -6,6 +6,7 @@ from typing import Any
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.score_rows import langfuse_value
 from oracle_pipeline.formats.scores import score_of
 from oracle_pipeline.formats.times import seconds_of
 from oracle_pipeline.formats.traces.attributes import described
@@ -127,12 +128,6 @@ def _attributes(fields: Fields) -> Fields:
 def _scores(listed: Any) -> Iterator[Score]:
     for row in listed if isinstance(listed, list) else ():
         fields = fold_fields(object_at(row))
-        kind, value = fields.get("datatype"), fields.get("value")
-        if kind == "CATEGORICAL":
-            value = fields.get("stringvalue") or value
-        elif kind == "BOOLEAN" and value is not None:
-            value = bool(value)
-        if kind not in ("TEXT", "CORRECTION") and (
-            score := score_of(fields.get("name"), value, fields.get("timestamp"))
-        ):
+        moment = first_of(fields, "updatedat", "timestamp")
+        if score := score_of(fields.get("name"), langfuse_value(fields), moment):
             yield score

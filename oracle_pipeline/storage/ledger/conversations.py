@@ -87,6 +87,17 @@ def ids_begun_between(ledger: Ledger, start: datetime | None, end: datetime | No
         return list(connection.scalars(query.order_by(column.started_at.desc(), column.conversation_id)))
 
 
+def conversations_with_turn_ids(ledger: Ledger, ids: Collection[str]) -> dict[str, str]:
+    """For each id that is a conversation's own, or a turn's of exactly one. It reads the whole index."""
+    owners: dict[str, set[str]] = {}
+    with ledger.read() as connection:
+        for name, outline in connection.execute(sa.select(*conversations.c["conversation_id", "outline"])):
+            for own_id in (name, *(own_id for own_id, _ in outline)):
+                if own_id in ids:
+                    owners.setdefault(own_id, set()).add(name)
+    return {own_id: names.pop() for own_id, names in owners.items() if len(names) == 1}
+
+
 def ungraded_entries(ledger: Ledger, limit: int) -> list[IndexEntry]:
     # A range, since for IS NOT NULL SQLite reads the whole table and not the index.
     return _find(ledger, conversations.c.grade_as_of > datetime(1900, 1, 1, tzinfo=UTC), limit=limit)

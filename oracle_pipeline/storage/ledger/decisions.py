@@ -66,7 +66,7 @@ def record_decision(ledger: Ledger, turn_id: str, now: datetime) -> Decision:
     """Keeps the turn's latest bundle as a decision, and returns the decision that counts.
 
     That is the first one, so that a merged fix never renames old causes, unless it was
-    "could not determine" or a person asked again.
+    "could not determine", it was made with no grade, or a person asked again.
     """
     this_turn = decisions.c.turn_id == turn_id
     with ledger.begin() as connection:
@@ -78,7 +78,8 @@ def record_decision(ledger: Ledger, turn_id: str, now: datetime) -> Decision:
             .on_conflict_do_nothing()
         )
         current = _select(connection, this_turn, decisions.c.current)
-        if not current or current[0].bundle["undetermined"] or turn.asked_again:
+        is_open = not current or current[0].bundle["undetermined"] or current[0].grade is None
+        if is_open or turn.asked_again:
             connection.execute(
                 decisions.update().where(this_turn).values(current=decisions.c.digest == digest)
             )
@@ -88,6 +89,11 @@ def record_decision(ledger: Ledger, turn_id: str, now: datetime) -> Decision:
             .values(asked_again=False, unpublished=turns.c.unpublished + 1)
         )
         return _select(connection, this_turn, decisions.c.current)[0]
+
+
+def withdraw_decision(ledger: Ledger, turn_id: str) -> None:
+    """It stays in the history, and no longer counts towards its cause."""
+    ledger.write(decisions.update().where(decisions.c.turn_id == turn_id).values(current=False))
 
 
 def current_decision(ledger: Ledger, turn_id: str) -> Decision | None:

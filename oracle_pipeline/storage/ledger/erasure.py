@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.decisions import decisions
 from oracle_pipeline.storage.ledger.fixes import fixes
+from oracle_pipeline.storage.ledger.scores import pointers, scores
 from oracle_pipeline.storage.ledger.sends import sends
 from oracle_pipeline.storage.ledger.turns import turns
 
@@ -58,7 +59,9 @@ def compact(ledger: Ledger) -> bool:
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 
 
-_VACUUM_OURS = "VACUUM " + ", ".join(table.name for table in (turns, decisions, sends, fixes))
+_VACUUM_OURS = "VACUUM " + ", ".join(
+    table.name for table in (turns, decisions, sends, fixes, scores, pointers)
+)
 
 
 def _reworded(now: datetime, text: object, *conditions: sa.ColumnElement[bool]) -> sa.Update:

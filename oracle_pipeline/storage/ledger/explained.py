@@ -46,6 +46,14 @@ def explained_turns(
     return [ExplainedTurn(**row) for row in found]
 
 
+def buckets_by_conversation(ledger: Ledger, ids: Collection[str]) -> dict[str, set[str]]:
+    query = sa.select(turns.c.conversation_id, decisions.c.bucket).select_from(_JOINED)
+    buckets: dict[str, set[str]] = {}
+    for row in ledger.rows(query.where(decisions.c.current, turns.c.conversation_id.in_(ids))):
+        buckets.setdefault(row["conversation_id"], set()).add(row["bucket"])
+    return buckets
+
+
 def explanations(ledger: Ledger, decision_ids: Collection[int]) -> dict[int, str]:
     """Each turn's text as last written, by the id of its decision."""
     query = sa.select(decisions.c.id, turns.c.text).select_from(_JOINED)

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from oracle_pipeline.model.errors import OracleError
 
-VERSION = "0003"  # the newest migration
+VERSION = "0004"  # the newest migration
 # Not Alembic's usual name, which Dagster takes when the two share a database.
 VERSION_TABLE = "oracle_schema_version"
 

@@ -16,6 +16,7 @@ TurnState = Literal["waiting", "sending", "done", "refused", "failed"]
 UNDELIVERED = "failed:post"  # the outcome while Slack refuses the reply
 TOO_OLD = "refused:backfill_floor"
 REMOVED = "refused:turn_removed"  # a correction of its conversation took it out
+WITHDRAWN = "refused:withdrawn"  # the reply for a whole call, which no failed score calls for any more
 
 
 @dataclass(frozen=True, slots=True)

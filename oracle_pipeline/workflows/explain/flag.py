@@ -1,11 +1,11 @@
-"""Starts one named turn: a person's flagged call, or a grader's push."""
+"""Starts one turn, or a whole call: a person's flagged call, or a grader's push."""
 
 import json
 from datetime import UTC, datetime
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import gate_of
-from oracle_pipeline.model.conversation import Anchor
+from oracle_pipeline.model.conversation import Anchor, call_key
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.payload import Payload, check_payload, turn_id
@@ -20,14 +20,18 @@ class UnknownTurn(OracleError):
         self.outcome = outcome
 
 
-def find_turn(store: Store, conversation_id: str, name: str) -> tuple[GradedConversation, GradedTurn]:
-    """`name` is a turn's number or key."""
-    [graded] = load_graded(store, [store.ids.of(conversation_id)]).values()
+def find_turn(
+    store: Store, conversation_id: str, name: str | None, catalog: Catalog | None = None
+) -> tuple[GradedConversation, GradedTurn]:
+    """`name` is a turn's number or key. With none it is the worst turn or, if none is low, the whole call."""
+    [graded] = load_graded(store, [store.ids.of(conversation_id)], catalog).values()
     if graded.entry is None and not graded.rows:
         message = (
             f"conversation {graded.conversation_id} is not stored and has no grade rows; ingest it first"
         )
         raise UnknownTurn("refused:unknown_conversation", message)
+    if name is None:
+        return graded, next(iter(graded.flagged), graded.call)
     turn = graded.turn(store.ids.of_turn(name))
     if turn is None:
         size = f"; it has {len(graded.outline)} turns" if graded.entry else ""
@@ -37,13 +41,14 @@ def find_turn(store: Store, conversation_id: str, name: str) -> tuple[GradedConv
 
 
 def flag_turn(
-    store: Store, clock: Clock, catalog: Catalog, conversation_id: str, name: str, again: bool
+    store: Store, clock: Clock, catalog: Catalog, conversation_id: str, name: str | None, again: bool
 ) -> tuple[str, str]:
     """The turn's id, and `started`, `already_started` or `refused:<reason>`."""
     try:
-        graded, turn = find_turn(store, conversation_id, name)
+        graded, turn = find_turn(store, conversation_id, name, catalog)
     except UnknownTurn as unknown:
-        return turn_id(store.ids.of(conversation_id), store.ids.of_turn(name)), unknown.outcome
+        stored = store.ids.of(conversation_id)
+        return turn_id(stored, store.ids.of_turn(name) if name else call_key(stored)), unknown.outcome
     start = Start.from_store(graded, turn, BY_PERSON, clock.now())
     return start_one(store.ledger, clock, catalog, start, again)
 
@@ -56,7 +61,7 @@ def push_turn(store: Store, clock: Clock, catalog: Catalog, payload_json: str) -
         return "", "refused:not_json"
     if reason := check_payload(payload):
         return "", f"refused:{reason}"
-    [graded] = load_graded(store, [store.ids.of(payload["conversationId"])]).values()
+    [graded] = load_graded(store, [store.ids.of(payload["conversationId"])], catalog).values()
     key = store.ids.of_turn(payload["turnKey"])
     turn = graded.turn(key) or GradedTurn(key, payload.get("turnOrdinal"))
     pushed_anchor = Anchor(payload.get("channel"), payload.get("rootTs"))

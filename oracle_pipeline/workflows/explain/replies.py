@@ -1,19 +1,28 @@
 """Writes a turn's reply from its decision, and keeps it true as grades and fixes change."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.diagnosis.verdict_parts import with_later_verdicts
+from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.privacy.bundles import without_quotes
 from oracle_pipeline.privacy.quotes import QUOTES_ARE_OFF
-from oracle_pipeline.storage.ledger.decisions import current_decision
+from oracle_pipeline.storage.ledger.decisions import Decision, current_decision, withdraw_decision
 from oracle_pipeline.storage.ledger.marks import muted_causes
 from oracle_pipeline.storage.ledger.turn_updates import Fields, mark_replies_fresh, record_answer, record_edit
-from oracle_pipeline.storage.ledger.turns import REMOVED, UNDELIVERED, StartedTurn, outdated_replies
+from oracle_pipeline.storage.ledger.turns import (
+    REMOVED,
+    UNDELIVERED,
+    WITHDRAWN,
+    StartedTurn,
+    outdated_replies,
+)
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.delivery.courier import Courier, Receipt
 from oracle_pipeline.workflows.delivery.replies import send_reply
@@ -25,6 +34,8 @@ from oracle_pipeline.writing.fix_status import FixStatus
 from oracle_pipeline.writing.scorecard import ScoreLine
 
 MUTED = "refused:muted"
+_NO_SCORE_FAILS = "no score fails this call any more"
+_TOLD_BY_TURNS = "this call now has a low turn, which has its own reply"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +70,12 @@ class Replier:
     def _reply_to(self, batch: Sequence[StartedTurn], in_a_run: bool) -> Step[Reply]:
         ledger = self._store.ledger
         muted = muted_causes(ledger)
-        graded = cache(partial(load_graded, self._store, {turn.conversation_id for turn in batch}))
+        graded = cache(
+            partial(load_graded, self._store, {turn.conversation_id for turn in batch}, self._catalog)
+        )
 
         def reply(turn: StartedTurn) -> Reply:
-            if turn.outcome == REMOVED:
+            if turn.outcome in (REMOVED, WITHDRAWN):
                 return self._withdraw(turn, graded)
             decision = current_decision(ledger, turn.turn_id)
             if decision is None:
@@ -71,7 +84,8 @@ class Replier:
             may_claim = in_a_run and not is_muted
             fix = self._claims.request_fix(decision) if may_claim else fix_status(ledger, decision)
             is_quiet = self._catalog.quotes == "none"  # perhaps only since it was decided
-            bundle = without_quotes(decision.bundle, QUOTES_ARE_OFF) if is_quiet else decision.bundle
+            bundle = as_it_stands(decision, turn)
+            bundle = without_quotes(bundle, QUOTES_ARE_OFF) if is_quiet else bundle
             explanation = explain(bundle, fix, turn.grade if turn.grade != decision.grade else None)
             ending = _ending(turn, self._deliver(turn, explanation.text, is_muted, graded), fix)
             if ending["state"] != turn.state:
@@ -87,9 +101,13 @@ class Replier:
 
     def _withdraw(self, turn: StartedTurn, graded: Callable[[], dict[str, GradedConversation]]) -> Reply:
         text = f"*Withdrawn* - the conversation was corrected, and no longer has a turn {turn.turn}."
+        if turn.outcome == WITHDRAWN:
+            withdraw_decision(self._store.ledger, turn.turn_id)
+            has_others = graded()[turn.conversation_id].flagged
+            text = f"*Withdrawn* - {_TOLD_BY_TURNS if has_others else _NO_SCORE_FAILS}."
         self._deliver(turn, text, muted=True, graded=graded)
         record_edit(self._store.ledger, turn, {"text": text}, {})
-        return Reply(text, REMOVED, ())
+        return Reply(text, turn.outcome, ())
 
     def _deliver(
         self, turn: StartedTurn, text: str, muted: bool, graded: Callable[[], dict[str, GradedConversation]]
@@ -107,6 +125,12 @@ class Replier:
             text,
             lambda: _scorecard(graded()[turn.conversation_id]),
         )
+
+
+def as_it_stands(decision: Decision, turn: StartedTurn) -> Bundle:
+    if turn.bundle_json in (None, decision.bundle_json):
+        return decision.bundle
+    return with_later_verdicts(decision.bundle, json.loads(turn.bundle_json or ""))
 
 
 def _ending(turn: StartedTurn, receipt: Receipt | None, fix: FixStatus) -> Fields:
@@ -130,7 +154,6 @@ def _scorecard(graded: GradedConversation) -> list[ScoreLine]:
 
 
 def _reasons(turn: GradedTurn) -> tuple[str, ...]:
-    checks = turn.counted.checks
-    keys = [finding.key for finding in checks.findings] if checks else []
+    keys = [finding.key for finding in turn.counted.findings]
     judges = [f"judge:{row.judge}" for row in turn.counted.judges if row.level != "pass"]
     return tuple(dict.fromkeys(keys + judges))

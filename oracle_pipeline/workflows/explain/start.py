@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.checks.rubric import is_flagged
 from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import LOW_GRADE
@@ -25,6 +26,7 @@ from oracle_pipeline.storage.ledger.turns import (
     REMOVED,
     TOO_OLD,
     UNDELIVERED,
+    WITHDRAWN,
     StartedTurn,
     turns_of_conversations,
 )
@@ -74,12 +76,24 @@ def start_low_turns(
         # Writing any one reply again brings the scorecard above it up to date with the other turns' grades.
         stale_replies += [one.turn_id for one in own if one.state == "done" and one.root_ts is None][:1]
         by_key = _by_turn(graded, own)
-        for turn in graded.turns:
+        call = next(
+            (one for one in own if one.turn_id == turn_id(one.conversation_id, graded.call.key)), None
+        )
+        moved: Fields = {}
+        if call and (moved := _move_call(call, graded, by_key, catalog, now)):
+            changed[call.turn_id] = moved
+        elif call is None and _needs_call_reply(graded):
+            new.append(
+                _new_turn(Start.from_store(graded, graded.call, "sensor", now), catalog, now, clock.today())
+            )
+        for turn in (*graded.turns, graded.call):
             start = Start.from_store(graded, turn, "sensor", now)
+            if moved and (turn.key == moved.get("turn_key") or by_key.get(turn.key) is call):
+                continue
             if turn.key in by_key:
                 if fields := _catch_up(by_key[turn.key], start, catalog, now):
                     changed[by_key[turn.key].turn_id] = fields
-            elif turn.grade is not None and turn.grade < LOW_GRADE:
+            elif is_flagged(turn.counted):
                 new.append(_new_turn(start, catalog, now, clock.today()))
         for gone in (one for one in own if one.turn in graded.removed_turns and one.outcome != REMOVED):
             changed[gone.turn_id] = _removal(gone, now)
@@ -95,6 +109,10 @@ def start_one(
         now = clock.now()
         own = turns_of_conversations(ledger, [start.graded.conversation_id])
         known = _by_turn(start.graded, own).get(start.turn.key)
+        if known is None and start.turn == start.graded.call:  # a turn may have taken its reply over
+            known = next(
+                (one for one in own if one.turn_id == turn_id(one.conversation_id, start.turn.key)), None
+            )
         if known is None:
             new = _new_turn(start, catalog, now, clock.today())
             add_turn(ledger, new)
@@ -111,9 +129,44 @@ def start_one(
         return known.turn_id, "already_started"
 
 
+def started_id(ledger: Ledger, graded: GradedConversation, turn: GradedTurn) -> str:
+    """The id that the turn has in the queue, or would be given."""
+    known = _by_turn(graded, turns_of_conversations(ledger, [graded.conversation_id])).get(turn.key)
+    return known.turn_id if known else turn_id(graded.conversation_id, turn.key)
+
+
 def start_old_turns(ledger: Ledger, now: datetime) -> int:
     """A person asks for all the turns that were refused for their age."""
     return update_too_old(ledger, source=BY_PERSON, **_due(now))
+
+
+def _needs_call_reply(graded: GradedConversation) -> bool:
+    is_stored = graded.entry is not None and not graded.entry.forgotten
+    return bool(graded.failed_scores) and is_stored and not graded.flagged
+
+
+def _move_call(
+    call: StartedTurn, graded: GradedConversation, started: Collection[str], catalog: Catalog, now: datetime
+) -> Fields:
+    """Keeps the reply for a whole call its only one: a turn that is found low later takes it over."""
+    is_about_call = call.turn_key == graded.call.key
+    heir = next((turn for turn in graded.flagged if turn.key not in started), None) if is_about_call else None
+    if _needs_call_reply(graded) and (call.outcome == WITHDRAWN or not is_about_call):
+        heir = graded.call
+    if heir:
+        start = Start.from_store(graded, heir, call.source, now)
+        facts = {"turn_key": heir.key, "started_grade": heir.grade, "asked_again": True}
+        thread = {"channel": call.channel, "root_ts": call.root_ts} if call.root_ts else {}
+        return (
+            _known_facts(start)
+            | facts
+            | thread
+            | (_due(now) if call.text else _admission(start, catalog, now))
+        )
+    is_wanted = not graded.flagged and (graded.failed_scores or call.source == BY_PERSON)
+    if is_about_call and not is_wanted and call.outcome != WITHDRAWN:
+        return _removal(call, now) | {"outcome": WITHDRAWN}
+    return {}
 
 
 def _by_turn(graded: GradedConversation, started: list[StartedTurn]) -> dict[str, StartedTurn]:
@@ -164,7 +217,7 @@ def _removal(known: StartedTurn, now: datetime) -> Fields:
 
 def _known_facts(start: Start) -> Fields:
     entry = start.graded.entry
-    inputs = repr((entry and entry.digest, start.turn.counted))
+    inputs = repr((entry and entry.digest, start.turn.counted, *_other_inputs(start)))
     return {
         "turn": start.turn.number,
         "property_id": start.property_id,
@@ -176,10 +229,19 @@ def _known_facts(start: Start) -> Fields:
     }
 
 
+def _other_inputs(start: Start) -> list[object]:
+    """Empty where there are none, so that a turn from before there were any keeps its digest."""
+    counted, graded = start.turn.counted, start.graded
+    pointers = [(one.quote, one.rule) for one in counted.findings if one.quote or one.rule]
+    return list(filter(None, (counted.beside, pointers, graded.failed_scores and graded.verdicts)))
+
+
 def _admission(start: Start, catalog: Catalog, now: datetime) -> Fields:
     if refusal := _refusal(start, catalog, now):
         return _due(None) | {"state": "refused", "outcome": refusal, "finished_at": now}
-    complete = start.graded.entry is not None and start.turn.grade is not None
+    complete = start.graded.entry is not None and (
+        start.turn.grade is not None or start.turn == start.graded.call
+    )
     return _due(now if complete or start.source == BY_PERSON else now + GRACE)
 
 

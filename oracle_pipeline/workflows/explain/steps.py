@@ -9,7 +9,6 @@ from oracle_pipeline.diagnosis.evidence import build_bundle, bundle_from
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.days import Clock
-from oracle_pipeline.model.payload import turn_id
 from oracle_pipeline.privacy.bundles import under_todays_rules
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.decisions import Decision, current_decision, record_decision
@@ -18,6 +17,7 @@ from oracle_pipeline.storage.ledger.turns import StartedTurn, turns_in_partition
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.explain.attempts import Step, begin_attempts, for_each, with_evidence
 from oracle_pipeline.workflows.explain.flag import find_turn
+from oracle_pipeline.workflows.explain.start import started_id
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, load_graded
 
 
@@ -27,7 +27,7 @@ def gather_evidence(
     # A broken store stops the run here, before it has cost any turn an attempt.
     ledger = store.ledger
     batch = turns_in_partitions(ledger, partition_keys)
-    conversations = load_graded(store, {turn.conversation_id for turn in batch})
+    conversations = load_graded(store, {turn.conversation_id for turn in batch}, pinned.catalog)
 
     # A conversation's turns are next to each other, so it is loaded and replayed once.
     transcript = lru_cache(maxsize=1)(partial(_transcript, store, pinned))
@@ -53,11 +53,11 @@ def keep_decisions(ledger: Ledger, clock: Clock, partition_keys: Sequence[str]) 
 
 
 def evidence_on_demand(
-    store: Store, pinned: Pinned, conversation_id: str, name: str
+    store: Store, pinned: Pinned, conversation_id: str, name: str | None
 ) -> tuple[Bundle, Decision | None]:
     """The bundle as it is built today, unless the conversation is forgotten, and the kept decision."""
-    graded, turn = find_turn(store, conversation_id, name)
-    kept = current_decision(store.ledger, turn_id(graded.conversation_id, turn.key))
+    graded, turn = find_turn(store, conversation_id, name, pinned.catalog)
+    kept = current_decision(store.ledger, started_id(store.ledger, graded, turn))
     if kept and graded.entry and graded.entry.forgotten:
         return kept.bundle, kept
     return _bundle_of(pinned, graded, _transcript(store, pinned, graded.conversation_id), turn.key), kept
@@ -74,8 +74,10 @@ def _bundle_of(
     rows = turn.rows if turn else ()
     history = pinned.history(graded.started_at)
     if transcript:
-        return bundle_from(transcript, rows, key, history, started_grade)
-    return build_bundle(None, rows, graded.conversation_id, key, pinned.catalog, history, started_grade)
+        return bundle_from(transcript, rows, key, history, started_grade, graded.verdicts)
+    return build_bundle(
+        None, rows, graded.conversation_id, key, pinned.catalog, history, started_grade, graded.verdicts
+    )
 
 
 def _transcript(store: Store, pinned: Pinned, conversation_id: str) -> GradedTranscript | None:

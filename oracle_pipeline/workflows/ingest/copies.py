@@ -57,6 +57,7 @@ def merged(new: Conversation, before: Conversation) -> Conversation:
         started_at=new.started_at or before.started_at,
         property_id=new.property_id or before.property_id,
         tools=before.tools if new.tools is None else new.tools,
+        scores=tuple(dict.fromkeys((*before.scores, *new.scores))),
         anchor=before.anchor if new.anchor == Anchor() else new.anchor,
     )
 

@@ -17,9 +17,11 @@ from oracle_pipeline.storage.ledger.conversations import (
     put_entries,
 )
 from oracle_pipeline.storage.ledger.decisions import current_decision, decisions_of_turns
+from oracle_pipeline.storage.ledger.scores import drop_pointers
 from oracle_pipeline.storage.ledger.turns import StartedTurn, turns_of_conversations
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.explain.publish import publish_turns
+from oracle_pipeline.workflows.explain.replies import as_it_stands
 from oracle_pipeline.workflows.fixes.claims.requests import fix_status
 from oracle_pipeline.writing.explanation import explain
 
@@ -49,6 +51,7 @@ def forget(store: Store, entries: Collection[IndexEntry]) -> None:
             # Deleted first: a crash in between must not leave words behind an entry that says they are gone.
             for entry in chunk:
                 store.conversations.delete(entry)
+            drop_pointers(store.ledger, [entry.conversation_id for entry in chunk])
             mark_forgotten(store.ledger, [entry.conversation_id for entry in chunk])
 
 
@@ -92,7 +95,7 @@ def _erase_turn(store: Store, now: datetime, turn: StartedTurn) -> None:
     decision = current_decision(ledger, turn.turn_id)
     if decision:
         regraded_to = turn.grade if turn.grade != decision.grade else None
-        text = explain(decision.bundle, fix_status(ledger, decision), regraded_to).text
+        text = explain(as_it_stands(decision, turn), fix_status(ledger, decision), regraded_to).text
         erasure.replace_reply(ledger, now, turn.turn_id, text)
 
 

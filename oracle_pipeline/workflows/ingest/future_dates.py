@@ -6,6 +6,7 @@ from oracle_pipeline.adapters.files.reading import Record, Refusal
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import FURTHEST_AHEAD, Clock
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.privacy.ids import public_turn_key
 from oracle_pipeline.storage.ledger.conversations import conversations_by_row_day, drop_row_day
 from oracle_pipeline.storage.ledger.database import Ledger
@@ -17,6 +18,11 @@ from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 def refusal_if_ahead(source: str, record: Record, now: datetime) -> Refusal | None:
     if isinstance(record, Refusal):
         return None
+    if isinstance(record, Score):
+        if record.graded_at is None or record.graded_at <= now + FURTHEST_AHEAD:
+            return None
+        place = f"the {record.name} score of {record.key or record.conversation_id}"
+        return _refusal(source, place, "gradedAt", record.graded_at.date())
     graded_at = record.graded_at if isinstance(record, GradeRow) else None
     for name, moment in (("gradedAt", graded_at), ("startedAt", record.started_at)):
         if moment and moment > now + FURTHEST_AHEAD:

@@ -8,10 +8,14 @@ from functools import cached_property
 from itertools import filterfalse
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.rubric import OUR_RUBRICS, TurnRows, grade_of, latest_rows
-from oracle_pipeline.model.conversation import Anchor, turn_key
-from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.checks.rubric import OUR_RUBRICS, TurnRows, grade_of, is_flagged, latest_rows
+from oracle_pipeline.diagnosis.call_verdicts import CallVerdicts
+from oracle_pipeline.diagnosis.outside_rows import as_catalogued
+from oracle_pipeline.model.conversation import Anchor, call_key, turn_key
+from oracle_pipeline.model.grade_row import WORST_GRADE, GradeRow
+from oracle_pipeline.model.score import Score, latest_scores
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, Outline, entries_by_id
+from oracle_pipeline.storage.ledger.scores import scores_of
 from oracle_pipeline.storage.store import Store
 
 
@@ -39,6 +43,7 @@ class GradedConversation:
     conversation_id: str
     entry: IndexEntry | None  # None: only its rows have arrived
     rows: Sequence[GradeRow]  # oldest first
+    failed_scores: Sequence[Score] = ()
 
     @cached_property
     def turns(self) -> list[GradedTurn]:
@@ -50,8 +55,25 @@ class GradedConversation:
         turns = [GradedTurn(_lasting_key(rows), number, rows) for (number, _), rows in grouped.items()]
         return sorted(turns, key=lambda turn: (turn.number is None, turn.number, turn.key))
 
+    @cached_property
+    def flagged(self) -> list[GradedTurn]:
+        """The turns that get a reply, worst first."""
+        turns = (turn for turn in self.turns if is_flagged(turn.counted))
+        return sorted(turns, key=lambda turn: turn.grade or WORST_GRADE)
+
+    @property
+    def call(self) -> GradedTurn:
+        """Stands for the whole conversation in the queue of turns."""
+        return GradedTurn(call_key(self.conversation_id), None)
+
+    @property
+    def verdicts(self) -> CallVerdicts:
+        return CallVerdicts(self.failed_scores, [turn.number or turn.key for turn in self.flagged])
+
     def turn(self, name: str) -> GradedTurn | None:
         """By number or key. A stored turn that has no rows is found too."""
+        if name == self.call.key:
+            return self.call
         if name.isdecimal() and name not in self._by_key and name not in self._numbers:
             name = turn_key(self.conversation_id, int(name))
         number = self._numbers.get(name)
@@ -124,10 +146,21 @@ def is_test_property(property_id: str | None, catalog: Catalog) -> bool:
     return property_id in catalog.properties and catalog.properties[str(property_id)].test
 
 
-def load_graded(store: Store, ids: Collection[str]) -> dict[str, GradedConversation]:
-    entries = entries_by_id(store.ledger, ids)
-    rows = store.grade_rows.of_conversations(ids)
-    return {one: GradedConversation(one, entries.get(one), rows.get(one, ())) for one in ids}
+def load_graded(
+    store: Store, ids: Collection[str], catalog: Catalog | None = None
+) -> dict[str, GradedConversation]:
+    """Without the catalog, a turn's latest checks row counts whoever wrote it, and no name is mapped."""
+    entries, scores = entries_by_id(store.ledger, ids), scores_of(store.ledger, ids)
+    rows, catalog = store.grade_rows.of_conversations(ids), catalog or Catalog()
+    return {
+        one: GradedConversation(
+            one,
+            entries.get(one),
+            as_catalogued(rows.get(one, ()), catalog),
+            latest_scores(kept.score for kept in scores.get(one, ()) if kept.current and kept.failed),
+        )
+        for one in ids
+    }
 
 
 def _lasting_key(rows: Sequence[GradeRow]) -> str:

@@ -17,6 +17,7 @@ from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.conversations import find_stale_grades, ungraded_entries
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.inputs import Read, last_reads, mark_read, read_cursor, write_cursor
+from oracle_pipeline.storage.ledger.scores import stale_scores
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.future_dates import rows_ahead, set_aside_rows_ahead
 from oracle_pipeline.workflows.ingest.intake import Ingested, Intake
@@ -79,6 +80,7 @@ def anything_to_ingest(ledger: Ledger, watched: str, now: datetime, patient: boo
     return bool(
         ungraded_entries(ledger, 1)
         or find_stale_grades(ledger, 1)
+        or stale_scores(ledger, 1)
         or rows_ahead(ledger, now)
         or _new_inputs(ledger, watched, now, patient)
     )

@@ -15,15 +15,18 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span
 from oracle_pipeline.privacy.outside import scrub_row
 from oracle_pipeline.storage.conversations import DamagedConversation, encode, with_origin
 from oracle_pipeline.storage.ledger.base import chunks
 from oracle_pipeline.storage.ledger.conversations import IndexEntry, entries_by_id, put_entries
+from oracle_pipeline.storage.ledger.scores import mark_scores_stale
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.copies import differences, is_stale, merged
 from oracle_pipeline.workflows.ingest.future_dates import refusal_if_ahead
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
+from oracle_pipeline.workflows.ingest.score_intake import keep_scores
 from oracle_pipeline.workflows.input_notes import InputNotes
 
 CONVERSATIONS_PER_BATCH = 200
@@ -38,6 +41,9 @@ class Ingested:
     stale: int = 0  # stops sooner than the stored copy
     forgotten: int = 0
     rows: int = 0
+    scores: int = 0
+    failed_scores: int = 0
+    waiting_scores: int = 0  # their conversation is not stored
     graded_turns: int = 0
     low_turns: int = 0
     row_days: set[date] = field(default_factory=set)
@@ -80,6 +86,7 @@ class Intake:
     defaults: Defaults = field(default_factory=Defaults)  # for joining traces
     _copies: dict[str, Copy] = field(default_factory=dict, repr=False)
     _rows: list[GradeRow] = field(default_factory=list, repr=False)
+    _scores: list[Score] = field(default_factory=list, repr=False)
 
     def take(self, records: Iterable[Part], source: str = "the input") -> None:
         self.take_from([(source, records)])
@@ -102,6 +109,7 @@ class Intake:
                 self._store({one: list(held.copies_of(one)) for one in ids})
         self._join(waiting)
         self._flush_rows()
+        self._flush_scores()
         keep_refusals(self.store, self.clock, self.tally.refusals[noted:])
 
     def _as_stored(self, source: str, record: Record) -> Record:
@@ -109,6 +117,8 @@ class Intake:
             record = self.store.ids.conversation(record, self.declared)
         elif isinstance(record, GradeRow):
             record = self.store.ids.row(scrub_row(record, self.declared), self.declared)
+        elif isinstance(record, Score):
+            record = self.store.ids.score(record)
         return refusal_if_ahead(source, record, self.clock.now()) or record
 
     def _add(self, source: str, record: Record, held: _Held) -> None:
@@ -122,6 +132,10 @@ class Intake:
             self._rows.append(record)
             if len(self._rows) >= ROWS_PER_BATCH:
                 self._flush_rows()
+        elif isinstance(record, Score):
+            self._scores.append(replace(record, graded_at=record.graded_at or self.clock.now()))
+            if len(self._scores) >= ROWS_PER_BATCH:
+                self._flush_scores()
         else:
             self.tally.refusals.append(record)
 
@@ -150,8 +164,18 @@ class Intake:
     def _flush_rows(self) -> None:
         added = self.store.grade_rows.add(self._rows, self.clock.today())
         self.tally.rows += len(added)
+        if (self.declared or Catalog()).grader == "builtin":
+            self.tally.notes.rows_against_ours += sum(row["kind"] == "checks" for row in added)
         self.tally.row_days |= {self.clock.calendar.day_of(row["gradedAt"]) for row in added}
         self._rows = []
+
+    def _flush_scores(self) -> None:
+        kept = keep_scores(self.store.ledger, self.clock, self.declared or Catalog(), self._scores)
+        self.tally.scores += kept.added
+        self.tally.failed_scores += kept.failed
+        self.tally.waiting_scores += kept.waiting
+        self.tally.notes.undirected |= kept.undirected
+        self._scores = []
 
     def _flush_conversations(self, held: _Held) -> None:
         known = entries_by_id(self.store.ledger, self._copies)
@@ -171,7 +195,10 @@ class Intake:
         with ledger.lock("conversations"):
             known = entries_by_id(ledger, copies)
             written = [self._write(of_one, known.get(one)) for one, of_one in copies.items()]
-            put_entries(ledger, filter(None, written))
+            entries = list(filter(None, written))
+            put_entries(ledger, entries)
+        turn_ids = (own_id for entry in entries for own_id, _ in entry.outline if own_id)
+        mark_scores_stale(ledger, [entry.conversation_id for entry in entries], turn_ids)
         self.progress(f"conversations read: {self.tally.conversations + self.tally.unchanged:,}")
 
     def _write(self, copies: Sequence[Copy], known: IndexEntry | None) -> IndexEntry | None:
@@ -182,6 +209,7 @@ class Intake:
         before = self._readable(known)
         conversation, taken = self._latest(copies, before)
         started_at = conversation.started_at or (known.started_at if known else now)
+        self._scores += (replace(one, graded_at=one.graded_at or started_at) for one in conversation.scores)
         data = encode(replace(conversation, started_at=started_at))
         digest = hashlib.sha256(data).hexdigest()[:32]
         day = known.stored_day if known else self.clock.today()

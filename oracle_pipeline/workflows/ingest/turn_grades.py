@@ -21,6 +21,7 @@ from oracle_pipeline.storage.store import Store
 from oracle_pipeline.storage.tables import as_table
 from oracle_pipeline.workflows.explain.start import start_low_turns
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
+from oracle_pipeline.workflows.ingest.scores import refresh_scores
 
 CONVERSATIONS_PER_BATCH = 20_000
 
@@ -40,9 +41,10 @@ def ask_for_refresh(store: Store, days: Iterable[date]) -> None:
 
 def refresh_turn_grades(store: Store, clock: Clock, catalog: Catalog) -> Refreshed:
     refreshed = Refreshed()
+    refresh_scores(store, clock, catalog)  # first, so that a low turn starts with its call's scores known
     with store.ledger.lock("turn_grades"):
         while behind := find_stale_grades(store.ledger, CONVERSATIONS_PER_BATCH):
-            conversations = load_graded(store, {row.conversation_id for row in behind}).values()
+            conversations = load_graded(store, {row.conversation_id for row in behind}, catalog).values()
             _write_days(store, clock, catalog, conversations, refreshed)
             start_low_turns(store.ledger, clock, catalog, conversations)
             mark_grades_fresh(store.ledger, behind)
@@ -91,6 +93,6 @@ def _turn_columns(graded: GradedConversation, turn: GradedTurn) -> dict[str, Any
         "gradedAt": turn.rows[-1].graded_at,
         "grade": turn.grade,
         "gate": gate_of(turn.counted),
-        "findings": list(dict.fromkeys(finding.key for finding in checks.findings)),
+        "findings": list(dict.fromkeys(finding.key for finding in turn.counted.findings)),
         "rubricVersion": checks.rubric_version,
     }

@@ -14,6 +14,7 @@ from oracle_pipeline.adapters.source_tree import app_files
 from oracle_pipeline.catalog.agent_config import PROMPT_POINTER, dig, listed, tool_described
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.workflows.init.draft import Draft
 from oracle_pipeline.workflows.init.from_calls import add_conversation, add_row
 from oracle_pipeline.workflows.init.from_code import add_code
@@ -48,9 +49,9 @@ def draft_from(paths: Sequence[Path], defaults: Defaults, catalog: Path) -> tupl
             for record in read_file(found, defaults):
                 if isinstance(record, Conversation):
                     add_conversation(draft, record)
-                elif not isinstance(record, Refusal):
+                elif isinstance(record, GradeRow):
                     add_row(draft, record)
-                elif must_read:
+                elif must_read and isinstance(record, Refusal):
                     refusals.append(record)
     return draft, refusals
 

@@ -12,6 +12,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.storage.ledger.decisions import decisions_of_conversation
 from oracle_pipeline.storage.ledger.marks import verdicts
+from oracle_pipeline.storage.ledger.scores import KeptScore, scores_of
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
 from oracle_pipeline.workflows.reports.missed import missed_in
@@ -20,7 +21,7 @@ from oracle_pipeline.writing.plain import one_line, printable
 
 
 def show_call(store: Store, catalog: Catalog, conversation_id: str) -> Iterator[str]:
-    [graded] = load_graded(store, [store.ids.of(conversation_id)]).values()
+    [graded] = load_graded(store, [store.ids.of(conversation_id)], catalog).values()
     conversation = graded.entry and store.conversations.load(graded.entry)
     if not conversation:
         why = "has been forgotten" if graded.entry and graded.entry.forgotten else "is not stored"
@@ -81,6 +82,10 @@ def _remarks(
         of(turn.number).extend(_graders_words(turn))
     for checked in transcript.graded:
         of(checked.turn.number).extend(f"unverified {one.key}: {one.subject}" for one in checked.unverified)
+    for kept in scores_of(store.ledger, [graded.conversation_id])[graded.conversation_id]:
+        if kept.current:
+            named = transcript.turn_named(kept.turn_key or "")
+            of(named.number if named else None).append(_score(kept))
     marks = verdicts(store.ledger)
     for decision in decisions_of_conversation(store.ledger, graded.conversation_id):
         mark = marks.get((decision.turn_id, decision.digest))
@@ -91,9 +96,13 @@ def _remarks(
     return remarks
 
 
+def _score(kept: KeptScore) -> str:
+    verdict = {True: ", failed", False: "", None: ", with no direction in the catalog"}[kept.failed]
+    return f"score {kept.name}: {kept.score.shown}{verdict}"
+
+
 def _graders_words(turn: GradedTurn) -> Iterator[str]:
-    checks = turn.counted.checks
-    for finding in checks.findings if checks else ():
+    for finding in turn.counted.findings:
         yield f"finding {': '.join(filter(None, (finding.key, finding.subject, finding.reason)))}"
     yield from (f"judge {row.judge}: {row.level}" for row in turn.counted.judges)
 

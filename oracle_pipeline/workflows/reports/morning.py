@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.storage.ledger.explained import explained_turns
 from oracle_pipeline.storage.ledger.marks import missed_faults
+from oracle_pipeline.storage.ledger.scores import undirected_since
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import Cause, list_causes
 from oracle_pipeline.workflows.reports.ranking import (
@@ -16,12 +18,15 @@ from oracle_pipeline.workflows.reports.ranking import (
     rank_for_day,
     review_first,
 )
+from oracle_pipeline.workflows.reports.score_counts import score_counts
 from oracle_pipeline.writing.cause_title import cause_title
 from oracle_pipeline.writing.morning import CauseNews, Morning
 from oracle_pipeline.writing.nightly import PropertyDay
 
 
-def gather_morning(store: Store, clock: Clock, day: date, properties: Sequence[PropertyDay]) -> Morning:
+def gather_morning(
+    store: Store, clock: Clock, catalog: Catalog, day: date, properties: Sequence[PropertyDay]
+) -> Morning:
     causes, now = list_causes(store.ledger), clock.now()
     ranked = rank_for_day(store, clock.calendar, causes, day)
     changed = [cause for cause in causes if _changed_on(clock, day, cause)]
@@ -38,6 +43,8 @@ def gather_morning(store: Store, clock: Clock, day: date, properties: Sequence[P
         verified=news_of([cause for cause in changed if cause.status == "verified"]),
         review_first=next(iter(news_of([first] if first else [])), None),
         missed=sum(clock.calendar.day_of(mark.marked_at) == day for mark in missed_faults(store.ledger)),
+        scores=score_counts(store.ledger, catalog, day, day),
+        undirected=[name for name, since in undirected_since(store.ledger).items() if since == day],
     )
 
 

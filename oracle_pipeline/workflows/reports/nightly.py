@@ -52,7 +52,7 @@ def run_nightly(
         table = as_table(NIGHTLY, rows)
         store.tables.replace(NIGHTLY, day, table)
         lines = [*(row["line"] for row in rows), footer(count_without_rows(store.ledger))]
-        morning = morning_message(gather_morning(store, clock, day, entries))
+        morning = morning_message(gather_morning(store, clock, catalog, day, entries))
         receipt = None
         if closed and (not backfill or day in sent_nightlies(store.ledger)):
             post_nightly(courier, catalog.nightly_channel, clock.calendar, day, lines, morning)

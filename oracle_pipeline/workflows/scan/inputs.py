@@ -1,10 +1,11 @@
-"""The files of a scan. Grade rows may come after their conversation, so they are gathered first."""
+"""The files of a scan. Rows and scores may come after their conversation, so they are gathered first."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from oracle_pipeline.adapters.files.reading import (
     Batch,
@@ -17,12 +18,21 @@ from oracle_pipeline.adapters.files.reading import (
     split_file,
 )
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score
 from oracle_pipeline.privacy.outside import scrub_row
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 
 _CHUNK = 1 << 20
 _PLAIN_JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{])')
 _ROW_FIELD = re.compile(rb'graded[^a-z"]{0,3}at[^a-z"]{0,3}"')  # every row has one, in some spelling
+_EXPORT_FIELDS = (b'"datatype"', b'"data_type"', b'"run_id"', b'"runid"')  # and every exported score has one
+
+
+class Verdicts(NamedTuple):
+    """By conversation, and safe to show. A score that names only a trace is under the trace's id."""
+
+    rows: dict[str, list[GradeRow]]
+    scores: dict[str, list[Score]]
 
 
 class Inputs:
@@ -38,16 +48,18 @@ class Inputs:
     def size(self) -> int:
         return sum(map(size_of, self._sources))
 
-    def rows(self, ids: Pseudonyms) -> dict[str, list[GradeRow]]:
-        """By conversation, and safe to show."""
-        rows = defaultdict(list)
+    def verdicts(self, ids: Pseudonyms) -> Verdicts:
+        rows, scores = defaultdict(list), defaultdict(list)
         for source in self._sources:
             if not isinstance(source, Path) or _may_hold_rows(source):
                 for record in read(source, self._defaults):
                     if isinstance(record, GradeRow):
                         row = ids.row(scrub_row(record, self._defaults.catalog), self._defaults.catalog)
                         rows[row.conversation_id].append(row)
-        return dict(rows)
+                    elif isinstance(record, Score):
+                        score = ids.score(record)
+                        scores[score.conversation_id or score.turn_key or ""].append(score)
+        return Verdicts(dict(rows), dict(scores))
 
     def records(self) -> Iterator[Part]:
         for source in self._sources:
@@ -88,9 +100,13 @@ def _may_hold_rows(path: Path) -> bool:
         chunk = file.read(_CHUNK)
         if not _PLAIN_JSON.match(chunk):
             return True
-        while not _ROW_FIELD.search(chunk.lower()):
+        while not _names_a_verdict(chunk.lower()):
             following = file.read(_CHUNK)
             if not following:
                 return False
             chunk = chunk[-20:] + following
     return True
+
+
+def _names_a_verdict(chunk: bytes) -> bool:
+    return bool(_ROW_FIELD.search(chunk)) or any(name in chunk for name in _EXPORT_FIELDS)

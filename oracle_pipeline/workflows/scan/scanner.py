@@ -10,8 +10,11 @@ import orjson
 
 from oracle_pipeline.adapters.files.joining import Waiting
 from oracle_pipeline.adapters.files.reading import Defaults, Part, Record, Refusal
+from oracle_pipeline.analysis.scores import undirected_among
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, Origin, Speech
 from oracle_pipeline.model.grade_row import GradeRow
+from oracle_pipeline.model.score import Score, latest_scores
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.workflows.input_notes import InputNotes
 from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_turns
@@ -29,6 +32,7 @@ class Output:
     notes: InputNotes = field(default_factory=InputNotes)
     summary: Summary = field(default_factory=Summary)
     had_rows: set[str] = field(default_factory=set)  # ids of conversations
+    had_scores: set[str] = field(default_factory=set)  # ids of conversations and traces
     calls: list["ScannedCall"] = field(default_factory=list)  # for a report
     versions: set[tuple[str, int]] = field(default_factory=set)  # each id, with a checksum of its call
     waiting: Waiting = field(default_factory=Waiting)  # what is scanned only once all the input is read
@@ -39,6 +43,7 @@ class Output:
         self.notes.merge(other.notes)
         self.summary.merge(other.summary)
         self.had_rows |= other.had_rows
+        self.had_scores |= other.had_scores
         self.calls += other.calls
         self.versions |= other.versions
 
@@ -54,6 +59,7 @@ class Scanner:
     as_json: bool
     for_report: bool
     ids: Pseudonyms = field(default_factory=Pseudonyms)
+    scores: Mapping[str, Sequence[Score]] = field(default_factory=dict)  # by conversation, or else by trace
 
     def scan_parts(self, parts: Iterable[Part]) -> Output:
         waiting = Waiting()
@@ -69,17 +75,32 @@ class Scanner:
                 output.notes.count(record)
                 output.versions.add((record.id, _checksum(record)))
                 rows = self.rows.get(record.id, ())
-                self._add(output, record, scan_turns(record, self.defaults.catalog, rows))
+                scores = self._scores(output, _names_of(record) if self.scores else (), record.scores)
+                self._add(output, record, scan_turns(record, self.defaults.catalog, rows, scores))
                 if rows:
                     output.had_rows.add(record.id)
         return output
 
     def scan_rows_of(self, conversation_id: str) -> Output:
-        output = Output()
-        self._add(
-            output, None, scan_rows_alone(conversation_id, self.defaults.catalog, self.rows[conversation_id])
-        )
+        output, rows = Output(), self.rows.get(conversation_id, ())
+        scores = self._scores(output, [conversation_id], ())
+        scanned = scan_rows_alone(conversation_id, self.defaults.catalog, rows, scores)
+        output.notes.scores_without_call += len(scores)
+        if rows:
+            self._add(output, None, scanned)
+        else:
+            output.summary.count_scores(scanned.scores)
         return output
+
+    def _scores(self, output: Output, names: Iterable[str], own: Sequence[Score]) -> list[Score]:
+        """The latest of each, among a call's own and those that name it or one of its turns."""
+        found = [name for name in names if name in self.scores]
+        if not (found or own):
+            return []
+        output.had_scores.update(found)
+        scores = latest_scores([*own, *(score for name in found for score in self.scores[name])])
+        output.notes.undirected |= undirected_among(scores, self.defaults.catalog or Catalog())
+        return scores
 
     def _add(self, output: Output, conversation: Conversation | None, scanned: ScannedTurns) -> None:
         output.summary.count(scanned)
@@ -87,7 +108,7 @@ class Scanner:
         is_wanted = origin.file and origin.is_id_derived  # such an id is in no file, to be searched for
         source = {"source": {"file": origin.file, "place": origin.place}} if is_wanted else {}
         heading = f"{scanned.conversation_id} ({origin.location})" if source else scanned.conversation_id
-        for line in scanned.lines:
+        for line in [*scanned.lines, scanned.whole[0]] if scanned.whole else scanned.lines:
             if self.as_json:
                 output.printed += orjson.dumps(line | source, option=orjson.OPT_APPEND_NEWLINE)
             elif "text" in line:
@@ -98,6 +119,11 @@ class Scanner:
             output.calls.append(
                 scanned_call(conversation, self.defaults.catalog, scanned.lines, scanned.bundles)
             )
+
+
+def _names_of(call: Conversation) -> list[str]:
+    turns = (one.id for one in call.messages if isinstance(one, Speech) and one.id)
+    return list(dict.fromkeys([call.id, *turns]))
 
 
 def _checksum(call: Conversation) -> int:

@@ -9,6 +9,7 @@ from oracle_pipeline.model.grade_row import BEST_GRADE, LOW_GRADE
 from oracle_pipeline.workflows.scan.lines import ScannedTurns
 from oracle_pipeline.writing.cause_title import cause_title, fix_place, why_this_kind
 from oracle_pipeline.writing.plain import counted, printable
+from oracle_pipeline.writing.scores import ScoreCount, explained_line, pooled
 
 MAX_CAUSES = 10
 _INDENT = " " * 8
@@ -37,12 +38,18 @@ class Summary:
     low: int = 0
     causes: dict[str, _Cause] = field(default_factory=dict)  # by signature
     needs: Counter[str] = field(default_factory=Counter)  # undetermined turns, by what would settle them
+    scores: list[ScoreCount] = field(default_factory=list)
+
+    def count_scores(self, counts: list[ScoreCount]) -> None:
+        if counts:
+            self.scores = pooled([*self.scores, *counts])
 
     def count(self, scanned: ScannedTurns) -> None:
+        self.count_scores(scanned.scores)
         self.conversations += 1
         self.turns += len(scanned.lines)
         self.unmeasured += sum(line["grade"] is None for line in scanned.lines)
-        self.low += len(scanned.bundles)
+        self.low += sum(bundle["grade"] is not None for bundle in scanned.bundles)
         for bundle in scanned.bundles:
             self._add(
                 _Cause(bundle, Counter([bundle["bucket"]]), BEST_GRADE - (bundle["grade"] or BEST_GRADE))
@@ -53,6 +60,7 @@ class Summary:
     def merge(self, other: "Summary") -> None:
         self.conversations += other.conversations
         self.turns += other.turns
+        self.count_scores(other.scores)
         self.unmeasured += other.unmeasured
         self.low += other.low
         self.needs.update(other.needs)
@@ -80,6 +88,7 @@ class Summary:
             lines.append("What would settle the undetermined turns:")
             needs = sorted(self.needs.items(), key=lambda need: (-need[1], need[0]))
             lines += [f"{turns:>6}  {need}" for need, turns in needs]
+        lines += filter(None, [explained_line(self.scores, most=None)])
         return "\n".join(map(printable, lines))
 
     def _add(self, cause: _Cause) -> None:

@@ -30,14 +30,15 @@ _scanner: Scanner  # set in each worker
 
 
 def outputs_of(inputs: Inputs, scanner: Scanner) -> Iterator[Output]:
-    """In the order of the input; then what had to be joined; then rows whose conversation was not in it."""
+    """In the order of the input; then what had to be joined; then verdicts whose call was not in it."""
     workers = min(_usable_cores(), inputs.size() // BYTES_PER_WORKER, MAX_WORKERS)
-    unmatched = set(scanner.rows)
+    rows_left, scores_left = set(scanner.rows), set(scanner.scores)
     outputs = _in_workers(inputs, scanner, workers) if workers > 1 else _in_this_process(inputs, scanner)
     for output in _then_joined(outputs, scanner):
-        unmatched -= output.had_rows
+        rows_left -= output.had_rows
+        scores_left -= output.had_scores
         yield output
-    yield from map(scanner.scan_rows_of, sorted(unmatched))
+    yield from map(scanner.scan_rows_of, sorted(rows_left | scores_left))
 
 
 def _then_joined(outputs: Iterable[Output], scanner: Scanner) -> Iterator[Output]:
