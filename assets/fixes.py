@@ -3,8 +3,11 @@
 import dagster as dg
 
 from oracle_pipeline.orchestration.checks import Materialized
+from oracle_pipeline.orchestration.published import causes_written
+from oracle_pipeline.orchestration.reporting import NotDone, columns_of
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.cause_schema import CAUSES
+from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
 
 
@@ -13,19 +16,35 @@ class HeldFixConfig(dg.Config):
 
 
 @dg.asset(deps=["bucket_decision"], group_name="fixes", kinds={"git"})
-def held_fix(config: HeldFixConfig, oracle: dg.ResourceParam[Runtime]) -> Materialized:
+def held_fix(
+    context: dg.AssetExecutionContext, config: HeldFixConfig, oracle: dg.ResourceParam[Runtime]
+) -> Materialized:
     """One held pull request for a claimed cause, with its eval. Without GitHub, a local branch."""
-    worked = [
-        oracle.fix_queue.draft(sig) for sig in ([config.cause] if config.cause else oracle.fix_queue.due())
-    ]
+    asked = [config.cause] if config.cause else oracle.fix_queue.due()
+    worked = {sig: oracle.fix_queue.draft(sig) for sig in asked}
     publish_causes(oracle.store)
-    lines = [f"- `{fix.branch}`: {fix.state} {fix.url or ''}" for fix in worked if fix]
+    context.log_event(causes_written(oracle.store))
+    if failures := [f"{sig}: {why}" for sig, fix in worked.items() if (why := _failure(fix))]:
+        raise NotDone("\n".join(failures))
+    lines = [f"- `{fix.branch or sig}`: {fix.state} {fix.url or ''}" for sig, fix in worked.items() if fix]
     return dg.MaterializeResult(metadata={"fixes": dg.MetadataValue.md("\n".join(lines) or "None was due.")})
 
 
-@dg.asset(deps=["bucket_decision", held_fix], group_name="fixes", description=CAUSES.description)
+@dg.asset(
+    deps=["bucket_decision", held_fix],
+    description=CAUSES.description,
+    metadata=columns_of(CAUSES),
+    group_name="fixes",
+    kinds={"parquet"},
+)
 def causes(oracle: dg.ResourceParam[Runtime]) -> Materialized:
-    return dg.MaterializeResult(metadata={"dagster/row_count": oracle.fix_follower.follow()})
+    oracle.fix_follower.follow()
+    return dg.MaterializeResult(metadata=causes_written(oracle.store).metadata)
+
+
+def _failure(fix: Fix | None) -> str | None:
+    """None too for a claim that was withdrawn, since a merged fix covers it."""
+    return fix.detail if fix and fix.state in ("queued", "failed") else None
 
 
 held_fix_job = dg.define_asset_job(

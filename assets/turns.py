@@ -1,90 +1,113 @@
 """From a low grade to a posted explanation, with a partition per turn."""
 
 import json
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import dagster as dg
 
 from oracle_pipeline.model.bundle import Bundle
-from oracle_pipeline.orchestration.checks import PRIVACY, SCHEMA, Materialized, check_result, check_specs
-from oracle_pipeline.orchestration.partitions import TURNS
+from oracle_pipeline.orchestration.checks import PRIVACY, SCHEMA, Events, check_result, check_specs
+from oracle_pipeline.orchestration.partitions import TURNS, TURNS_NAME
+from oracle_pipeline.orchestration.published import causes_written, decisions_written, outcomes_written
+from oracle_pipeline.orchestration.reporting import Metadata, NotDone
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.decisions import Decision
+from oracle_pipeline.storage.ledger.turns import UNDELIVERED
 from oracle_pipeline.workflows.explain.attempts import Step
+from oracle_pipeline.workflows.explain.partition_keys import start_by_key, why_not_done
 from oracle_pipeline.workflows.explain.publish import publish_turns
 from oracle_pipeline.workflows.explain.replies import Reply
 from oracle_pipeline.workflows.explain.steps import gather_evidence, keep_decisions
 from oracle_pipeline.workflows.fixes.followup.causes import publish_causes
 
-T = TypeVar("T")
+EVIDENCE, DECISION, EXPLANATION = map(dg.AssetKey, ("evidence_bundle", "bucket_decision", "explanation"))
 
-IN_RANGES = dg.BackfillPolicy.multi_run(TURNS_PER_RANGE)
+_spec = partial(dg.AssetSpec, partitions_def=TURNS, group_name="explanations", skippable=True)
 
 
-@dg.asset(
-    partitions_def=TURNS,
-    backfill_policy=IN_RANGES,
-    # Which day a turn belongs to is in the data, so no mapping of keys could say it.
-    deps=[dg.AssetDep("turn_grades", partition_mapping=dg.SpecificPartitionsPartitionMapping([]))],
-    check_specs=check_specs("evidence_bundle"),
-    group_name="explanations",
-)
-def evidence_bundle(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Materialized:
-    """The facts about one low turn: findings, speaker, tools, prompt rule, replay and provenance."""
-    step = gather_evidence(oracle.store, oracle.clock, oracle.pinned, context.partition_keys)
-    bundles = step.done.values()
-    checks = [
-        check_result(SCHEMA, ("keys differ" for one in bundles if list(one) != list(Bundle.__annotations__))),
-        check_result(
-            PRIVACY, (kind for one in bundles for quote in one["quotes"] for kind in details_in(quote))
+@dg.multi_asset(
+    specs=[
+        _spec(
+            EVIDENCE,
+            description="The facts about one low turn: findings, speaker, tools, prompt rule and replay.",
+            # Which day a turn belongs to is in the data, so no mapping of keys could say it.
+            deps=[dg.AssetDep("turn_grades", partition_mapping=dg.SpecificPartitionsPartitionMapping([]))],
         ),
-    ]
-    return _report(context, step, _bundle_metadata, checks)
-
-
-@dg.asset(partitions_def=TURNS, backfill_policy=IN_RANGES, deps=[evidence_bundle], group_name="explanations")
-def bucket_decision(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Materialized:
-    """The cause that the decision table gives one turn. A backfill adds a decision beside the first."""
-    step = keep_decisions(oracle.ledger, oracle.clock, context.partition_keys)
-    publish_turns(oracle.store)
-    return _report(context, step, _decision_metadata)
-
-
-@dg.asset(
-    partitions_def=TURNS,
-    backfill_policy=IN_RANGES,
-    deps=[bucket_decision],
-    check_specs=[dg.AssetCheckSpec(PRIVACY, asset="explanation", description="Every text passed the guard.")],
-    group_name="explanations",
-    kinds={"slack"},
+        _spec(
+            DECISION,
+            description="The cause that the decision table gives a turn. A backfill adds one beside it.",
+            deps=[EVIDENCE],
+        ),
+        _spec(
+            EXPLANATION,
+            description="One reply in the conversation's thread. A backfill may edit it, and adds none.",
+            deps=[DECISION],
+            kinds={"slack"},
+        ),
+    ],
+    check_specs=[
+        *check_specs("evidence_bundle"),
+        dg.AssetCheckSpec(PRIVACY, asset=EXPLANATION, description="Every text passed the guard."),
+    ],
+    can_subset=True,
+    backfill_policy=dg.BackfillPolicy.multi_run(TURNS_PER_RANGE),
 )
-def explanation(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Materialized:
-    """One reply in the conversation's thread. A backfill edits it if need be, and never posts again."""
-    step = oracle.replier.post_explanations(context.partition_keys)
+def explain(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]) -> Events:
+    """Takes each turn as far as it goes, and only then fails the run if any fell short.
+
+    An asset's output would mark a whole range as done, and a step that failed would skip the later ones for
+    every turn. So the three assets are one step, which reports each partition by itself.
+    """
+    if not context.selected_asset_keys:
+        raise NotDone("These checks look at what a run writes. Materialize the turn to run them.")
+    keys = context.partition_keys
+    by_hand = "dagster/sensor_name" not in context.run.tags
+    failed = start_by_key(oracle.store, oracle.clock, oracle.catalog, keys) if by_hand else {}
+    for asset, work, report in _STEPS:
+        if asset in context.selected_asset_keys:
+            going = [key for key in keys if key not in failed]
+            step = work(oracle, going)
+            yield from report(step)
+            failed |= why_not_done(oracle.ledger, going, step)
+            yield from (_note(asset, key, "failed", why) for key, why in failed.items())
     publish_turns(oracle.store)
     publish_causes(oracle.store)
-    failures = (failure for reply in step.done.values() for failure in reply.guard_failures)
-    return _report(context, step, _reply_metadata, [check_result(PRIVACY, failures)])
+    yield from (
+        decisions_written(oracle.ledger),
+        outcomes_written(oracle.ledger),
+        causes_written(oracle.store),
+    )
+    if failed:
+        raise NotDone.of_turns(failed)
 
 
 explain_turns = dg.define_asset_job(
     TURNS_JOB,
-    [evidence_bundle, bucket_decision, explanation],
+    [explain],
     description="Explains one turn, or a range of them.",
     run_tags={"oracle/turns": "yes"},
 )
 
 
-@dg.op
+@dg.op(description="Writes each outdated reply again, and shows its new text in `explanation`.")
 def edit_replies(context: dg.OpExecutionContext, oracle: dg.ResourceParam[Runtime]) -> None:
-    step = oracle.replier.update_outdated()
+    step = _less_refused(oracle.replier.update_outdated())
     publish_turns(oracle.store)
-    for key, detail in step.failed.items():
-        context.log.error(f"{key}: {detail}")
-    context.add_output_metadata({"replies": len(step.done), "failed": len(step.failed)})
+    shown = set(context.instance.get_dynamic_partitions(TURNS_NAME))
+    for key, reply in step.done.items():
+        if reply.is_news and key in shown:
+            context.log_event(_reply_event(key, reply))
+    for key in shown.intersection(step.failed):
+        context.log_event(_note(EXPLANATION, key, "failed", step.failed[key]))
+    context.log_event(decisions_written(oracle.ledger))
+    context.log_event(outcomes_written(oracle.ledger))
+    if step.failed:
+        raise NotDone.of_turns(step.failed)
+    context.add_output_metadata({"replies": len(step.done)})
 
 
 @dg.job(
@@ -94,30 +117,56 @@ def update_replies_job() -> None:
     edit_replies()
 
 
-def _report(
-    context: dg.AssetExecutionContext,
-    step: Step[T],
-    metadata_of: Callable[[T], dict[str, Any]],
-    checks: Iterable[dg.AssetCheckResult] = (),
-) -> Materialized:
-    """One exception would fail a whole range, so a turn's failure is reported beside the others' results."""
-    for key, result in step.done.items():
-        context.add_asset_metadata(metadata_of(result), partition_key=key)
-    for key, detail in step.failed.items():
-        context.log.error(f"{key}: {detail}")
-        context.add_asset_metadata({"failed": detail}, partition_key=key)
-    return dg.MaterializeResult(check_results=list(checks))
+def _report_evidence(step: Step[Bundle]) -> Events:
+    for key, bundle in step.done.items():
+        shown = dg.MetadataValue.json(json.loads(json.dumps(bundle)))
+        yield _made(EVIDENCE, key, {"grade": bundle["grade"], "bundle": shown})
+    if bundles := step.done.values():
+        misshapen = ("keys differ" for one in bundles if list(one) != list(Bundle.__annotations__))
+        details = (kind for one in bundles for quote in one["quotes"] for kind in details_in(quote))
+        yield check_result(SCHEMA, misshapen, EVIDENCE, turns=len(bundles))
+        yield check_result(PRIVACY, details, EVIDENCE, turns=len(bundles))
 
 
-def _bundle_metadata(bundle: Bundle) -> dict[str, Any]:
-    return {"grade": bundle["grade"], "bundle": dg.MetadataValue.json(json.loads(json.dumps(bundle)))}
+def _report_decisions(step: Step[Decision]) -> Events:
+    for key, one in step.done.items():
+        yield _made(DECISION, key, {"cause": one.bucket, "row": one.row, "signature": one.cause_sig})
 
 
-def _decision_metadata(decision: Decision) -> dict[str, Any]:
-    return {"cause": decision.bucket, "row": decision.row, "signature": decision.cause_sig}
+def _report_replies(step: Step[Reply]) -> Events:
+    yield from (_reply_event(key, reply) for key, reply in step.done.items())
+    if replies := step.done.values():
+        failures = (failure for reply in replies for failure in reply.guard_failures)
+        yield check_result(PRIVACY, failures, EXPLANATION, turns=len(replies))
 
 
-def _reply_metadata(reply: Reply) -> dict[str, Any]:
+def _less_refused(step: Step[Reply]) -> Step[Reply]:
+    """A reply that Slack has refused was written, but is not done."""
+    refused = {
+        key: f"{UNDELIVERED}: {one.detail}" for key, one in step.done.items() if one.outcome == UNDELIVERED
+    }
+    return Step({key: one for key, one in step.done.items() if key not in refused}, step.failed | refused)
+
+
+def _reply_event(key: str, reply: Reply) -> dg.AssetMaterialization | dg.AssetObservation:
+    if reply.outcome is None:  # `update_replies` reports it once it is out
+        return _note(EXPLANATION, key, "waiting", "The reply is written, and not yet confirmed by Slack.")
     # The lines are kept apart, and nothing in a quote can become a link or an image.
     markdown = reply.text.replace("\n", "  \n").replace("](", "]\\(")
-    return {"outcome": reply.outcome or "not yet confirmed", "explanation": dg.MetadataValue.md(markdown)}
+    return _made(EXPLANATION, key, {"outcome": reply.outcome, "explanation": dg.MetadataValue.md(markdown)})
+
+
+def _made(asset: dg.AssetKey, key: str, metadata: Metadata) -> dg.AssetMaterialization:
+    return dg.AssetMaterialization(asset, metadata=metadata, partition=key)
+
+
+def _note(asset: dg.AssetKey, key: str, state: str, why: str) -> dg.AssetObservation:
+    return dg.AssetObservation(asset, metadata={state: why}, partition=key)
+
+
+_Work = Callable[[Runtime, Sequence[str]], Step[Any]]
+_STEPS: list[tuple[dg.AssetKey, _Work, Callable[[Step[Any]], Iterator[Any]]]] = [
+    (EVIDENCE, lambda on, keys: gather_evidence(on.store, on.clock, on.pinned, keys), _report_evidence),
+    (DECISION, lambda on, keys: keep_decisions(on.ledger, on.clock, keys), _report_decisions),
+    (EXPLANATION, lambda on, keys: _less_refused(on.replier.post_explanations(keys)), _report_replies),
+]

@@ -6,7 +6,8 @@ import warnings
 
 import dagster as dg
 
-from oracle_pipeline.orchestration.resources import RESOURCES
+from oracle_pipeline.orchestration.resources import resources_for
+from oracle_pipeline.settings import Settings
 
 # Dagster is pinned to one minor release, so its notices of features that may change are only noise.
 for _category in (dg.BetaWarning, dg.PreviewWarning):
@@ -19,4 +20,6 @@ _MODULES = [
 ]
 
 # A step takes milliseconds and a new process takes seconds, so a run is one process.
-defs = dg.load_definitions_from_modules(_MODULES, resources=RESOURCES, executor=dg.in_process_executor)
+defs = dg.load_definitions_from_modules(
+    _MODULES, resources=resources_for(Settings.from_env()), executor=dg.in_process_executor
+)

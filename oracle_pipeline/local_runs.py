@@ -1,32 +1,27 @@
-"""Runs the Dagster jobs in this process, as the sensors would have the daemon run them."""
+"""Does once, for a command, what the sensors would have the daemon do."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
-import dagster as dg
-
-from oracle_pipeline.definitions import defs
 from oracle_pipeline.model.conversation import ToolSpec
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.orchestration.fix_runs import CAUSE_TAG, fix_requests
-from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, ingest_request
-from oracle_pipeline.orchestration.instance import open_instance
-from oracle_pipeline.orchestration.partitions import TURNS_NAME
-from oracle_pipeline.orchestration.retention import prune_runs
-from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE, plan_runs, run_requests
 from oracle_pipeline.runtime import Runtime, utc_now
 from oracle_pipeline.settings import Settings
+from oracle_pipeline.storage.ledger.fixes import due_fixes
 from oracle_pipeline.storage.ledger.turns import StartedTurn, anything_to_update, due_turns, turns_by_id
 from oracle_pipeline.workflows.explain.start import start_old_turns
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.ingest.inputs import IngestRequest, anything_to_ingest, polled_sources
 from oracle_pipeline.workflows.ingest.intake import Ingested
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+if TYPE_CHECKING:
+    import dagster as dg
+
+    from oracle_pipeline.local_jobs import LocalJobs
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ class CaughtUp:
 
 
 class LocalRunner:
-    """Each job gets a fresh Runtime, and so reads the catalog as it is then."""
+    """Asks the ledger first, and loads Dagster only once there is a job to run."""
 
     def __init__(
         self,
@@ -46,7 +41,12 @@ class LocalRunner:
     ) -> None:
         self._fresh_runtime = partial(Runtime, settings, now, progress)
         self._runtime = self._fresh_runtime()
-        self._instance = open_instance(settings)
+
+    @cached_property
+    def _jobs(self) -> "LocalJobs":
+        from oracle_pipeline.local_jobs import LocalJobs
+
+        return LocalJobs(self._runtime, self._fresh_runtime)
 
     def ingest(
         self,
@@ -61,8 +61,7 @@ class LocalRunner:
         request = IngestRequest(
             paths, tools, property_id, date_by_start, format_name, speech_only, patient=True
         )
-        self._run(INGEST_JOB, ingest_request(self._runtime.clock.today()), ingest_request=request)
-        return request.result
+        return self._jobs.ingest(request)
 
     def catch_up(self, any_age: bool = False) -> CaughtUp:
         """Once, all that the sensors would do now."""
@@ -72,9 +71,11 @@ class LocalRunner:
             start_old_turns(runtime.ledger, runtime.clock.now())
         with runtime.ledger.lock("explain"):
             due = due_turns(runtime.ledger, runtime.clock.now(), patient=False)
-            self._explain(due)
+            if due:
+                self._jobs.explain(due)
         turns = self._follow_through(due)
-        prune_runs(self._instance, defs.get_repository_def(), runtime.settings.keep_runs_days, utc_now())
+        if "_jobs" in vars(self):
+            self._jobs.prune()
         return CaughtUp(ingested, turns)
 
     def flag(
@@ -83,23 +84,24 @@ class LocalRunner:
         """The flagged call: how the start ended, and the turn as it then stands."""
         ids = self._runtime.store.ids
         config = {"conversation": ids.of(conversation_id), "turn": ids.of_turn(turn or ""), "again": again}
-        result = self._run(
-            "flagged_turn", dg.RunRequest(run_config={"ops": {"start_turn": {"config": config}}})
-        )
-        started = result.output_for_node("start_turn")
+        started = self._jobs.flag(config)
         found = turns_by_id(self._runtime.ledger, [started["id"]])
         if found and found[0].state == "waiting":
-            self._explain(found)
+            self._jobs.explain(found)
             found = self._follow_through(found)
         return started["outcome"], next(iter(found), None)
 
     def work_on_fixes(self) -> None:
-        if list_causes(self._runtime.ledger):
-            self._run("follow_fixes_job", dg.RunRequest())
+        if before := list_causes(self._runtime.ledger):
+            # Not as a job: it mostly finds nothing, and must look every time.
+            with self._fresh_runtime() as runtime:
+                runtime.fix_follower.follow()
+            if list_causes(self._runtime.ledger) != before:
+                self._jobs.report_causes()
             self._draft_fixes()
 
-    def nightly(self, day: date) -> dg.ExecuteInProcessResult:
-        return self._run("nightly_job", dg.RunRequest(partition_key=day.isoformat()))
+    def nightly(self, day: date) -> "dg.ExecuteInProcessResult":
+        return self._jobs.nightly(day)
 
     def _has_input(self) -> bool:
         settings, ledger, now = self._runtime.settings, self._runtime.ledger, self._runtime.clock.now()
@@ -109,19 +111,6 @@ class LocalRunner:
             )
         except OracleError:
             return True  # the run records why the watched prefix cannot be listed, and the rest goes on
-
-    def _explain(self, due: list[StartedTurn]) -> None:
-        left = due
-        while left:
-            plan = plan_runs(left, self._instance.get_dynamic_partitions(TURNS_NAME), most=TURNS_PER_RANGE)
-            self._instance.add_dynamic_partitions(TURNS_NAME, plan.add)
-            for keys, request in zip(plan.runs, run_requests(plan.runs, single_up_to=0), strict=True):
-                self._runtime.progress(f"explaining {len(keys):,} of {len(left):,} waiting turns")
-                self._run(TURNS_JOB, request)
-                ran = set(keys)
-                left = [turn for turn in left if turn.partition_key not in ran]
-            for key in plan.prune:
-                self._instance.delete_dynamic_partition(TURNS_NAME, key)
 
     def _follow_through(self, explained: list[StartedTurn]) -> list[StartedTurn]:
         self.work_on_fixes()
@@ -133,18 +122,16 @@ class LocalRunner:
     def _draft_fixes(self) -> None:
         """In rounds, since a draft that fails frees its place under the day's cap."""
         tried: set[str] = set()
-        while requests := self._fix_requests(but=tried):
+        while causes := [cause for cause in self._due_fixes() if cause not in tried]:
             self._deliver(patient=False)  # a slow drafter must not hold up an explanation
-            for cause, request in requests.items():
+            for cause in causes:
                 self._runtime.progress(f"drafting a fix for cause {cause}")
-                self._run("held_fix_job", request)
+                self._jobs.draft_fix(cause)
                 tried.add(cause)
 
-    def _fix_requests(self, but: set[str]) -> dict[str, dg.RunRequest]:
+    def _due_fixes(self) -> list[str]:
         with self._fresh_runtime() as runtime:
-            return {
-                one.tags[CAUSE_TAG]: one for one in fix_requests(runtime) if one.tags[CAUSE_TAG] not in but
-            }
+            return runtime.fix_queue.due() if due_fixes(runtime.ledger) else []  # the queue is slow to load
 
     def _deliver(self, patient: bool) -> None:
         with self._fresh_runtime() as runtime:
@@ -152,21 +139,12 @@ class LocalRunner:
 
     def _update_replies(self) -> None:
         if anything_to_update(self._runtime.ledger):
-            self._run("update_replies", dg.RunRequest())
-
-    def _run(self, job: str, request: dg.RunRequest, **resources: Any) -> dg.ExecuteInProcessResult:
-        with self._fresh_runtime() as runtime:
-            return defs.resolve_job_def(job).execute_in_process(
-                instance=self._instance,
-                run_config={**request.run_config, **_QUIET},
-                partition_key=request.partition_key,
-                tags=request.tags,
-                resources={"oracle": runtime, **resources},
-            )
+            self._jobs.update_replies()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._instance.dispose()
+        if "_jobs" in vars(self):
+            self._jobs.close()
         self._runtime.ledger.close()

@@ -9,6 +9,7 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.database import Ledger
+from oracle_pipeline.storage.objects import S3, s3_client
 from oracle_pipeline.storage.store import Store
 
 if TYPE_CHECKING:
@@ -33,9 +34,10 @@ class Runtime:
         settings: Settings,
         now: Callable[[], datetime] = utc_now,
         progress: Callable[[str], None] = lambda line: None,
+        s3: S3 = s3_client,
     ) -> None:
         self.settings = settings
-        self.store = Store(settings)
+        self.store = Store(settings, s3)
         self.clock = Clock(settings.calendar, now)
         self.progress = progress
 

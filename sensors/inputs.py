@@ -20,6 +20,8 @@ def new_input(
     if runs_under_way(context.instance, INGEST_JOB):
         return dg.SkipReason("An ingest is under way.")
     poll = polled_sources(oracle.settings) and not ran_lately(context.instance, INGEST_JOB, POLL_EVERY)
-    if poll or anything_to_ingest(oracle.ledger, oracle.settings.watched, oracle.clock.now()):
+    if poll or anything_to_ingest(
+        oracle.ledger, oracle.settings.watched, oracle.clock.now(), s3=oracle.store.s3
+    ):
         return ingest_request(oracle.clock.today())
     return dg.SkipReason(f"Nothing new in {oracle.settings.watched}.")

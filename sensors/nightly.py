@@ -1,20 +1,20 @@
 """Asks for each day's nightly: on the hour, and again if that was missed."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import dagster as dg
 
+from oracle_pipeline.orchestration.nightly_runs import NIGHTLY_JOB, nightly_request
 from oracle_pipeline.orchestration.partitions import CALENDAR
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.nightly import sent_nightlies
 from oracle_pipeline.workflows.reports.schedule import last_closed_day, missed_days
 
-JOB = "nightly_job"
 HEAD_START = timedelta(minutes=15)  # that the schedule has on the sensor
 
 
 @dg.schedule(
-    job_name=JOB,
+    job_name=NIGHTLY_JOB,
     cron_schedule=f"0 {CALENDAR.start_hour} * * *",
     execution_timezone=CALENDAR.timezone,
     default_status=dg.DefaultScheduleStatus.RUNNING,
@@ -24,16 +24,14 @@ def nightly_schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | d
     day = last_closed_day(CALENDAR, context.scheduled_execution_time)
     if day < CALENDAR.first_day:
         return dg.SkipReason("The first day has not ended yet.")
-    return _request(day, "scheduled")
+    return nightly_request(day, f"{day} scheduled")
 
 
-@dg.sensor(job_name=JOB, minimum_interval_seconds=300, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(job_name=NIGHTLY_JOB, minimum_interval_seconds=300, default_status=dg.DefaultSensorStatus.RUNNING)
 def missed_nightlies(oracle: dg.ResourceParam[Runtime]) -> list[dg.RunRequest] | dg.SkipReason:
     """Makes up the last week's missed days, trying each once an hour. Waits for a first post."""
     now = oracle.clock.now()
     days = missed_days(sent_nightlies(oracle.ledger), oracle.clock.calendar, now - HEAD_START)
-    return [_request(day, f"{now:%Y-%m-%dT%H}") for day in days] or dg.SkipReason("No day was missed.")
-
-
-def _request(day: date, attempt: str) -> dg.RunRequest:
-    return dg.RunRequest(run_key=f"{day} {attempt}", partition_key=day.isoformat())
+    return [nightly_request(day, f"{day} {now:%Y-%m-%dT%H}") for day in days] or dg.SkipReason(
+        "No day was missed."
+    )

@@ -20,11 +20,11 @@ def command(
 ) -> None:
     """Run Dagster's UI and daemon on loopback, with the sensors and the schedule on."""
     _require_free(port)
-    # This checks the catalog, and creates the ledger and the instance before several processes try to.
-    with open_runner(home, config), open_runtime() as runtime:
+    with open_runner(home, config), open_runtime() as runtime:  # this checks the catalog
         settings = runtime.settings
-    from oracle_pipeline.orchestration.instance import WORKSPACE, prepare_home
+    from oracle_pipeline.orchestration.instance import WORKSPACE, open_instance, prepare_home
 
+    open_instance(settings).dispose()  # creates it and the ledger, before several processes try to
     if "://" not in settings.watched:
         Path(settings.watched).mkdir(parents=True, exist_ok=True)
     note(f"Dagster: http://{LOOPBACK}:{port}\nWatching: {settings.watched}\nStop with Ctrl-C.")

@@ -1,7 +1,7 @@
 """The schema and privacy checks that an asset reports with what it wrote. They never show a cell's value."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 import pyarrow as pa
@@ -15,8 +15,10 @@ from oracle_pipeline.storage.tables import without_repeats
 # mypy insists on the type argument, and Dagster refuses it on an asset that has checks.
 if TYPE_CHECKING:
     Materialized = dg.MaterializeResult[None]
+    Events = Iterator[Any]
 else:
     Materialized = dg.MaterializeResult
+    Events = Iterator[dg.MaterializeResult]
 
 SCHEMA = "schema"
 PRIVACY = "privacy"
@@ -43,19 +45,24 @@ def check_specs(asset: str) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def check_result(name: str, problems: Iterable[str]) -> dg.AssetCheckResult:
+def check_result(
+    name: str, problems: Iterable[str], asset: dg.AssetKey | None = None, **checked: int
+) -> dg.AssetCheckResult:
     found = sorted(set(problems))
-    return dg.AssetCheckResult(
-        check_name=name, passed=not found, metadata={"problems": "; ".join(found) or "none"}
-    )
+    counts = {f"{what} checked": number for what, number in checked.items()}
+    metadata: dict[str, str | int] = {"problems": "; ".join(found) or "none", **counts}
+    return dg.AssetCheckResult(asset_key=asset, check_name=name, passed=not found, metadata=metadata)
 
 
 def table_results(schema: TableSchema, written: Iterable[pa.Table]) -> list[dg.AssetCheckResult]:
-    tables = list(written)
-    return [
-        check_result(SCHEMA, (problem for table in tables for problem in _schema_problems(schema, table))),
-        check_result(PRIVACY, (problem for table in tables for problem in _privacy_problems(table))),
-    ]
+    misshapen: set[str] = set()
+    private: set[str] = set()
+    rows = 0
+    for table in written:
+        misshapen.update(_schema_problems(schema, table))
+        private.update(_privacy_problems(table))
+        rows += len(table)
+    return [check_result(SCHEMA, misshapen, rows=rows), check_result(PRIVACY, private, rows=rows)]
 
 
 def _schema_problems(schema: TableSchema, table: pa.Table) -> Iterator[str]:

@@ -7,6 +7,11 @@ from pydantic import Field
 
 INGEST_JOB = "ingest"
 
+# Metadata that a command reads back from its run.
+UNGRADED = "not graded"
+TURNS_WRITTEN = "turns written by this run"
+LOW_WRITTEN = "low turns written by this run"
+
 
 class Rebuild(dg.Config):
     rebuild: bool = Field(

@@ -3,12 +3,14 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from oracle_pipeline.model.errors import OracleError
+
+S3 = Callable[[], Any]  # makes a client
 
 
 class Objects(Protocol):
@@ -28,9 +30,18 @@ class Objects(Protocol):
         """A path, or an s3:// address."""
 
 
-def open_objects(location: str) -> Objects:
+def s3_client() -> Any:
+    """For commands. Under Dagster the `s3` resource makes the client."""
+    import boto3
+
+    from oracle_pipeline.storage.aws import PATIENCE
+
+    return boto3.client("s3", config=PATIENCE)
+
+
+def open_objects(location: str, s3: S3 = s3_client) -> Objects:
     if location.startswith("s3://"):
-        return S3Objects(location)
+        return S3Objects(location, s3())
     if "://" in location:
         raise OracleError(f"ORACLE_STORE: expected an s3:// address or a folder, not {location!r}")
     return LocalObjects(Path(location))
@@ -77,19 +88,17 @@ class LocalObjects:
 
 
 class S3Objects:
-    def __init__(self, address: str) -> None:
-        import boto3
-
-        from oracle_pipeline.storage.aws import PATIENCE
-
+    def __init__(self, address: str, client: Any) -> None:
         self._bucket, _, prefix = address.removeprefix("s3://").partition("/")
         self._prefix = f"{prefix.strip('/')}/" if prefix.strip("/") else ""
-        self._client = boto3.client("s3", config=PATIENCE)
+        self._client = client
 
     def get(self, key: str) -> bytes | None:
         with self._reporting(key):
             try:
-                return self._client.get_object(Bucket=self._bucket, Key=self._prefix + key)["Body"].read()
+                return bytes(
+                    self._client.get_object(Bucket=self._bucket, Key=self._prefix + key)["Body"].read()
+                )
             except self._client.exceptions.NoSuchKey:
                 return None
 

@@ -1,6 +1,6 @@
 """All that one home keeps, each part opened on first use."""
 
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from oracle_pipeline.settings import Settings
@@ -8,7 +8,7 @@ from oracle_pipeline.storage.conversations import ConversationStore
 from oracle_pipeline.storage.home import make_home
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.ids import earlier_id, id_key
-from oracle_pipeline.storage.objects import Objects, open_objects
+from oracle_pipeline.storage.objects import S3, Objects, open_objects, s3_client
 
 if TYPE_CHECKING:  # they load pyarrow or word lists, which an idle tick does without
     from oracle_pipeline.privacy.pseudonyms import Pseudonyms
@@ -17,8 +17,9 @@ if TYPE_CHECKING:  # they load pyarrow or word lists, which an idle tick does wi
 
 
 class Store:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, s3: S3 = s3_client) -> None:
         self._settings = settings
+        self.s3 = cache(s3)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -33,7 +34,7 @@ class Store:
 
     @cached_property
     def objects(self) -> Objects:
-        return open_objects(self._settings.store or str(self._settings.home))
+        return open_objects(self._settings.store or str(self._settings.home), self.s3)
 
     @cached_property
     def tables(self) -> "Tables":

@@ -32,10 +32,9 @@ def runtime(tmp_path):
 
 
 def ingested(runtime, *paths):
-    request = IngestRequest(paths)
-    ingest(runtime.store, runtime.clock, runtime.settings, None, print, request)
-    assert request.result.refusals == []
-    return request.result
+    taken = ingest(runtime.store, runtime.clock, runtime.settings, None, print, IngestRequest(paths))
+    assert taken.refusals == []
+    return taken
 
 
 @pytest.mark.parametrize("cores", [1, 2])

@@ -1,3 +1,4 @@
+from tests.support.dagster_runs import operator
 from tests.support.fleet import fleet
 
-__all__ = ["fleet"]
+__all__ = ["fleet", "operator"]

@@ -72,7 +72,7 @@ class Fleet:
     def ingest(self, *records, **options):
         """With no records: the watched folder."""
         request = IngestRequest([self.write(*records)] if records else (), **options)
-        ingest(
+        taken = ingest(
             self.runtime.store,
             self.runtime.clock,
             self.runtime.settings,
@@ -81,7 +81,7 @@ class Fleet:
             request,
         )
         self.grade()
-        return request.result
+        return taken
 
     def grade(self):
         grade_new(self.runtime.store, self.runtime.clock, self.runtime.pinned.catalog, self.runtime.progress)

@@ -42,7 +42,7 @@ def test_a_crash_while_a_late_conversation_is_graded_still_corrects_the_reply(fl
 
 
 def test_a_watched_prefix_that_is_down_is_noted_and_holds_up_no_turn(fleet, monkeypatch):
-    def list_inputs(location):
+    def list_inputs(location, s3):
         raise OracleError(f"{location} cannot be listed: SlowDown")
 
     monkeypatch.setattr(ingest, "list_inputs", list_inputs)

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -6,7 +7,7 @@ from oracle_pipeline.storage.ledger.turns import due_turns
 from oracle_pipeline.storage.schemas import DECISION_HISTORY, DECISIONS, OUTCOMES
 from oracle_pipeline.workflows.explain import steps as explain
 from oracle_pipeline.workflows.explain.attempts import MAX_ATTEMPTS, begin_attempts
-from oracle_pipeline.workflows.explain.flag import flag_turn, push_turn
+from oracle_pipeline.workflows.explain.flag import UnknownTurn, flag_turn, push_turn
 from oracle_pipeline.workflows.explain.start import start_old_turns
 from tests.support.fleet import checks_row, flagged_call
 
@@ -63,31 +64,14 @@ def test_tests_and_old_conversations_are_refused_on_record(fleet, changes, outco
 def test_a_person_can_ask_for_an_old_turn_but_not_for_a_test(fleet):
     fleet.wait(days=30)
     fleet.ingest(flagged_call(), flagged_call(id="trial", test=True), flagged_call(id="other"))
-    assert flag_turn(
-        fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "conv_flagged", "2", False
-    ) == (TURN_ID, "started")
-    assert flag_turn(
-        fleet.runtime.store,
-        fleet.runtime.clock,
-        fleet.runtime.catalog,
-        "conv_flagged",
-        "conv_flagged#t2",
-        False,
-    ) == (TURN_ID, "already_started")
-    assert (
-        flag_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "trial", "2", False)[1]
-        == "refused:test_conversation"
-    )
-    assert (
-        flag_turn(
-            fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "conv_flagged", "9", False
-        )[1]
-        == "refused:unknown_turn"
-    )
-    assert (
-        flag_turn(fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, "absent", "2", False)[1]
-        == "refused:unknown_conversation"
-    )
+    flag = partial(flag_turn, fleet.runtime.store, fleet.runtime.clock, fleet.runtime.catalog, again=False)
+    assert flag("conv_flagged", "2") == (TURN_ID, "started")
+    assert flag("conv_flagged", "conv_flagged#t2") == (TURN_ID, "already_started")
+    assert flag("trial", "2")[1] == "refused:test_conversation"
+    for conversation, outcome in (("conv_flagged", "unknown_turn"), ("absent", "unknown_conversation")):
+        with pytest.raises(UnknownTurn) as unknown:
+            flag(conversation, "9")
+        assert unknown.value.outcome == f"refused:{outcome}"
     assert fleet.explain() == ["conv_flagged#t2"]
     assert start_old_turns(fleet.runtime.ledger, fleet.runtime.clock.now()) == 1
     assert fleet.explain() == ["other#t2"]

@@ -9,6 +9,7 @@ from urllib.parse import unquote_to_bytes
 
 from oracle_pipeline.adapters.files.names import walk
 from oracle_pipeline.adapters.files.reading import Defaults, Part, read_parts
+from oracle_pipeline.storage.objects import S3, s3_client
 
 _S3 = "s3://"
 _ESCAPED = "file://"
@@ -21,20 +22,20 @@ class Input:
     modified: datetime
 
 
-def list_inputs(location: str) -> Iterator[Input]:
+def list_inputs(location: str, s3: S3 = s3_client) -> Iterator[Input]:
     """Files of any ending are listed, so that one dropped in by mistake is refused rather than ignored."""
     if location.startswith(_S3):
         from oracle_pipeline.adapters.files.s3 import list_objects
 
-        return (Input(*found) for found in list_objects(location))
+        return (Input(*found) for found in list_objects(location, s3))
     return _list_folder(Path(location).expanduser().absolute())
 
 
-def read_input(uri: str, defaults: Defaults) -> Iterator[Part]:
+def read_input(uri: str, defaults: Defaults, s3: S3 = s3_client) -> Iterator[Part]:
     if uri.startswith(_S3):
         from oracle_pipeline.adapters.files.s3 import read_object
 
-        return read_object(uri, defaults)
+        return read_object(uri, defaults, s3)
     if uri.startswith(_ESCAPED):
         uri = os.fsdecode(unquote_to_bytes(uri.removeprefix(_ESCAPED)))
     return read_parts(Path(uri), defaults)

@@ -24,3 +24,12 @@ def published_turns(ledger: Ledger, day: date) -> tuple[set[str], set[str]]:
 
 def mark_day_unpublished(ledger: Ledger, day: date) -> None:
     ledger.write(turns.update().where(turns.c.day == day).values(unpublished=turns.c.unpublished + 1))
+
+
+def count_states(ledger: Ledger) -> dict[str, int]:
+    query = sa.select(turns.c.state, sa.func.count().label("turns")).group_by(turns.c.state)
+    return {row["state"]: row["turns"] for row in ledger.rows(query.order_by(turns.c.state))}
+
+
+def count_decided(ledger: Ledger) -> int:
+    return ledger.scalar(sa.select(sa.func.count(decisions.c.turn_id.distinct()))) or 0

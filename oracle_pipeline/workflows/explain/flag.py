@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.rubric import gate_of
-from oracle_pipeline.model.conversation import Anchor, call_key
+from oracle_pipeline.model.conversation import Anchor
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import OracleError
-from oracle_pipeline.model.payload import Payload, check_payload, turn_id
+from oracle_pipeline.model.payload import Payload, check_payload
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.explain.start import BY_PERSON, Start, start_one
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
@@ -43,12 +43,8 @@ def find_turn(
 def flag_turn(
     store: Store, clock: Clock, catalog: Catalog, conversation_id: str, name: str | None, again: bool
 ) -> tuple[str, str]:
-    """The turn's id, and `started`, `already_started` or `refused:<reason>`."""
-    try:
-        graded, turn = find_turn(store, conversation_id, name, catalog)
-    except UnknownTurn as unknown:
-        stored = store.ids.of(conversation_id)
-        return turn_id(stored, store.ids.of_turn(name) if name else call_key(stored)), unknown.outcome
+    """The turn's id, and `started`, `already_started` or `refused:<reason>`. Raises UnknownTurn."""
+    graded, turn = find_turn(store, conversation_id, name, catalog)
     start = Start.from_store(graded, turn, BY_PERSON, clock.now())
     return start_one(store.ledger, clock, catalog, start, again)
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from oracle_pipeline.storage.ledger.decisions import Decision, decisions_of_turns
+from oracle_pipeline.storage.ledger.publications import mark_day_unpublished, published_days
 from oracle_pipeline.storage.ledger.turn_updates import mark_published
 from oracle_pipeline.storage.ledger.turns import StartedTurn, unpublished_turns
 from oracle_pipeline.storage.schemas import DECISION_HISTORY, DECISIONS, OUTCOMES
@@ -25,6 +26,12 @@ def publish_turns(store: Store) -> None:
             mark_published(store.ledger, changed)
             if len(changed) < TURNS_PER_BATCH:
                 return
+
+
+def publish_again(store: Store) -> None:
+    for day in published_days(store.ledger):
+        mark_day_unpublished(store.ledger, day)
+    publish_turns(store)
 
 
 def _publish_day(store: Store, day: date, changed: dict[str, StartedTurn]) -> None:

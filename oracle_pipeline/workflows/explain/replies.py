@@ -43,6 +43,8 @@ class Reply:
     text: str
     outcome: str | None  # None while the post is unconfirmed
     guard_failures: tuple[str, ...]
+    detail: str | None = None
+    is_news: bool = True  # its text or its outcome has changed
 
 
 class Replier:
@@ -95,7 +97,10 @@ class Replier:
                 "guard_failures": "; ".join(explanation.guard_failures) or None,
             }
             (record_answer if in_a_run else record_edit)(ledger, turn, written, ending)
-            return Reply(explanation.text, ending["outcome"], explanation.guard_failures)
+            is_news = (explanation.text, ending["outcome"]) != (turn.text, turn.outcome)
+            return Reply(
+                explanation.text, ending["outcome"], explanation.guard_failures, ending["detail"], is_news
+            )
 
         return for_each(ledger, self._clock, "explanation", batch, reply)
 

@@ -1,9 +1,10 @@
 """Finds new input, in named files, the watched folder and the polled services, and hands it to the intake."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from math import ceil
 from pathlib import Path
 
 from oracle_pipeline.adapters.files.reading import Defaults, Part, Refusal, find_files, read_parts
@@ -18,6 +19,7 @@ from oracle_pipeline.storage.ledger.conversations import find_stale_grades, ungr
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.inputs import Read, last_reads, mark_read, read_cursor, write_cursor
 from oracle_pipeline.storage.ledger.scores import stale_scores
+from oracle_pipeline.storage.objects import S3, s3_client
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.ingest.future_dates import rows_ahead, set_aside_rows_ahead
 from oracle_pipeline.workflows.ingest.intake import Ingested, Intake
@@ -31,7 +33,7 @@ FINISHING = timedelta(minutes=10)
 FETCH_AGAIN = timedelta(minutes=5)
 
 
-@dataclass
+@dataclass(frozen=True)
 class IngestRequest:
     """With no paths: whatever is new in the watched folder and the polled services.
 
@@ -45,7 +47,14 @@ class IngestRequest:
     format: str | None = None
     speech_only: bool = False
     patient: bool = False  # a person is waiting: every watched file is read, and no back-off is waited out
-    result: Ingested = field(default_factory=Ingested)  # filled in by the run
+    tell: Callable[[Ingested], None] = lambda taken: None  # for that person, since it names files as they are
+
+
+@dataclass(frozen=True)
+class WaitingInput:
+    file: str  # under its pseudonym, if it is named after a caller
+    reason: str
+    is_stuck: bool
 
 
 def ingest(
@@ -55,13 +64,14 @@ def ingest(
     declared: Catalog | None,
     progress: Callable[[str], None],
     request: IngestRequest,
-) -> None:
+) -> Ingested:
     defaults = Defaults(request.tools, request.property_id, declared, request.format, request.speech_only)
-    intake = Intake(store, clock, declared, progress, request.result, request.date_by_start, defaults)
-    request.result.refusals += set_aside_rows_ahead(store, clock)
+    taken = Ingested()
+    intake = Intake(store, clock, declared, progress, taken, request.date_by_start, defaults)
+    taken.refusals += set_aside_rows_ahead(store, clock)
     if request.paths:
         intake.take_from(_named_files(request.paths, defaults))
-        return
+        return taken
     _take_watched(intake, settings.watched, defaults, request.patient)
     for source, poll in polled_sources(settings).items():
         cursor = read_cursor(store.ledger, source)
@@ -73,17 +83,44 @@ def ingest(
         intake.take(records, source)
         if cursor is not None:
             write_cursor(store.ledger, source, cursor)
+    return taken
 
 
-def anything_to_ingest(ledger: Ledger, watched: str, now: datetime, patient: bool = False) -> bool:
+def anything_to_ingest(
+    ledger: Ledger, watched: str, now: datetime, patient: bool = False, s3: S3 = s3_client
+) -> bool:
     """New files, or work that an earlier run left half done."""
     return bool(
         ungraded_entries(ledger, 1)
         or find_stale_grades(ledger, 1)
         or stale_scores(ledger, 1)
         or rows_ahead(ledger, now)
-        or _new_inputs(ledger, watched, now, patient)
+        or _new_inputs(ledger, watched, now, patient, s3)
     )
+
+
+def waiting_inputs(store: Store, watched: str, now: datetime) -> list[WaitingInput]:
+    """The watched files that have not been read to the end, the stuck ones first."""
+    try:
+        listed = list(list_inputs(watched, store.s3))
+    except OracleError:
+        return []  # an ingest keeps the outage among its refusals
+    reads = last_reads(store.ledger, [one.uri for one in listed])
+    waiting = []
+    for one in listed:
+        read = reads.get(one.uri)
+        if read is None or read.fingerprint != one.fingerprint:
+            reason, is_stuck = "new: the next run reads it", False
+        elif read.recheck_at:
+            minutes = max(0, ceil((read.recheck_at - now) / timedelta(minutes=1)))
+            reason, is_stuck = (
+                f"cut short or unreadable: read again when it changes, or in {minutes} min",
+                True,
+            )
+        else:
+            continue
+        waiting.append(WaitingInput(store.ids.of_path(shown(one.uri)), reason, is_stuck))
+    return sorted(waiting, key=lambda one: not one.is_stuck)
 
 
 def polled_sources(settings: Settings) -> dict[str, Poll]:
@@ -114,9 +151,9 @@ def _named_files(paths: Sequence[Path], defaults: Defaults) -> Iterator[tuple[st
             yield shown(found), _guarded(str(found), read_parts(found, defaults))
 
 
-def _new_inputs(ledger: Ledger, watched: str, now: datetime, patient: bool) -> list[Input]:
+def _new_inputs(ledger: Ledger, watched: str, now: datetime, patient: bool, s3: S3) -> list[Input]:
     """Oldest first, so that a correction follows its original. Second looks come last, and starve nothing."""
-    listed = [one for one in list_inputs(watched) if abs(now - one.modified) >= QUIET]
+    listed = [one for one in list_inputs(watched, s3) if abs(now - one.modified) >= QUIET]
     reads = last_reads(ledger, [one.uri for one in listed])
     changed, again = [], []
     for one in sorted(listed, key=lambda one: one.modified):
@@ -130,14 +167,14 @@ def _new_inputs(ledger: Ledger, watched: str, now: datetime, patient: bool) -> l
 
 def _take_watched(intake: Intake, watched: str, defaults: Defaults, patient: bool) -> None:
     """Notes each file that it has read to the end. An outage leaves the rest for a later run."""
-    ledger, now = intake.store.ledger, intake.clock.now
+    ledger, now, s3 = intake.store.ledger, intake.clock.now, intake.store.s3
     reads: dict[str, Read] = {}
     outages: list[Refusal] = []
 
     def records_of(one: Input) -> Iterator[Part]:
         finished_by, recheck_at = one.modified + FINISHING, None
         try:
-            for record in _guarded(one.uri, read_input(one.uri, defaults)):
+            for record in _guarded(one.uri, read_input(one.uri, defaults, s3)):
                 if isinstance(record, Refusal) and record.incomplete and now() < finished_by:
                     recheck_at = finished_by
                     continue
@@ -149,7 +186,7 @@ def _take_watched(intake: Intake, watched: str, defaults: Defaults, patient: boo
             outages.append(Refusal(watched, "poll", str(error)))
 
     try:
-        waiting = _new_inputs(ledger, watched, now(), patient)[: None if patient else FILES_PER_RUN]
+        waiting = _new_inputs(ledger, watched, now(), patient, s3)[: None if patient else FILES_PER_RUN]
     except OracleError as error:
         waiting, outages = [], [Refusal(watched, "poll", str(error))]
     for start in range(0, len(waiting), FILES_PER_RUN):

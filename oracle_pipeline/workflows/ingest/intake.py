@@ -4,7 +4,6 @@ import hashlib
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
@@ -46,7 +45,6 @@ class Ingested:
     waiting_scores: int = 0  # their conversation is not stored
     graded_turns: int = 0
     low_turns: int = 0
-    row_days: set[date] = field(default_factory=set)
     refusals: list[Refusal] = field(default_factory=list)
     notes: InputNotes = field(default_factory=InputNotes)
 
@@ -166,7 +164,6 @@ class Intake:
         self.tally.rows += len(added)
         if (self.declared or Catalog()).grader == "builtin":
             self.tally.notes.rows_against_ours += sum(row["kind"] == "checks" for row in added)
-        self.tally.row_days |= {self.clock.calendar.day_of(row["gradedAt"]) for row in added}
         self._rows = []
 
     def _flush_scores(self) -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -25,11 +24,7 @@ from oracle_pipeline.workflows.ingest.scores import refresh_scores
 
 CONVERSATIONS_PER_BATCH = 20_000
 
-
-@dataclass
-class Refreshed:
-    turns_by_day: dict[date, int] = field(default_factory=dict)  # the size of each day that was written
-    written: list[pa.Table] = field(default_factory=list)
+Written = dict[date, list[pa.Table]]  # the turns that were written to each day
 
 
 def ask_for_refresh(store: Store, days: Iterable[date]) -> None:
@@ -39,8 +34,8 @@ def ask_for_refresh(store: Store, days: Iterable[date]) -> None:
         mark_grades_stale(store.ledger, {day: ids})
 
 
-def refresh_turn_grades(store: Store, clock: Clock, catalog: Catalog) -> Refreshed:
-    refreshed = Refreshed()
+def refresh_turn_grades(store: Store, clock: Clock, catalog: Catalog) -> Written:
+    refreshed: Written = {}
     refresh_scores(store, clock, catalog)  # first, so that a low turn starts with its call's scores known
     with store.ledger.lock("turn_grades"):
         while behind := find_stale_grades(store.ledger, CONVERSATIONS_PER_BATCH):
@@ -56,7 +51,7 @@ def _write_days(
     clock: Clock,
     catalog: Catalog,
     conversations: Collection[GradedConversation],
-    refreshed: Refreshed,
+    refreshed: Written,
 ) -> None:
     day_of = clock.calendar.day_of
     grades: dict[date, list[dict[str, Any]]] = defaultdict(list)
@@ -75,10 +70,9 @@ def _write_days(
     for day, covered in sorted(coverage.items()):
         ids = [row["conversationId"] for row in covered]
         written = as_table(TURN_GRADES, grades[day])
-        whole_day = store.tables.replace_some(TURN_GRADES, day, "conversationId", ids, written)
+        store.tables.replace_some(TURN_GRADES, day, "conversationId", ids, written)
         store.tables.replace_some(COVERAGE, day, "conversationId", ids, covered)
-        refreshed.turns_by_day[day] = len(whole_day)
-        refreshed.written.append(written)
+        refreshed.setdefault(day, []).append(written)
 
 
 def _turn_columns(graded: GradedConversation, turn: GradedTurn) -> dict[str, Any]:
