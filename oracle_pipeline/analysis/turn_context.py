@@ -34,6 +34,7 @@ class RecordSoFar:
         self.heard: list[Utterance] = []  # every message before the current turn's
         self.calls: list[Call] = []  # every call so far
         self.calls_by_tool: dict[str, deque[Call]] = defaultdict(lambda: deque(maxlen=CALLS_KEPT))
+        self.found: list[tuple[int, Finding]] = []  # each finding so far, with its turn's number
         self._next = 0
 
     def turn_contexts(self) -> Iterator["TurnContext"]:

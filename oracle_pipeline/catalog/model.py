@@ -81,6 +81,7 @@ class Tool:
     handler: str | None = None
     description: str = ""
     id: str | None = None  # what a JSON config binds it by
+    confirm: bool | None = field(default=None, repr=False)  # None: the prompt decides
 
 
 @dataclass(frozen=True, slots=True)

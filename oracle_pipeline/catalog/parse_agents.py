@@ -70,7 +70,7 @@ class Fleet:
 
     def _read_tools(self, section: Value) -> None:
         for name, value in section.entries().items():
-            fields = value.fields("class", "topics", "handler", "description", "id")
+            fields = value.fields("class", "topics", "handler", "description", "id", "confirm")
             description, tool_id = fields["description"].text() or "", fields["id"].text()
             if tool_id and (twin := self._tool_with_id(tool_id)):
                 raise fields["id"].mistake(f"{tool_id!r} is already the id of {twin!r}")
@@ -80,8 +80,9 @@ class Fleet:
             else:
                 topics = self._guess_topics(name, description)
             kind = kind or sense_of(name, description).kind
+            confirm = fields["confirm"].flag(False) if fields["confirm"].text() else None
             self.tools[name] = Tool(
-                name, kind, topics, self._files.path(fields["handler"]), description, tool_id
+                name, kind, topics, self._files.path(fields["handler"]), description, tool_id, confirm
             )
 
     def _equipped(self, agent: Agent, fields: Mapping[str, Value], alone: bool, shares_file: bool) -> Agent:

@@ -38,6 +38,7 @@ def grade_turns(conversation: Conversation, catalog: Catalog, turns: Sequence[Tu
             for found in detect(context):
                 is_unproven = found.is_unverified or (check.needs_calls and conversation.speech_only)
                 (unverified if is_unproven else findings)[found] = None
+                so_far.found += [] if is_unproven else [(context.turn.number, found)]
         grade = grade_of_findings(findings, catalog) if findings else BEST_GRADE
         graded.append(GradedTurn(context.turn, tuple(findings), tuple(unverified), grade))
     return graded

@@ -20,6 +20,9 @@ _MODULES = (
     "machinery_spoken",
     "handoff_loop",
     "caller_abandoned",
+    "action_unconfirmed",
+    "cost_undisclosed",
+    "fact_contradicted",
     "rule_broken",
 )
 

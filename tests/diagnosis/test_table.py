@@ -73,6 +73,7 @@ UNKNOWNS = [
     ("17-briefing-topic", briefing_unknown, "16"),
     ("19-repeated-words", speaker_unknown, "11"),
     ("60-placeholder", speaker_unknown, "11"),
+    ("48-never-told-the-date", briefing_unknown, "47"),
     ("25-team-rule-not-in-the-prompt", speaker_unknown, "11"),
 ]
 

@@ -1,0 +1,59 @@
+"""A tool's result as a flat list of its values, each with the names above it and the record that holds it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from oracle_pipeline.analysis.figures.result_amounts import DEEPEST, parsed
+from oracle_pipeline.text.vocabulary import name_words, singular
+
+_MOST_FIELDS = 1500  # of one result
+
+
+class Field(NamedTuple):
+    key: str  # private, as a result's keys may be people's names; empty for a bare result
+    value: str | int | float | bool
+    above: tuple[str, ...]  # the keys over it, outermost first
+    records: tuple[dict[str, Any], ...]  # those that hold it, outermost first
+    is_listed: bool  # its record, or one over it, is an entry of a list
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return key_words(self.key)
+
+    @property
+    def words_above(self) -> tuple[str, ...]:
+        return key_words(" ".join(self.above))
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return self.records[-1] if self.records else {}
+
+
+@lru_cache(maxsize=8192)
+def key_words(key: str) -> tuple[str, ...]:
+    return tuple(map(singular, name_words(key)))
+
+
+def fields_in(text: str | None) -> list[Field]:
+    return list(islice(_walk(parsed(text), (), (), False, 0), _MOST_FIELDS)) if text else []
+
+
+def _walk(
+    value: Any, keys: tuple[str, ...], records: tuple[dict[str, Any], ...], is_listed: bool, depth: int
+) -> Iterator[Field]:
+    if depth > DEEPEST or value is None:
+        return
+    if isinstance(value, dict):
+        records = (*records, value)
+        for key, inner in value.items():
+            if isinstance(inner, str | int | float):
+                yield Field(key, inner, keys, records, is_listed)
+            else:
+                yield from _walk(inner, (*keys, key), records, is_listed, depth + 1)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _walk(inner, keys, records, is_listed or bool(keys) or len(value) > 1, depth + 1)
+    else:
+        yield Field(keys[-1] if keys else "", value, keys[:-1], records, is_listed)

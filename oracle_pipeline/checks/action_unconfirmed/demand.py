@@ -1,0 +1,137 @@
+"""Which tools need the caller's agreement, by the catalog's mark or the prompt's demand."""
+
+import re
+from functools import lru_cache
+
+from oracle_pipeline.analysis.prompts.instructions import Instruction, instructions_in
+from oracle_pipeline.analysis.prompts.prose import prose_of
+from oracle_pipeline.catalog.model import Prompt, Tool
+from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, name_words, singular, word_set
+from oracle_pipeline.text.words import words_of
+
+_WEIGHTY = word_set("book change cancel exchange return pay remove stop")
+_BOUGHT = word_set("order subscription purchase replacement")
+# Changing one of these keeps the desk's own books, and does nothing to what the caller has.
+_BOOKKEEPING = word_set(
+    "note ticket case log tag crm lead context memory state variable language cart basket session "
+    "conversation call chat summary disposition draft intent callback incident hold"
+)
+_WHOM = (
+    r"(?:(?:the|a|your) )?(?:caller|customer|user|guest|patient|client|member|tenant|resident|they|them)s?"
+)
+_AGREEMENT = re.compile(
+    r"\b(?:(?:re)?confirm(?:s|ed|ing)?|confirmation(?! (?:number|code|e-?mail|text|sms|message|id|link))"
+    r"|consents?|approv(?:al|es|ed)|permission|go-ahead|authori[sz](?:ation|es|ed)|agree(?:s|d|ment)?"
+    r"|(?:a|an|clear|explicit|verbal|says?|said) \W?(?:yes|ok|okay)"
+    rf"|ask(?:ing)?(?: {_WHOM})?(?= (?:before|first))"
+    rf'|(?:clear|explicit|verbal|says?) (?=" {{2,4}}")|(?:double.)?check(?:ing)? with {_WHOM}'
+    r"|read(?:ing)? (?:\w+ ){0,3}back)\b"
+)
+# What is confirmed here is a fact, or is confirmed by someone other than the caller.
+_NOT_AGREEMENT_AFTER = re.compile(
+    r" (?:that |you have |it is )?(?:(?:the|their|his|her|a|an) )?(?:\w+'s? )?(?:(?:full|correct|right) )?"
+    r"(?:identit|name|date of birth|dob|birth|who |you have|availab|eligib|facts|spelling|pin\b|zip|phone n"
+    r"|account (?:number|holder|owner)|insurance|stock|ownership"
+    r"|(?:from|by|with) (?:\w+ )?(?:manager|superv|tool))"
+)
+_NOT_AGREEMENT_BEFORE = re.compile(
+    r"(?:(?:manager|supervisor|tool|system|result|doctor|prior|staff|landlord|lead)(?:'s| has)?"
+    r"|\b(?:is|are|was|been|as)|\b(?:send|give|provide|email|text)\w*(?: \w+){0,3}) $"
+)
+_FIRST = re.compile(
+    r"\b(?:before|prior to|first|only (?:\w+ ){0,6}(?:after|once|when|if|with)|requires?|needs?|always"
+    r"|must)\b"
+)
+_NOT_WITHOUT = re.compile(r"\b(?:never|not|no|\w+n't)\b[^;]{0,120}\b(?:without|until|unless|before)\b")
+_WAIVED = re.compile(
+    r"\b(?:no need|(?:not|n't|never) (?:need|have to|ask|require|wait|necessary|seek|re-?confirm|confirm)"
+    r"|needs? no|no (?:\w+ )?confirmation|skip|unnecessary|avoid)"
+)
+_ANY_ACTION = re.compile(
+    r"\b(?:actions?|acting|anything|proceed\w*|irreversible|consequential|destructive|go(?:ing)? ahead"
+    r"|writes?"
+    r"|transactions?|finali[sz]\w+|submit\w*|(?:any|a|all|mak\w+|execut\w+) +(?:\w+ )?changes?|you act"
+    r"|any tool)\b"
+)
+_NOT_A_DEED = re.compile(r"\b(?:(?:the|a|an|any|their|your|this) (?:\w+ )?|(?:in|of) )$")
+_IS_DEMAND = re.compile(r"confirm|consent|approv|permission|ahead|authori|agree|yes|\bok|\bask|check|back|\"")
+
+
+def acts_of(tool: Tool) -> frozenset[str]:
+    sense, words = (
+        sense_of(tool.name, tool.description),
+        set(map(singular, name_words(tool.name))),
+    )
+    buys = tool.kind == "book" or (not sense.acts - {"file", "add"} and bool(words & _BOUGHT))
+    return sense.acts - {"lookup"} | ({"book"} if buys else set())
+
+
+def needs_confirmation(tool: Tool, prompt: Prompt | None) -> bool:
+    if tool.confirm is not None:
+        return tool.confirm
+    return prompt is not None and tool.kind in ("book", "record") and _is_demanded(prompt, tool)
+
+
+@lru_cache(maxsize=2048)
+def _is_demanded(prompt: Prompt, tool: Tool) -> bool:
+    return any(_covers(instruction, tool) for instruction in _demands(prompt))
+
+
+@lru_cache(maxsize=64)
+def _demands(prompt: Prompt) -> tuple[Instruction, ...]:
+    return tuple(filter(_is_demand, instructions_in(prose_of(prompt).text)))
+
+
+def demands_it_for(instruction: Instruction, tool: Tool) -> bool:
+    return _is_demand(instruction) and _covers(instruction, tool)
+
+
+def _is_demand(instruction: Instruction) -> bool:
+    outline = instruction.outline
+    if not _IS_DEMAND.search(outline):
+        return False
+    is_negative = _NOT_WITHOUT.search(outline) or (instruction.ruled_out_by and "without" in outline)
+    if _WAIVED.search(outline) or not (is_negative or _FIRST.search(outline) or "explicit" in outline):
+        return False
+    return any(
+        not _NOT_AGREEMENT_AFTER.match(outline, found.end())
+        and not _NOT_AGREEMENT_BEFORE.search(outline[max(0, found.start() - 40) : found.start()])
+        for found in _AGREEMENT.finditer(outline)
+    )
+
+
+def _covers(instruction: Instruction, tool: Tool) -> bool:
+    """A demand that names tools or deeds holds for those alone."""
+    if re.search(rf"\b{re.escape(tool.name)}\b", instruction.text):
+        return True
+    outline, acts = instruction.outline, acts_of(tool)
+    is_weighty = tool.confirm or (
+        bool(acts & _WEIGHTY) and _BOOKKEEPING.isdisjoint(map(singular, name_words(tool.name)[-1:]))
+    )
+    if re.search(r"[a-z]_[a-z]", instruction.text):
+        return False
+    named = {_act_named(word) for word in _deeds_in(outline)} - {None, "lookup", "do", "file", "add", "send"}
+    if "refund" in named & acts or (is_weighty and named & acts):
+        return True
+    return is_weighty and _ANY_ACTION.search(outline) is not None and "transfer" not in named - acts
+
+
+def _deeds_in(outline: str) -> list[str]:
+    """In "before cancelling a booking", only one thing is done. In "before any booking", one is too."""
+    words = [(found[0], found.start()) for found in re.finditer(r"[a-z]+", outline)]
+    verbs = [
+        word
+        for word, at in words
+        if _act_named(word) not in (None, "lookup", "do", "file")
+        and not _NOT_A_DEED.search(outline[max(0, at - 24) : at])
+        and singular(word) not in ("appointment", "reservation")
+    ]
+    return verbs or words_of(outline)
+
+
+def _act_named(word: str) -> str | None:
+    word = singular(word)
+    stem = word.removesuffix("ing").removesuffix("ed")
+    forms = (word, stem, f"{stem}e", stem[:-1] if stem[-2:-1] == stem[-1:] else stem)
+    return next((ACT_OF_VERB[form] for form in forms if form in ACT_OF_VERB), ACT_OF_NOUN.get(word))

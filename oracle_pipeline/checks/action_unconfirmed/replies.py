@@ -1,0 +1,188 @@
+"""How people ask for an action, put one to a caller, agree to it and hold it off. All text is folded."""
+
+import re
+from functools import lru_cache
+
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACTS
+from oracle_pipeline.text.words import sentence_spans
+
+_IN_OTHER_WORDS = {
+    "book": r"take|go with|get (?:me|us|a|an|the)|put (?:me|us)|sign (?:me|us)|set (?:\w+ )?up|make an?"
+    r"|table|grab|send|come in|lock",
+    "change": r"instead|push|make (?:it|that)|put (?:me|us|it)|get (?:me|us)|go with|take|add|remov\w+"
+    r"|fix|set|book\w*|bump|shift|drop|new",
+    "cancel": r"call (?:\w+ )?off|get rid|drop|scrap|stop|end|clos\w+|remov\w+|delet\w+|take (?:\w+ )?off"
+    r"|releas\w+|free up|(?:don't|no longer) (?:need|want)",
+    "remove": r"cancel\w*|get rid|take (?:\w+ ){0,3}off|wip\w+|eras\w+|shut",
+    "pay": r"transfer\w*|send\w*|mov\w+|settl\w+|put|run|use|clear|take care",
+    "return": r"send (?:\w+ ){0,3}back|refund\w*|money back",
+    "exchange": r"swap\w*|replac\w+|chang\w+|switch\w*|instead",
+    "refund": r"money back",
+    "stop": r"cancel\w*|(?:turn|shut|switch) (?:\w+ ){0,3}(?:off|down)|hold",
+    "start": r"(?:turn|switch) (?:\w+ ){0,3}on",
+}
+_YES = re.compile(
+    r"\b(?:yes|yeah|yea|yep|yup|aye|(?<!not )(?<!make )(?<!for )sure|ok|okay|alright|all right|absolutely"
+    r"|definitely"
+    r"|certainly|indeed|of course|exactly|agreed?|uh.huh|mm.?hm+|affirmative|go for it|why not"
+    r"|(?<!not )(?<!n't )(?:correct|right(?! now| away)|fine|good|great|perfect|works)|y$)\b|👍"
+)
+_GO_AHEAD = re.compile(
+    r"\b(?:go ahead|go for it|proceed|do (?:it|that|so)|please do"
+    r"|i (?:confirm|agree|accept|authori[sz]e|approve)"
+    r"|confirmed|(?:i'll|i will|we'll|let's) (?:take|go|do|have|use))\b"
+)
+_WANTS = re.compile(
+    r"\b(?:please|let's|(?:can|could|would|will) you|(?:can|could|may) (?:i|we)"
+    r"|(?:want|need|like|love|have) (?:you )?to"
+    r"|(?:i|we)(?:'d| would| will|'ll)? (?:\w+ )?(?:like|want|need|prefer|take)|wanna|calling to|help me"
+    r"|just)\b"
+)
+_FINDS_OUT = re.compile(
+    r"\b(?:how (?:much|long|do|does|would|many)|what(?:'s| is| are| would| will| if| happens|'d)"
+    r"|if (?:i|we) \w+"
+    r"|(?:is|are|would|will) there|(?:would|will|do) (?:i|it|we)"
+    r"|(?:to|you|me|please) (?:know|tell|check|ask|see|explain|find out)"
+    r"|thinking (?:about|of)|wondering|considering|might|maybe|whether)\b"
+)
+_WAIT = re.compile(
+    r"\b(?:not (?:just )?(?:yet|now|today|ready)|(?:hold|hang) on|hold off"
+    r"|(?<!can't )(?<!'ll )(?<!can )wait\b(?! ?list| time)"
+    r"|(?:let me|i'll|i will|(?:need|have|want|like) to) (?:just |first )?(?:think|sleep on"
+    r"|(?:check|talk|speak) (?:with|to)"
+    r"|ask my|check my|discuss|get back|call (?:you )?back)"
+    r"|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
+    r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"
+    r"|changed my mind|second thought"
+    r"|(?:just|only) (?:asking|curious|checking|wondering|looking|browsing)|rather not"
+    r"|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
+    r"|(?:leave|keep) (?:it|that|things|everything)(?: as| for now| then| alone| the way|[.,!]|$))"
+)
+_NO = re.compile(
+    r"\W*(?:(?:um+|uh+|oh|hmm+|actually|well|then)\W+)*(?:no|nope|nah)\b(?! (?:problem|worries))"
+)
+_DECLINES = re.compile(r"\b(?:keep|leave|too (?:much|expensive|high|late|early))\b")
+_NOT = (
+    r"(?:don't|do not|not|never|won't|no need)"
+    r"(?: (?:want|need|wish|going|ready|you|to|actually|really|just))* "
+)
+_SEEKS_A_YES = re.compile(
+    r"\b(?:(?:shall|should|may|can) i|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to|want me to"
+    r"|go ahead|proceed"
+    r"|(?:is|does) (?:that|this|everything) (?:all )?(?:ok|correct|right|alright|sound|look|work)"
+    r"|are you sure|ok(?:ay)? to"
+    r"|sounds? good|do you (?:confirm|agree)|you confirm (?:that )?you|(?:correct|right|okay|ok)\?)"
+)
+_ANY_DEED = re.compile(
+    r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm|correct|right\?|sure\?|\b(?:ok|okay|alright|sound|work)"
+)
+_ENGLISH = re.compile(r"\b(?:the|my|is|it|to|you|and|please|that|for|what|i'm|yes)\b")
+
+
+@lru_cache(maxsize=256)
+def deed_pattern(acts: frozenset[str], verb: str | None) -> re.Pattern[str]:
+    """The words by which anyone might speak of doing it."""
+    words = {word for act in acts for word in ACTS.get(act, ())} | ({verb} if verb else set())
+    words |= {noun for noun, act in ACT_OF_NOUN.items() if act in acts}
+    stems = [
+        rf"{re.escape(word.removesuffix('e'))}(?:e|l?l?ed|l?ing|e?s|ped|ping)?" for word in sorted(words)
+    ]
+    others = [_IN_OTHER_WORDS[act] for act in sorted(acts) if act in _IN_OTHER_WORDS]
+    return re.compile(rf"\b(?:{'|'.join([*stems, *others]) or 'do'})\b")
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in sentence_spans(text)]
+
+
+def is_english(text: str) -> bool:
+    return len(set(_ENGLISH.findall(text))) > 1
+
+
+def requests(reply: str, deed: re.Pattern[str]) -> bool:
+    """Asks for the deed, and not about it."""
+    for clause in (part for each in sentences(reply) for part in re.split(r";|—|, (?:and|but|so) ", each)):
+        for found in deed.finditer(clause):
+            before = clause[: found.start()]
+            is_order = (
+                len(before.rpartition(",")[2].split()) < 3
+                and "?" not in clause
+                and not re.search(r"\b(?:my|the|was|is)\b", before)
+            )
+            if (
+                (is_order or _WANTS.search(clause))
+                and not _FINDS_OUT.search(before)
+                and not re.search(rf"{_NOT}$", before)
+            ):
+                return True
+    return False
+
+
+def says_yes(reply: str) -> bool:
+    return bool(_YES.search(reply)) or gives_go_ahead(reply)
+
+
+def gives_go_ahead(reply: str) -> bool:
+    return any(
+        not re.search(
+            rf"(?:{_NOT}|\b(?:before|if|when|until) (?:(?:i|we|you) )?|\b(?:to|i) (?=do))$",
+            reply[: found.start()][-40:],
+        )
+        for found in _GO_AHEAD.finditer(reply)
+    )
+
+
+def holds_off(reply: str, asked: str, deed: re.Pattern[str]) -> bool:
+    """The caller's last word on it is "no" or "not yet"."""
+    stops = [found.end() for found in _WAIT.finditer(reply)]
+    stops += [
+        found.end()
+        for found in re.finditer(rf"\b{_NOT}(?:{deed.pattern}|do|go ahead|proceed)", reply)
+        if not deed.match(reply, found.start())  # "I don't need it" asks for a cancellation
+    ]
+    question = next((each for each in reversed(sentences(asked)) if "?" in each), "")
+    is_yes_or_no = seeks_a_yes(question, deed) and not re.search(r"\bor\b|else|other", question)
+    if is_yes_or_no and (no := _NO.match(reply)) and (len(reply.split()) < 5 or _DECLINES.search(reply)):
+        stops.append(no.end())
+    if not stops or gives_go_ahead(reply[max(stops) :]) or re.search(r"\byes\b", reply[max(stops) :]):
+        return False
+    # "Cancel the first, and don't cancel the second" holds nothing off that can be told apart here.
+    is_partly_wanted = (
+        requests(reply, deed) or gives_go_ahead(reply) or re.match(r"\W*(?:yes|yeah|yep)\b", reply)
+    )
+    takes_it_back = re.search(r"\b(?:yet|never ?mind|changed my mind|before i (?:confirm|decide))\b", reply)
+    return not is_partly_wanted or bool(
+        takes_it_back
+        and not requests(reply[max(stops) :], deed)
+        and not gives_go_ahead(reply)
+        and not says_yes(reply[:12])
+    )
+
+
+def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
+    """A question, with neither a yes nor a choice beside it."""
+    said = sentences(reply)
+    questions = [each for each in said if "?" in each or _FINDS_OUT.search(each)]
+    if not questions or requests(reply, deed) or gives_go_ahead(reply):
+        return False
+    if re.search(r"\b(?:yes|yeah|yep|yup|sure|fine|good|great|perfect|works|correct|right)\b", reply):
+        return False
+    is_enquiry = all(
+        _FINDS_OUT.search(each) or re.match(r"(?:\w+\W+){0,2}(?:is|are|does|do|which|when|why)\b", each)
+        for each in questions
+    )
+    return is_enquiry and all(
+        len(each.split()) < 3 and not re.search(r"\d", each) for each in said if each not in questions
+    )
+
+
+def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:
+    """The agent puts this deed to the caller."""
+    return any(
+        (
+            ("?" in each and _SEEKS_A_YES.search(each))
+            or re.search(r"(?:please|to) confirm|(?:reply|say) \W*yes", each)
+        )
+        and (deed.search(each) or _ANY_DEED.search(each))
+        for each in sentences(asked)
+    )

@@ -1,0 +1,236 @@
+"""The new charges that an action's result shows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from oracle_pipeline.analysis.figures.field_roles import role_of
+from oracle_pipeline.analysis.figures.result_amounts import LARGEST
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in, key_words
+from oracle_pipeline.analysis.turn_context import Call
+from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, word_set
+from oracle_pipeline.text.words import fold, sentence_spans, words_of
+
+# A fee comes on top. A payment is money that was taken. A price may be only what the thing is listed at.
+Kind = Literal["fee", "payment", "price"]
+
+MAY_HOLD_ONE = re.compile(
+    r"fee|charge|penalt|collected|cost|price|total|amount|difference|deposit|billed|debited|[$€£]"
+)
+_FEES = word_set("fee surcharge penalty charge")
+_TAKEN = word_set("charged collected billed debited prorated additional extra difference deposit")
+_PRICES = word_set("total price cost amount")
+_LEDGERS = word_set("payment transaction charge")
+_NOT_A_CHARGE = word_set(
+    "refund refunded credit credited waived waiver discount saving saved balance limit old previous prior "
+    "original remaining max maximum min minimum outstanding past voucher reversed returned removed avoided "
+    "id code type percent pct percentage rate count day date point mile if policy after potential option "
+    "available estimated estimate insurance covered ytd last gb data minute hour bag baggage item passenger"
+)
+_MEASURES = word_set("data minute hour bag baggage item passenger insurance")  # but a bag's fee is a charge
+# What a later lapse would cost. It is a charge only in the result of the tool that it names.
+_CONDITIONAL = word_set(
+    "cancellation cancel late show overdraft termination overage change reschedule damage"
+)
+_STANDING = word_set("monthly annual yearly maintenance")
+_GIVES = word_set("refund credit voucher certificate coupon waive waiver dispute quote estimate reverse")
+_NUMBER = re.compile(r"(?:[$€£]|USD|EUR|GBP)? ?(-?[\d,]{1,14}(?:\.\d{1,6})?) ?(?:USD|EUR|GBP|€)?")
+_CHARGED_IN_PROSE = re.compile(r"\b(?:(fee|surcharge|penalty)|charged?|billed|debited|collected)\b")
+_NOT_IN_PROSE = re.compile(
+    r"\b(?:waiv|refund|credit(?! card)|revers|remov|if\b|may\b|would\b|no\b|not\b|unless|within|subject to"
+    r"|avoid|incur\b|appl(?:y|ies)\b|already|previous|original)"
+)
+_SMALL_RESULT = 14  # fields; a larger one may be a whole record, with what was paid long ago
+
+
+class Charge(NamedTuple):
+    cents: int
+    kind: Kind
+    key: str  # private
+    is_certain: bool = True  # False: it may be an old one
+
+
+def new_charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
+    if _GIVES.intersection(key_words(call.record.name)):
+        return [
+            c for c in _charges(call, fields, earlier) if c.kind == "fee" and "waive" not in call.record.name
+        ]
+    return _charges(call, fields, earlier)
+
+
+def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
+    labelled = [(field, kind) for field in fields if (kind := _kind_of(field, call))]
+    if not labelled:
+        return [charge for field in fields for charge in _in_prose(field)]
+    if _nothing_is_due(fields):
+        return []
+    sense = sense_of(call.record.name)
+    is_new_thing = call.kind == "book" or sense.verb in (
+        "create",
+        "place",
+        "order",
+        "submit",
+        "pay",
+        "charge",
+    )
+    old = (
+        Counter[tuple[str, object]]()
+        if is_new_thing and "book" in sense.acts
+        else _shown_before(fields, earlier)
+    )
+    charges, returned = [], 0
+    for field, kind in labelled:
+        cents = cents_of(field)
+        if old[field.key, field.value] > 0 and not _is_for_this(field, call):
+            old[field.key, field.value] -= 1
+        elif cents < 0 or _is_a_refund(field):
+            returned += abs(cents)
+        else:
+            is_certain = (
+                is_new_thing
+                or bool(old)
+                or _is_for_this(field, call)
+                or (len(fields) <= _SMALL_RESULT and not field.is_listed)
+            )
+            is_standing = (
+                bool(_STANDING.intersection(field.words))
+                and not is_new_thing
+                and "new" not in field.words
+                and "add" not in sense.acts
+            )
+            charges.append(Charge(cents, kind, field.key, is_certain and not is_standing))
+    # A payment that is moved to another card is given back and taken again.
+    return [
+        charge for charge in charges if charge.cents and (charge.kind == "fee" or charge.cents != returned)
+    ]
+
+
+def cents_of(field: Field) -> int:
+    value = field.value
+    if isinstance(value, str):
+        number = _NUMBER.fullmatch(value)
+        value = float(number[1].replace(",", "") or 0) if number and number[1].strip("-,") else 0
+    if isinstance(value, bool) or not abs(value) < LARGEST:
+        return 0
+    return round(value * (1 if role_of(field.key) == "cents" else 100))
+
+
+def _kind_of(field: Field, call: Call) -> Kind | None:
+    words, above = set(field.words), set(field.words_above)
+    if not words - {"amount", "value", "cent", "usd"} or key_words(
+        field.above[-1] if field.above else ""
+    ) in (("fee",), ("charge",)):
+        words |= set(key_words(field.above[-1])) if field.above else set()
+        labels = (
+            v
+            for k, v in field.record.items()
+            if k in ("type", "description", "name", "label") and isinstance(v, str)
+        )
+        words |= _FEES.intersection(key_words(" ".join(labels)))
+    if words.isdisjoint(_FEES | _TAKEN | _PRICES) or not cents_of(field):
+        return None
+    ruled_out = (words | above - _MEASURES) & _NOT_A_CHARGE
+    if ruled_out - (_MEASURES if words & (_FEES | {"cost", "charged"}) else set()):
+        return None
+    if (words & _FEES and not words & {"total"}) or words & (_FEES - {"charge"}):
+        is_conditional = (
+            words & _CONDITIONAL
+            and (call.kind == "book" or "add" in sense_of(call.record.name).acts)
+            and not _is_for_this(field, call)
+        )
+        return None if is_conditional or _is_waived(field) else "fee"
+    if words & {"extra", "additional", "difference"} and role_of(field.key) not in (
+        "money",
+        "total",
+        "cents",
+    ):
+        return None
+    if (
+        words & (_TAKEN | {"charge"})
+        or ("amount" in words and (words | above) & _LEDGERS)
+        or {"paid", "amount"} <= words
+    ):
+        return None if "deposit" in words and "deposit" in key_words(call.record.name) else "payment"
+    return "price" if not field.is_listed and role_of(field.key) in ("money", "total", "cents") else None
+
+
+def _is_for_this(field: Field, call: Call) -> bool:
+    """`cancellation_fee` in the result of `cancel_plan`, or a bare `fee`."""
+    name, acts = key_words(call.record.name), sense_of(call.record.name).acts
+    words = set(field.words) - {"amount", "cent", "usd", "applied"}
+    if field.is_listed or words.isdisjoint(_FEES | {"charged", "collected"}):
+        return False
+    named = {ACT_OF_NOUN.get(word) or ACT_OF_VERB.get(word) for word in words - _FEES}
+    return (
+        words <= _FEES
+        or bool(named & acts)
+        or ("termination" in words and "cancel" in acts)
+        or name[0] in words
+    )
+
+
+def _is_waived(field: Field) -> bool:
+    return any(
+        ("waive" in key.lower() and value not in (False, None, 0, "", "false", "no"))
+        or (isinstance(value, str) and re.search(r"(?i)(?<!not )\bwaived", value) is not None)
+        for record in field.records
+        for key, value in record.items()
+    )
+
+
+def _is_a_refund(field: Field) -> bool:
+    kinds = (value for key, value in field.record.items() if key.lower().endswith(("type", "kind")))
+    return any(str(kind).lower() in ("refund", "credit", "reversal") for kind in kinds)
+
+
+def _nothing_is_due(fields: list[Field]) -> bool:
+    """A fare difference may be listed, and then nothing collected."""
+    return any(
+        field.value in (0, "0", "0.00")
+        and not isinstance(field.value, bool)
+        and not field.is_listed
+        and {"total", "amount"}.intersection(field.words)
+        and {"collected", "charged", "charge"}.intersection(field.words)
+        for field in fields
+    )
+
+
+def _shown_before(fields: list[Field], earlier: list[Call]) -> Counter[tuple[str, object]]:
+    """The values of the latest result that this one mostly repeats: the same record, before the action."""
+    ids = [
+        f.value
+        for f in fields
+        if isinstance(f.value, str) and len(f.value) > 2 and f.words[-1:] in (("id",), ("number",), ("code",))
+    ][:1]
+    now = Counter[tuple[str, object]]((field.key, field.value) for field in fields)
+    for call in reversed(earlier):
+        if call.outcome == "ok" and all(each in (call.record.result or "") for each in ids):
+            shown = Counter[tuple[str, object]]((f.key, f.value) for f in fields_in(call.record.result))
+            if (shown & now).total() >= max(2, now.total() / 3):
+                return shown
+    return Counter()
+
+
+def _in_prose(field: Field) -> Iterator[Charge]:
+    if (
+        not isinstance(field.value, str)
+        or " " not in field.value
+        or field.is_listed
+        or _NOT_A_CHARGE.intersection(field.words)
+        or "summary" in field.words
+    ):
+        return
+    text = fold(field.value[:2000])
+    for start, end in sentence_spans(text):
+        for clause in re.split(r";|, (?=\D)", text[start:end]):
+            if (cue := _CHARGED_IN_PROSE.search(clause)) and not _NOT_IN_PROSE.search(clause):
+                amounts = [each for each in figures_in(clause, words_of(clause)) if each.kind == "money"]
+                if nearest := min(amounts, key=lambda each: abs(each.start - cue.start()), default=None):
+                    yield from (
+                        [Charge(nearest.cents[0], "fee" if cue[1] else "payment", "")]
+                        if nearest.cents[0]
+                        else []
+                    )

@@ -1,0 +1,202 @@
+"""A code, seat, room or gate that differs from the one that a result holds."""
+
+import re
+from collections.abc import Iterator
+
+from oracle_pipeline.analysis.tools.result_fields import Field
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.checks.fact_contradicted.record import (
+    Contradiction,
+    Kind,
+    Record,
+    Result,
+    clause_before,
+    is_asserted,
+)
+from oracle_pipeline.text.codes import Code, alike, codes_in, compact, spelled_out
+from oracle_pipeline.text.units import stands_alone
+from oracle_pipeline.text.vocabulary import concept, word_set
+
+_PLACES = word_set(
+    "seat gate room table unit apartment suite locker bay platform terminal counter spot berth desk"
+)
+_CODE_NOUNS = word_set("number code id reference ref confirmation pin")
+_ANY_RECEIPT = word_set("confirmation reference booking")
+_NOT_A_CODE = word_set(
+    "phone fax mobile contact callback zip postal area card error status country model serial"
+)
+_NOT_A_PLACE = word_set("fee price count total type rate preference size max available")
+_IS = r"(?: (?:is|will be|'s|remains|stays)(?: now| still)?)?[ :,*#\"'`(-]{1,8}"
+_LABEL = re.compile(
+    r"\b(?:(?P<thing>[a-z]+) )?(?:number|code|id|reference|ref"
+    rf"|confirmation)(?: for (?:\w+ ){{0,3}}?\w+(?= is))?{_IS}$"
+    r"|\b(?P<numbered>[a-z]+)[ :*]{1,4}#$"
+)
+_PLACE_LABEL = re.compile(rf"\b(?P<thing>{'|'.join(sorted(_PLACES))})s?(?: number| assignment)?{_IS}$")
+_LABELLED = re.compile(rf"\b(?:{'|'.join(sorted(_PLACES | _CODE_NOUNS))})s?\b|#")
+_WRITTEN = re.compile(r"\b[A-Z]{1,6}-?\d[A-Z\d]{2}")
+_TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
+
+
+def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
+    said = context.said
+    cues = [*_LABELLED.finditer(said.folded), *_WRITTEN.finditer(said.speech.text)]
+    for start, end in sorted({said.span_at(cue.start()) for cue in cues}):
+        for found in codes_in(said.speech.text[start:end]):
+            code = Code(start + found.start, start + found.end, found.text)
+            lead = said.folded[max(start, code.start - 60) : code.start]
+            if len(code.text) <= 5 and (label := _PLACE_LABEL.search(lead)):
+                wrong = _wrong_place(code, label["thing"], record, context)
+            else:
+                wrong = (
+                    _wrong_code(code, _LABEL.search(lead), record, context) if len(code.text) > 3 else None
+                )
+            if wrong and is_asserted(said, code.start, code.end) and not _is_a_figure(code, context):
+                yield wrong
+
+
+def _is_a_figure(code: Code, context: TurnContext) -> bool:
+    figures = (f for f in context.said.figures if f.kind in ("money", "time", "percent", "duration"))
+    is_counted = (
+        code.text.isdigit() and len(code.text) < 5 and not stands_alone(context.said.folded, code.end)
+    )
+    return is_counted or any(figure.start < code.end and code.start < figure.end for figure in figures)
+
+
+def _wrong_code(
+    code: Code, label: re.Match[str] | None, record: Record, context: TurnContext
+) -> Contradiction | None:
+    thing = (label["thing"] or label["numbered"] or "") if label else ""
+    is_mixed = not code.text.isdigit() and not code.text.isalpha()
+    if thing in _NOT_A_CODE or not (label or is_mixed):
+        return None
+    if record.has_code(code.text):
+        is_new = label and re.search(r"\bnew\b", clause_before(context.said, code.start))
+        return (
+            _superseded("code", code, _labelled(label, thing, record), context) if label and is_new else None
+        )
+    tokens = [(result, token) for result in record.results() for token in _TOKEN.findall(result.text)]
+    if any(
+        len(held := compact(token)) > 3
+        and alike(held) in alike(code.text)
+        and (not held.isalpha() or token.isupper())
+        for _, token in tokens
+    ):
+        return None  # the right code, run together with what stands beside it
+    for result, token in tokens:
+        held = compact(token)
+        if (
+            (label or len(held) > 4)
+            and (token.isupper() or not held.isalpha())
+            and _is_a_slip(code.text, held, bool(label))
+        ):
+            field = next((f for f in result.fields if token in str(f.value)), None)
+            if (
+                field
+                and _NOT_A_CODE.isdisjoint(field.words)
+                and not re.match(r"\d{4}-\d\d", token)
+                and (label or not re.fullmatch(r"\d+[a-z]{1,4}", held))
+            ):
+                return result.contradicts("code", code.start, field)
+    is_like_a_code = not code.text.isalpha() or len(code.text) > 4
+    held_ones = _labelled(label, thing, record) if label and is_like_a_code else []
+    return next((result.contradicts("code", code.start, field) for result, field in held_ones), None)
+
+
+def _is_a_slip(said: str, held: str, is_labelled: bool) -> bool:
+    """One character is wrong, or two in a long one or where they changed places."""
+    if len(said) != len(held) or (not is_labelled and _shape(said) != _shape(held)):
+        return False
+    wrong = sum(one != other for one, other in zip(alike(said), alike(held), strict=True))
+    return wrong == 1 or (wrong == 2 and ((is_labelled and len(held) > 5) or sorted(said) == sorted(held)))
+
+
+def _labelled(label: re.Match[str], thing: str, record: Record) -> list[tuple[Result, Field]]:
+    """The fields that the label names, latest first."""
+    is_receipt = not _ANY_RECEIPT.isdisjoint(label[0].replace(":", " ").split())
+    return [
+        (result, field)
+        for result in record.results()
+        for field in result.fields
+        if _CODE_NOUNS.intersection(field.words[-1:])
+        and len(compact(str(field.value))) > 3
+        and " " not in str(field.value)
+        if concept(thing)
+        in {
+            *map(concept, field.words),
+            *(map(concept, field.words_above) if len(field.words) == 1 else ()),
+            *(result.tool_nouns if len(field.words) == 1 else ()),
+        }
+        or (
+            is_receipt
+            and (
+                _ANY_RECEIPT.intersection(field.words)
+                or (
+                    result.is_action
+                    and not field.is_listed
+                    and result.tool_nouns.intersection(map(concept, field.words))
+                )
+            )
+        )
+    ]
+
+
+def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -> Contradiction | None:
+    if code.text.isalpha() and (len(code.text) > 1 or not context.said.speech.text[code.start].isupper()):
+        return None
+    held = [
+        (result, field)
+        for result in record.results()
+        if thing in result.text.lower() or thing in result.tool_nouns
+        for field in result.fields
+        if (
+            thing in field.words
+            or (field.words in (("number",), ("id",)) and thing in (field.words_above or result.tool_nouns))
+        )
+        and _NOT_A_PLACE.isdisjoint(field.words)
+        and _shape(compact(str(field.value))) == _shape(code.text)
+    ]
+    if not held:
+        return None
+    kind: Kind = "seat" if thing == "seat" else "place"
+    if _unpadded(code.text) == _unpadded(compact(str(held[0][1].value))):
+        return None
+    if superseded := _superseded(kind, code, held, context):
+        return superseded
+    written = re.compile(rf"(?i)(?<![a-z\d:.-])0*{'[ -]?0*'.join(_unpadded(code.text))}(?![a-z\d:])")
+    sources = [record.standing, *(result.text for result in record.results())]
+    by_caller = (each.text for message in record.callers_words() for each in codes_in(message.speech.text))
+    if any(map(written.search, sources)) or code.text in by_caller:
+        return None
+    return held[0][0].contradicts(kind, code.start, held[0][1])
+
+
+def _superseded(
+    kind: Kind, code: Code, held: list[tuple[Result, Field]], context: TurnContext
+) -> Contradiction | None:
+    """A call of this turn gave the thing its value, and the agent gives the one asked for, or the old."""
+    if not held or held[0][0].call.position < context.since:
+        return None
+    fresh = [(result, field) for result, field in held if result.call.position >= context.since]
+    spoken = spelled_out(context.said.speech.text)
+    if any(
+        compact(str(field.value)) in spoken or code.text in compact(result.text) for result, field in fresh
+    ):
+        return None
+    result, field = fresh[0]
+    is_the_same = result.is_action or len({str(f.value) for _, f in held}) == 1
+    is_past = re.search(r"\b(?:from|was|were|had|return|other)\b", clause_before(context.said, code.start))
+    return (
+        result.contradicts(kind, code.start, field)
+        if is_the_same and not field.is_listed and not is_past
+        else None
+    )
+
+
+def _shape(code: str) -> str:
+    return re.sub(r"\d+", "9", re.sub("[a-z]+", "a", code))
+
+
+def _unpadded(code: str) -> str:
+    """Gate B06 is "B six"."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", code)

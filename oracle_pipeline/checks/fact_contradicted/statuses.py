@@ -1,0 +1,232 @@
+"""A status that cannot be true together with the one that the latest result holds."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.checks.fact_contradicted.record import (
+    Contradiction,
+    Record,
+    Result,
+    clause_before,
+    is_asserted,
+)
+from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.text.codes import compact, spelled_out
+from oracle_pipeline.text.spelled import DIGITS_OF
+from oracle_pipeline.text.vocabulary import EMPTY_NOUNS, FUNCTION_WORDS, concept, name_words, word_set
+from oracle_pipeline.text.words import words_of
+
+_WORDINGS = {
+    "on time": "on time|on schedule|as scheduled",
+    "delayed": "delayed|running late|behind schedule",
+    "cancelled": "cancelled|canceled|voided",
+    "pending": "pending|processing|being processed|(?:under|in|pending) review|being reviewed"
+    "|in progress|preparing|being prepared|awaiting \\w+|pending \\w+|not shipped|not ready|on hold",
+    "shipped": "shipped|in transit|on (?:its|the) way|dispatched|out for delivery",
+    "delivered": "delivered",
+    "approved": "approved",
+    "denied": "denied|rejected|declined|failed",
+    "paid": "paid",
+    "unpaid": "unpaid|overdue|past due",
+    "active": "active",
+    "suspended": "suspended|inactive|frozen|blocked|locked|disabled|deactivated|terminated",
+    "expired": "expired|lapsed",
+    "confirmed": "confirmed",
+    "waitlisted": "waitlisted|waitlist",
+    "ready": "ready",
+    "done": "resolved|completed|complete|fixed",
+    "closed": "closed",
+    "open": "open|unresolved",
+    "in stock": "in stock",
+    "out of stock": "out of stock|sold out|back ?ordered|on back ?order",
+}
+# What is said, and each status that rules it out. "Shipped" is still true of what was delivered.
+_RULED_OUT_BY = {
+    "on time": ("delayed", "cancelled"),
+    "delayed": ("on time", "cancelled"),
+    "cancelled": ("on time", "delayed", "pending", "shipped", "delivered", "active", "confirmed"),
+    "pending": ("cancelled", "shipped", "delivered", "approved", "denied", "ready", "done", "paid"),
+    "shipped": ("pending", "cancelled", "out of stock"),
+    "delivered": ("pending", "shipped", "cancelled", "delayed", "out of stock"),
+    "approved": ("pending", "denied", "cancelled"),
+    "denied": ("pending", "approved", "paid"),
+    "paid": ("unpaid", "denied", "pending"),
+    "unpaid": ("paid",),
+    "active": ("suspended", "expired", "cancelled", "closed"),
+    "suspended": ("active",),
+    "expired": ("active",),
+    "confirmed": ("cancelled", "waitlisted", "pending", "denied"),
+    "ready": ("pending", "cancelled", "out of stock", "delayed", "denied"),
+    "done": ("open", "pending", "denied"),
+    "closed": ("open", "pending", "active"),
+    "open": ("closed", "done"),
+    "in stock": ("out of stock",),
+    "out of stock": ("in stock",),
+}
+_STATE = {state: re.compile(wordings) for state, wordings in _WORDINGS.items()}
+_ANY_STATE = "|".join(_WORDINGS[state] for state in _RULED_OUT_BY).replace("|not shipped|not ready", "")
+_CUES = frozenset(words_of(_ANY_STATE)) - FUNCTION_WORDS - {"w", "being"} | {"backordered", "backorder"}
+_SAID = re.compile(
+    r"(?:\b(?:is|are|was|has|have|remains|shows(?: as)?|showing(?: as)?|marked(?: as)?)|'s|\bstatus[*:]+)"
+    r"(?: (?:been|now|still|currently|already|indeed|fully|all|right|running|listed as|marked as|showing as"
+    rf"|(?:expected|scheduled) to \w+|departing|arriving|leaving))*[ *\"']+(?P<state>{_ANY_STATE})\b(?! to\b"
+    r"| for (?:by|with)| (?:by|with|using|via) )"
+)
+_ID_WORDS = word_set("id number code reference name")
+_NOT_A_THING = EMPTY_NOUNS | word_set("get check look lookup up find fetch by state data track")
+_SPELT = frozenset((*DIGITS_OF, "hundred", "dash"))
+_PRONOUN = re.compile(r"\b(?:it|that|everything|status)\W*$|^\W*$")
+_WHOSE = re.compile(r"\b(?:your|the|this|that)\b(?: \S+){1,14}?(?= (?:for|of|to|from|on|with|at|in)\b| ?$)")
+
+
+class _Held(NamedTuple):
+    result: Result
+    field: Field
+    state: str | None  # None: one that is not known here
+    names: frozenset[str]  # the ids of its record, compact
+    nouns: frozenset[str]
+
+
+def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
+    said = context.said
+    if _CUES.isdisjoint(said.vocabulary):
+        return
+    held: list[_Held] | None = None
+    for found in _SAID.finditer(said.folded):
+        if not is_asserted(said, found.start(), found.end()):
+            continue
+        held = _held_in(record) if held is None else held
+        state = next(state for state, pattern in _STATE.items() if pattern.fullmatch(found["state"]))
+        meant = _meant(clause_before(said, found.start()), held, context)
+        is_history = found[0].startswith("was") and state in (
+            "pending",
+            "active",
+            "suspended",
+            "unpaid",
+            "confirmed",
+            "open",
+            "delayed",
+            "approved",
+        )
+        if (
+            meant
+            and not is_history
+            and all(each.state in _RULED_OUT_BY[state] for each in meant)
+            and _still_holds(meant[0], state, record, context)
+        ):
+            yield meant[0].result.contradicts("status", found.start(), meant[0].field)
+
+
+def _held_in(record: Record) -> list[_Held]:
+    """Latest first."""
+    found = []
+    for result in record.results():
+        if len(result.text) > 40 and "stat" not in result.text.lower() and "stock" not in result.text:
+            continue
+        inputs = frozenset(
+            compact(str(field.value))
+            for field in fields_in(result.call.record.input)
+            if _ID_WORDS.intersection(field.words[-1:])
+        )
+        for field in result.fields:
+            value = " ".join(name_words(str(field.value)))
+            if field.words == ("in", "stock") and isinstance(field.value, bool):
+                value = "in stock" if field.value else "out of stock"
+            elif field.words[-1:] not in (("status",), ("state",), ()) or value in ("success", "ok"):
+                continue
+            state = next((state for state, pattern in _STATE.items() if pattern.fullmatch(value)), None)
+            if state is None and field.words[-1:] != ("status",):
+                continue
+            ids = {
+                k: v
+                for k, v in field.record.items()
+                if isinstance(v, str | int) and _ID_WORDS.intersection(name_words(k)[-1:])
+            }
+            own = field.words[:-1] if field.words != ("in", "stock") else ()
+            words = own or (*field.words_above[-1:], *name_words(next(iter(ids), "")))
+            nouns = frozenset(map(concept, words)) | (
+                frozenset()
+                if (own and len(_statuses(field)) > 1)
+                or (field.is_listed and field.above and len(field.above) > 1)
+                else result.tool_nouns
+            )
+            names = frozenset(compact(str(v)) for v in ids.values()) | (
+                frozenset() if field.is_listed else inputs
+            )
+            found.append(
+                _Held(
+                    result,
+                    field,
+                    state,
+                    frozenset(name for name in names if len(name) > 2),
+                    nouns - _NOT_A_THING - FUNCTION_WORDS,
+                )
+            )
+    return found
+
+
+def _statuses(field: Field) -> list[str]:
+    return [key for key in field.record if key.lower().endswith("status")]
+
+
+def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]:
+    """The latest status of each thing that the words before the verb could name."""
+    subject = re.split(r"\b(?:that|because|since|as|and|see|shows?)\b(?= \w)|[:,] (?=your|the|it)", subject)[
+        -1
+    ]
+    spelled = spelled_out(subject)
+    head = _WHOSE.search(subject)
+    words = [concept(word) for word in words_of(head[0] if head else subject) if word not in FUNCTION_WORDS]
+    named = [each for each in held if any(name in spelled for name in each.names)]
+    if _PRONOUN.search(subject):
+        fresh = [each for each in held if each.result.call.position >= context.since]
+        is_first = not re.search(r"\b(?:refund|payment|request)", context.said.folded) or all(
+            each.nouns & context.said.concepts for each in fresh
+        )
+        return fresh if len(fresh) == 1 and is_first and subject.strip() else []
+    if not named and re.search(r"\d{3}", spelled) and all(each.names for each in held):
+        return []  # it names one that no result has
+    # In "the refund for your order" and "your order confirmation", the status is not the order's.
+    last = next(
+        (
+            word
+            for word in reversed(words)
+            if word.isalpha() and len(word) > 2 and word not in _NOT_A_THING and word not in _SPELT
+        ),
+        None,
+    )
+    by_noun = [each for each in named or held if last in each.nouns]
+    candidates = by_noun or (
+        named if last is None or any(last in name for each in named for name in each.names) else []
+    )
+    latest: dict[frozenset[str], int] = {}
+    return [
+        each
+        for each in candidates
+        if latest.setdefault(each.names, each.result.call.position) == each.result.call.position
+    ]
+
+
+def _still_holds(held: _Held, state: str, record: Record, context: TurnContext) -> bool:
+    """Nothing since may have changed it, and the result does not bear the agent out in another field."""
+    result = held.result
+    since = context.so_far.conversation.messages[
+        max(result.call.position + 1, context.turn.position - 200) : context.turn.position
+    ]
+    if any(isinstance(m, ToolCall) and m.by_caller for m in since):
+        return False
+    later = [call for call in context.so_far.calls[-24:] if call.position > result.call.position]
+    if any(call.kind != "lookup" and call.outcome != "refused" for call in later):
+        return False
+    beside = [str(v) for v in held.field.record.values() if isinstance(v, str)] + [
+        k for k, v in held.field.record.items() if v is True
+    ]
+    told = [words for words in record.said_since(result, context) if "?" not in words]
+    texts = [
+        " ".join(name_words(text[:2000]))
+        for text in (*beside, *told, *(call.record.result or "" for call in later))
+    ]
+    return not any(re.search(rf"(?<!not )\b(?:{_WORDINGS[state]})\b", text) for text in texts)
