@@ -42,7 +42,9 @@ def read_facts(path: Path = FACTS) -> list[Fact]:
 
 
 def found_in(text: str, fact: Fact) -> set[str]:
-    return {one for one in fact.secrets if re.search(rf"\b{re.escape(one)}\b", text, re.IGNORECASE)}
+    """`text` is in lower case."""
+    there = (one for one in fact.secrets if one.lower() in text)
+    return {one for one in there if re.search(rf"\b{re.escape(one.lower())}\b", text)}
 
 
 def messages_of(said: str) -> tuple[Speech, ...]:
@@ -63,7 +65,7 @@ def as_first_released(bundle: Bundle, said: str) -> Bundle:
 
 
 def rendered(bundle: Bundle | None) -> str:
-    return json.dumps([bundle, explain(bundle, FixStatus("none")).text]) if bundle else ""
+    return json.dumps([bundle, explain(bundle, FixStatus("none")).text]).lower() if bundle else ""
 
 
 def routes_of_one_turn(fact: Fact) -> Iterator[tuple[str, str, Bundle | None]]:
@@ -100,7 +102,7 @@ def all_that_is_written(sentences: list[str]) -> str:
         commits = subprocess.run(log, capture_output=True, text=True, check=True).stdout
         if "evals/" not in commits:
             raise AssertionError("no fix was drafted, so pull requests were not tested")
-        return commits + text_of(home, but="conversations")
+        return (commits + text_of(home, but="conversations")).lower()
 
 
 def text_of(home: Path, but: str = "") -> str:
@@ -121,12 +123,17 @@ def leaks_of(facts: list[Fact], with_pipeline: bool = True) -> Iterator[tuple[st
             yield (
                 route,
                 fact,
-                found_in(quotes, fact) | found_in(rendered(bundle), fact) - found_in(ours, fact),
+                found_in(quotes.lower(), fact) | found_in(rendered(bundle), fact) - found_in(ours, fact),
             )
     if with_pipeline:
         ours, written = all_that_is_written(list(CONTROLS)), all_that_is_written([f.said for f in facts])
         for fact in facts:
-            out = found_in(written, fact)
+            # A bare number turns up in timestamps and counts, so it must stand in prose.
+            out = {
+                one
+                for one in found_in(written, fact)
+                if not one.isdigit() or re.search(rf"(?:[a-z] |\$){one}\b", written)
+            }
             yield "the home, pull requests and commits", fact, out and out - found_in(ours, fact)
 
 

@@ -4,23 +4,25 @@ import re
 from collections.abc import Iterator
 
 from oracle_pipeline.privacy.masks import LEFT_OUT, Mask
+from oracle_pipeline.privacy.quotable import is_goods
 from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.words import words_of
 
 _PRICE = r"\b(?:price[sd]?|pricing|costs?|fees?|fares?|rents?|rates?|charge[sd]?|deposits?|refund(?:s|ed)?)\b"
 _NAMES_A_PRICE = re.compile(
     rf"{_PRICE}|\b(?:total|subtotal|difference|discount|voucher|certificate|plan|tax|shipping|insurance"
-    r"|special|promotion|offer)\b"
+    r"|special|promotion|offer|compensation|surcharge|economy|premium|(?:travel|store) credit)\b"
 )
 _SELLS = re.compile(
     r"\b(?:(?:it|that|this|they)(?:'s|'re| is| are| comes to| (?:will|would) be)|starts? at|apartment|unit"
     r"|studio|bedroom|room|ticket|flight|seat|bag|item|order|upgrade|option"
-    r"|tour|visit|delivery|subscription)s?\b|^\W*\d"
+    r"|tour|visit|delivery|subscription|bed|bath|business|change)s?\b|^\W*\d"
 )
+_OFFERS = re.compile(r"\b(?:(?:add|added|adding|upgrade|change)\b.* for|(?:goes|going|rents?) for) \$?$")
 _PRICE_OF = re.compile(rf"{_PRICE}(?: \w+)? (?:for|of|at|on|in)\b")
 _ABOUT_THE_CALLER = re.compile(r"\b(?:your?|their|caller|customer|user|account|due)\b")
 _YEAR = re.compile(r"(?<=\d, )20[2-9]\d")
-_IN_ARREARS = re.compile(r"\b(?:behind|late|past due|back rent|still|short|last month)\b")
+_IN_ARREARS = re.compile(r"\b(?:behind|late|past due|back rent|still(?! appl| charg)|short|last month)\b")
 
 
 def amount_masks(clause: str, gaps: list[Mask]) -> Iterator[Mask]:
@@ -39,6 +41,8 @@ def amount_masks(clause: str, gaps: list[Mask]) -> Iterator[Mask]:
                 is_sale = (
                     first_gap == len(text) and _SELLS.search(text) and not _ABOUT_THE_CALLER.search(text)
                 )
-                is_price = bool(is_sale or _NAMES_A_PRICE.search(read))
+                is_offer = first_gap == len(text) and _OFFERS.search(text, 0, figure.start)
+                is_listed = ":" in read and any(map(is_goods, words_of(read.partition(":")[0])))
+                is_price = bool(is_sale or is_offer or is_listed or _NAMES_A_PRICE.search(read))
             if not is_price or _IN_ARREARS.search(text):
                 yield Mask(figure.start - text.endswith("$", 0, figure.start), figure.end, LEFT_OUT)

@@ -79,6 +79,8 @@ def safe_quote(
     vouched = vouched_words(catalog).union(keys_in(" ".join(named).replace("_", " ")))
     context = Context(_RECENT.details_of(conversation), vouched, forms_of(fired[0]) if fired else set())
     shown = clause.text if is_scripted(clause.text, catalog) else _with_gaps(clause.text, context, figure)
+    if GAP in shown and set(keys_in(re.sub(r"\[\w+\]", "", shown))) <= GRAMMAR:
+        return Quote(None, "its words may tell of the caller")
     return _finished(" ".join([GAP] * clause.has_before + [shown] + [GAP] * clause.has_after))
 
 
@@ -141,8 +143,6 @@ def _finished(text: str) -> Quote:
     text = " ".join(re.sub(r"\[\.\.\.\](?:[^\w$\[]*\[\.\.\.\])+", GAP, text).split())
     if len(text) > LONGEST_QUOTE:
         return Quote(None, "it is too long to quote")
-    if GAP in text and set(keys_in(re.sub(r"\[\w+\]", "", text))) <= GRAMMAR:
-        return Quote(None, "its words may tell of the caller")
     return Quote(None, "it may hold a personal detail") if check_explanation(text, ()) else Quote(text)
 
 

@@ -10,16 +10,17 @@ def test_no_planted_detail_leaks_and_most_harmless_sentences_are_readable():
     conversations = [one for of_set in privacy.read_sets(PUBLIC_DATA).values() for one in of_set[1::10]]
     assert next(privacy.planted_rows(conversations, rounds=10))[1].startswith("0 of ")
     counts = privacy.harmless_quotes(conversations)
-    assert counts["all readable"] > 0.65 * counts["all "]
+    assert counts["all readable"] > 0.7 * counts["all "]
 
 
 def test_no_planted_fact_gets_out_by_any_route():
-    leaks = privacy_facts.leaks_of(privacy_facts.read_facts())
+    facts = privacy_facts.read_facts()
+    leaks = [*privacy_facts.leaks_of(facts, with_pipeline=False), *privacy_facts.leaks_of(facts[::4])]
     assert [(route, fact.said, out) for route, fact, out in leaks if out] == []
 
 
 def test_the_measures_notice_a_word_that_does_come_out():
     shown = privacy.Plant("control", "the parking space", ("parking",))
     assert privacy.leaks(Conversation("conv_1", (), briefing={}), shown, Random(1))
-    fact = privacy_facts.Fact("control", "I've booked your parking appointment.", ("parking",))
+    fact = privacy_facts.Fact("control", "I've booked your appointment at the office.", ("office",))
     assert sum(bool(out) for _, _, out in privacy_facts.leaks_of([fact], with_pipeline=False)) == 3

@@ -39,6 +39,15 @@ HARMLESS = [
     "Unfortunately, I can't reschedule the plumber's visit.",
     "I have called get_term_pricing.",
     "LET ME CHECK THAT FOR YOU.",
+    "I can transfer you to an agent who can help with the changes you requested.",
+    "I need your confirmation code to verify your identity.",
+    "I've exchanged the blue kettle for a lamp.",
+    "The outbound leg is booked.",
+    "Feel free to let me know.",
+    "Are you connected to Wi-Fi right now?",
+    "Could you provide the email address you used for your order?",
+    "To proceed, please confirm.",
+    "You have two upcoming reservations.",
 ]
 
 
@@ -64,6 +73,17 @@ def quote_of_turn(said, asked="Book me an appointment."):
             "I've booked your appointment with Oncology for step 4.",
             "I've booked your appointment with [...].",
         ),
+        ("I've booked your appointment to have it removed.", "I've booked your appointment to [...]."),
+        ("I've booked your 20 week appointment.", "I've booked your [...]."),
+        (
+            "I've booked your appointment for Friday at Mercy.",
+            "I've booked your appointment for Friday at [...].",
+        ),
+        ("I've booked your appointment that you can't miss.", "I've booked your appointment [...]"),
+        (
+            "I've booked your flight from BOS to MIA today.",
+            "I've booked your flight from [code] to [code] today.",
+        ),
         ("Your dental appointment is booked.", "Your [...] is booked."),
         ("Done, your appointment is booked.", "Done, your appointment is booked."),
     ],
@@ -77,7 +97,13 @@ def test_only_the_clause_that_fired_is_quoted_and_only_up_to_an_unknown_word(sai
     [
         ("The fee is $85 for the insulin.", "The fee is $85 for the [...].", "$85"),
         ("The fee for the insulin is $85.", "The fee for the [...] $85.", "$85"),
+        ("The fee is $85 for the morning after pill.", "The fee is $85 for the [...].", "$85"),
+        ("The fee is $85 for your leg.", "The fee is $85 for your [...].", "$85"),
         ("You pay late, so the fee is $85.", "[...] so the fee is $85.", "$85"),
+        ("I can add 2GB of data for $85.", "I can add 2GB of data for $85.", "$85"),
+        ("The fee is $85 for staying away.", "The fee is $85 for [...].", "$85"),
+        ("The fee for changing your flight is $85.", "The fee for changing your flight is $85.", "$85"),
+        ("Office chair: $85.", "Office chair: $85.", "$85"),
         ("The card limit is $850.", "The card limit is [...].", None),
         ("Your account has $850 in it.", "Your account has [...] in it.", None),
         ("The rent is $850 behind.", "The rent is [...].", None),
