@@ -1,6 +1,6 @@
 """Which words a quote may show where they stand: a word of service can have a second, telling sense."""
 
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from oracle_pipeline.privacy.desk_talk import is_desk_talk
 from oracle_pipeline.privacy.service_words import CALENDAR, COURTESIES, is_noun, is_service_word
@@ -136,10 +136,10 @@ def purpose_of_occasion(words: list[Word]) -> list[Word]:
 
 def deeds_paid_for(words: list[Word]) -> list[Word]:
     """So too what a caller would pay to do, unless it is a step of the desk's: "the fee for moving out"."""
+    from_the_fee = dropwhile(lambda word: word.key not in _FEES, words)
     return [
         deed
-        for link, deed in pairwise(words)
-        if link.before in _FEES
-        and (link.key == "to" or (link.key == "for" and deed.key.endswith("ing") and not is_noun(deed.key)))
-        and not is_desk_talk(deed.key)
+        for link, deed in pairwise(from_the_fee)
+        if (link.key == "to" and link.before in _FEES) or (link.key == "for" and deed.key.endswith("ing"))
+        if not (is_noun(deed.key) or is_desk_talk(deed.key))
     ]
