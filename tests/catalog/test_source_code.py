@@ -83,6 +83,12 @@ def test_code_around_a_prompt_backs_no_figure(more):
     assert re.findall(r"\$?\d+", stated) == ["$40"]
 
 
+def test_a_setting_beside_a_prompt_in_yaml_backs_no_figure():
+    source = "timeout: 75\nllm:\n  max_tokens: 200\nbag_fee: 40\ninstructions: A seat costs $15.\n"
+    stated = stated_in(catalog_of({"a.yaml": source}, desk="a.yaml").agents["desk"].prompt)
+    assert re.findall(r"\d+", stated) == ["40", "15"]
+
+
 @pytest.mark.parametrize(
     ("place", "said"),
     [

@@ -8,7 +8,11 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from oracle_pipeline.catalog.model import Catalog, Prompt, Tool
+from oracle_pipeline.checks.kit.deeds import deed_of
+from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.cli.app import build_app
+from oracle_pipeline.model.finding import Finding
 from tests.support.airline_app import DRIVER, FILES, write_files
 from tests.support.fix_fleet import GOODBYE, LEASING, TRIAGE, caller, calls, says
 from tests.support.project import commit_all
@@ -157,6 +161,33 @@ def test_a_scripted_line_is_reworded_in_the_file_that_holds_it(app):
     assert "Never say that you will check pricing" in app.git("show", f"{fix.branch}:airline/agents.py")
 
 
+def test_a_line_that_the_code_speaks_itself_is_pointed_out(app):
+    line = "Let me check the fare for you."
+    app.edit("airline/style.py", "HOUSE_STYLE =", f"def go(agent):\n    agent.say({line!r})\nHOUSE_STYLE =")
+    app.propose([caller("What is the fare?"), says(line), hand_off(TO_FLIGHTS), says("Yes?"), *GOODBYE])
+    assert "speaks this line itself**, at `airline/style.py:2`" in app.pull_texts()[0]
+
+
+@pytest.mark.parametrize(
+    ("tool", "done"),
+    [
+        ("freeze_card", "frozen the card"),
+        ("flag_charge", "flagged the charge"),
+        ("book_new_flight", "booked the flight"),
+        ("set_up_autopay", "set up the autopay"),
+        ("mcp__shop__cancel_order", "cancelled the order"),
+        ("create_ticket_v2", "created the ticket"),
+        ("order_cancel", "cancelled the order"),
+    ],
+)
+def test_a_rule_names_the_act_as_a_person_would_and_is_read_back_as_a_rule(tool, done):
+    assert deed_of(tool, tool).done == done
+    prompt = Prompt(f"Never say that you have {done} until {tool} has succeeded.")
+    catalog = Catalog(tools={tool: Tool(tool, "record")})
+    claim = Finding("claim_unbacked", "", "", sentence=f"I have {done}.", about="action", able=(tool,))
+    assert rule_for(prompt, claim, catalog).kind == "forbids"
+
+
 def test_listing_a_tool_in_the_catalog_does_not_pass_for_binding_it(app):
     fix = app.propose(claims("I have issued your refund.", "I want a refund.", TO_SEATS))
     assert fix.row == "9"
@@ -200,6 +231,7 @@ def test_a_pull_request_quotes_neither_the_call_nor_its_system_message(fleet):
 
 def test_doctor_says_where_the_catalog_the_code_and_the_calls_disagree(app):
     app.edit("oracle.yaml", "tools: [update_seat,", "tools: [book_flight,")
+    app.edit("airline/agents.py", '" Ask', '" Send pets to `cargo_agent`. Ask')
     app.hear(
         [caller("Hi."), calls("cancel_flight", "Done."), says("Done."), hand_off("transfer_to_vip_agent")]
     )
@@ -210,6 +242,7 @@ def test_doctor_says_where_the_catalog_the_code_and_the_calls_disagree(app):
         "triage: airline/agents.py line 40 hands off to the Baggage agent, which does not exist",
         "triage: it used cancel_flight, which is not among its tools (1 call)",
         "the calls name an agent vip_agent",
-        "6 disagreements",
+        "hands off to the cargo agent, which does not exist",
+        "7 disagreements",
     ):
         assert words in output

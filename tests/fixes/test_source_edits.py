@@ -148,6 +148,10 @@ def agent(tools):
             + "const x = new Agent({ instructions: 'Sell.'«, tools: [pay]» });",
             "t.ts": "import { db } from './db.js';\nexport const pay = tool({ name: 'pay' });",
         },
+        {
+            "a.py": PY + "import t\n" + agent(", tools=[t.ask«, t.pay»]"),
+            "t.py": TOOL + TOOL.replace("pay", "ask"),
+        },
     ],
 )
 def test_a_tool_is_bound_with_its_import(files):

@@ -25,6 +25,10 @@ _NAMED_LIST = re.compile(r"(\w+)\s*(?::[\w\s\[\]<>]*)?[=:]\s*\[$")  # such as `b
 _CONSTANT = re.compile(r"""(?m)^(?:export )?(?:const )?(\w+)(?:: \w+)? = ["']?(\$?\d[\d.,:]*)""")
 _HOLE = re.compile(r"\{(\w+)\}")
 _BARE_NUMBER = re.compile(r"(?m)^[\d.]+$")
+_SETTING = re.compile(
+    r"(?im)^ *[\w-]*(?:timeout|tokens|temperature|retries|top_[pk]|seed|version|speed|_ms|_secs?|_seconds)"
+    r": *[\d.]+ *(?:#.*)?\r?$"
+)
 _ESCAPED = {"n": "\n", "t": " ", "r": "", "\n": "", "\r\n": ""}
 
 Piece = tuple[int, str]  # an offset into the prompt's text, and the words found there
@@ -59,7 +63,10 @@ def prose_of(prompt: Prompt) -> Prose:
 @lru_cache(maxsize=64)
 def stated_in(prompt: Prompt) -> str:
     """The words that can back a figure. A lone string among code, such as a default of "75", is a setting."""
-    if not (prompt.is_whole_file and PurePosixPath(prompt.file or "").suffix.lower() in SOURCE_LANGUAGES):
+    suffix = PurePosixPath(prompt.file or "").suffix.lower() if prompt.is_whole_file else ""
+    if suffix in (".yaml", ".yml"):
+        return _SETTING.sub("", prompt.text)
+    if suffix not in SOURCE_LANGUAGES:
         return prompt.text
     constants = dict(_CONSTANT.findall(prompt.text))
     text = _HOLE.sub(lambda hole: constants.get(hole[1], hole[0]), prose_of(prompt).text)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import ACT_OF_VERB, FUNCTION_WORDS, name_words, past_forms, word_set
 
-_DOUBLED = word_set("cancel submit log transfer stop ship drop swap")
-_NOT_THE_THING = word_set("tool function fn api")
+_DOUBLED = word_set("cancel submit log transfer stop ship drop swap plan flag enrol")
+_NOT_THE_THING = word_set("tool function fn api v new")
+_PARTICLES = word_set("up off out")
 
 
 class Deed(NamedTuple):
@@ -16,11 +17,12 @@ class Deed(NamedTuple):
 
 
 def deed_of(name: str, tools: str) -> Deed:
-    verb = sense_of(name).verb
-    thing = [word for word in name_words(name) if word != verb and word not in _NOT_THE_THING]
-    if verb not in ACT_OF_VERB or verb is None or not thing or FUNCTION_WORDS.intersection(thing):
+    verb = sense_of(name).verb or ""
+    words = [word for word in name_words(name) if word not in _NOT_THE_THING]
+    at = words.index(verb) if verb in words else 0
+    thing = words[at + 1 :] or words[:at]  # what precedes the verb is a server's name, unless it is all
+    particle = f" {thing.pop(0)}" if thing and thing[0] in _PARTICLES else ""
+    if verb not in ACT_OF_VERB or not thing or FUNCTION_WORDS.intersection(thing):
         return Deed(f"do what {tools} does", f"done what {tools} does", "it")
-    forms = past_forms(verb)
-    is_regular = forms[0].endswith("ed")
-    past = forms[0] if is_regular and verb not in _DOUBLED else forms[-1]
-    return Deed(f"{verb} the {' '.join(thing)}", f"{past} the {' '.join(thing)}", tools)
+    past, rest = past_forms(verb)[-1 if verb in _DOUBLED else 0], f"{particle} the {' '.join(thing)}"
+    return Deed(verb + rest, past + rest, tools)

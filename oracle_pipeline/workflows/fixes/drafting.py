@@ -30,6 +30,7 @@ from oracle_pipeline.workflows.fixes.drafters.checkout import Checkout
 from oracle_pipeline.workflows.fixes.drafters.command import brief_for, refuse_secrets, run_drafter
 from oracle_pipeline.workflows.fixes.drafters.competing_fixes import competing_edits
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import still_parses
+from oracle_pipeline.workflows.fixes.drafters.spoken_lines import where_code_says_it
 from oracle_pipeline.workflows.fixes.drafters.worktree import Worktree
 from oracle_pipeline.workflows.fixes.evals import promptfoo
 from oracle_pipeline.workflows.fixes.evals.building import case_for, standby_case
@@ -104,6 +105,8 @@ class _Drafting:
             change = self._by_command(case)
         else:
             change = self._built_in(case)
+        if self._problem.fix_kind in ("prompt", "new tool"):
+            change = replace(change, spoken_at=where_code_says_it(self._problem, self._checkout))
         branch = self._branch()
         proof = Proof(case, self._eval, run_case(case, self._base), run_case(case, branch))
         if change.unwritten:

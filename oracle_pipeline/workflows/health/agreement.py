@@ -30,6 +30,7 @@ _NAMED_AGENT = re.compile(
     r"\b(?:to|with) (?:the |our )?[`*\"']*(?!(?:the|our|an?|to) )"
     r"((?:[A-Z][\w&-]*(?: and| &)? ){1,4}(?=[Aa]gent\b)|[a-z]+ (?=agent\b)|\w+(?=_agent\b))"
 )
+_SENDS_ON = re.compile(r"(?i)\b(?:send|pass|delegate|forward|refer|(?:re)?direct|escalate|return)\b")
 _NO_ONE_IN_PARTICULAR = re.compile(
     "human|live|real|another|other|right|relevant|appropriate|correct|best|next|previous|same|specialist|that"
     "|this|which|any|each|one|proper|parent|root|main|sub|support|different|new|transfer.*|handoff.*"
@@ -101,7 +102,7 @@ def _with_prompt(agent: Agent, catalog: Catalog) -> Iterator[str]:
 def _faults_in(
     text: str, is_hand_off: bool, agent: Agent, catalog: Catalog, known: set[str]
 ) -> Iterator[tuple[int, str]]:
-    for found in _NAMED_AGENT.finditer(text) if is_hand_off else ():
+    for found in _NAMED_AGENT.finditer(text) if is_hand_off or _SENDS_ON.search(text) else ():
         name = core_of(found[1].replace("&", "and"))
         is_a_tool = any(name in core_of(tool) for tool in agent.tools)
         is_known = any(name in other or other in name for other in known)

@@ -19,9 +19,12 @@ def bind_in_source(checkout: Checkout, catalog: Catalog, file: str, name: str, t
     tool = _tool_named(checkout, catalog, named, tool_name)
     before = _tools_of_all(checkout, catalog, named)
     refusal = CannotEdit(f"{file}::{name} gets its tools in a way that cannot be changed for it alone")
-    for splice in _ways(named, tool):
+    ways = [
+        (splice, True) for like in _like_its_neighbours(named, tool) for splice in _ways(named, tool, like)
+    ]
+    for splice, is_in_scope in (*ways, *((splice, False) for splice in _ways(named, tool))):
         try:
-            after = checkout.spliced(splice, *_imports(checkout, tool, splice[0]))
+            after = checkout.spliced(splice, *(() if is_in_scope else _imports(checkout, tool, splice[0])))
         except CannotEdit as reason:
             refusal = reason
             continue
@@ -61,10 +64,26 @@ def _tool_named(checkout: Checkout, catalog: Catalog, named: Named, name: str) -
     raise CannotEdit(f"no definition of {name} was found in the repository")
 
 
-def _ways(named: Named, tool: CodeTool) -> Iterator[Splice]:
+def _like_its_neighbours(named: Named, tool: CodeTool) -> Iterator[str]:
+    """`shop.pay` beside `shop.ask`, and `FunctionTool(shop.pay)` beside its like: neither needs an import."""
+    own = tool.definition
+    if not isinstance(own, s.Function):
+        return
+    for other in named.equipment().tools:
+        if (
+            other.written
+            and isinstance(other.definition, s.Function)
+            and other.definition.at.module is own.at.module
+        ):
+            shape = rf"((?:\w+\((?:func=)?)?[\w.]+\.){other.definition.name}(\)?)"
+            if found := re.fullmatch(shape, other.written.at.source):
+                yield f"{found[1]}{own.name}{found[2]}"
+
+
+def _ways(named: Named, tool: CodeTool, item: str = "") -> Iterator[Splice]:
     """Best first. Each is read back before it is taken."""
     agent, agents = named.agent, named.agents
-    item = tool.written.at.source if tool.written else tool.name
+    item = item or (tool.written.at.source if tool.written else tool.name)
     entry = item if item == tool.name else f"{tool.name}: {item}"
     values = agents.values_of(agent, "tools") if agent else [named.tool_list]
     for value in values[:1]:

@@ -29,6 +29,7 @@ class Change:
     by_command: bool = False
     unwritten: str | None = None  # why the fix is still to be written
     branch_existed: bool = False
+    spoken_at: str | None = None  # where the agent's code speaks the line, with no model
 
 
 def title(problem: Problem, change: Change) -> str:
@@ -84,10 +85,17 @@ def _who_is_affected(problem: Problem, change: Change) -> str:
 
 def _layer(problem: Problem, change: Change) -> Iterator[str]:
     place = f": {code(change.target)}" if change.target else ""
+    if change.target and problem.fix_kind == "new tool":
+        place = f". Until the tool exists, a rule in {code(change.target)} stands in for it"
     cause = "A tool that faults, which counts as a" if problem.fix_kind == "handler" else "A"
     lead = problem.lead
     yield f"{cause} **{lead['bucket']}**. The fix belongs in the **{lead['fixLayer']}**{place}."
     yield "\n".join(f"- {line}" for line in _what_changed(problem, change))
+    if change.spoken_at:
+        yield (
+            f"**The agent's code speaks this line itself**, at {code(change.spoken_at)}. No rule in a prompt "
+            "can stop that, so reword it there too."
+        )
     if problem.binds_by_guess:
         yield (
             f"**Check that {code(lead['fixTarget'])} is the right tool.** It does this kind of thing, but "
