@@ -1,7 +1,7 @@
 """Scores in bulk: how many failures have a cause, and what a score with no direction needs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from oracle_pipeline.writing.plain import counted, one_line
@@ -20,6 +20,14 @@ class ScoreCount:
     explained: int  # of the failed: a cause was found in it
     untraced: int = 0  # of the failed: never looked into, being too old, not stored or still waiting
     undirected: int = 0  # its value has no direction
+
+
+def one_call(name: str, verdicts: Collection[bool | None], has_cause: bool | None) -> ScoreCount:
+    """`verdicts`: whether each of its values fails. `has_cause` is None if the call was not looked into."""
+    failed = int(True in verdicts)
+    return ScoreCount(
+        name, 1, failed, failed * bool(has_cause), failed * (has_cause is None), int(None in verdicts)
+    )
 
 
 def pooled(counts: Iterable[ScoreCount]) -> list[ScoreCount]:

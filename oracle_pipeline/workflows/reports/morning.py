@@ -22,6 +22,7 @@ from oracle_pipeline.workflows.reports.score_counts import score_counts
 from oracle_pipeline.writing.cause_title import cause_title
 from oracle_pipeline.writing.morning import CauseNews, Morning
 from oracle_pipeline.writing.nightly import PropertyDay
+from oracle_pipeline.writing.scores import pooled
 
 
 def gather_morning(
@@ -43,7 +44,7 @@ def gather_morning(
         verified=news_of([cause for cause in changed if cause.status == "verified"]),
         review_first=next(iter(news_of([first] if first else [])), None),
         missed=sum(clock.calendar.day_of(mark.marked_at) == day for mark in missed_faults(store.ledger)),
-        scores=score_counts(store.ledger, catalog, day, day),
+        scores=pooled(count for _, _, count in score_counts(store.ledger, catalog, day, day)),
         undirected=[name for name, since in undirected_since(store.ledger).items() if since == day],
     )
 

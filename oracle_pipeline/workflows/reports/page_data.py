@@ -1,7 +1,8 @@
 """The data that the report's page is drawn from."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
@@ -14,10 +15,11 @@ from oracle_pipeline.model.grade_row import BEST_GRADE, LOW_GRADE
 from oracle_pipeline.workflows.reports.call_outline import Step
 from oracle_pipeline.writing.cause_title import cause_title, fix_place, why_this_kind
 from oracle_pipeline.writing.nightly import BASELINE_DAYS, Tally
+from oracle_pipeline.writing.scores import ScoreCount, pooled
 
 FORMAT_VERSION = 2
 _EPOCH = date(1970, 1, 1)
-_LISTS = ("tallies", "earlier", "faults", "missed")
+_LISTS = ("tallies", "earlier", "faults", "scores", "missed")
 
 Place = tuple[date | None, str | None]  # a day and a property
 
@@ -85,6 +87,14 @@ class PageData:
         for (day, property_id, key), turns in faults:
             self._checks[key] = CHECKS[key].words.summary if key in CHECKS else None
             self.add("faults", day, property_id, check=key, turns=turns)
+
+    def add_scores(self, counts: Iterable[tuple[date | None, str | None, ScoreCount]]) -> None:
+        by_place = defaultdict(list)
+        for day, property_id, count in counts:
+            by_place[day, property_id].append(count)
+        for place, own in by_place.items():
+            for total in pooled(own):
+                self.add("scores", *place, **asdict(total))
 
     def add_turns(self, turns: Iterable[LowTurn]) -> None:
         self._turns += map(self._turn, turns)

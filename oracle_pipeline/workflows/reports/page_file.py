@@ -13,7 +13,7 @@ from oracle_pipeline.workflows.reports.page_data import PageData
 
 _SCRIPTS = (
     *("elements", "figures", "address", "charts"),
-    *("overview", "properties", "causes", "checks", "marks", "turns"),  # each adds its sections
+    *("overview", "properties", "causes", "checks", "scores", "marks", "turns"),  # the sections
     "main",
 )
 

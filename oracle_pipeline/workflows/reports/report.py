@@ -20,6 +20,7 @@ from oracle_pipeline.workflows.reports.call_outline import Step, call_outline, s
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData, day_number
 from oracle_pipeline.workflows.reports.page_file import write_page
 from oracle_pipeline.workflows.reports.ranking import awaits_review, fix_note, rank, review_first_now
+from oracle_pipeline.workflows.reports.score_counts import score_counts
 from oracle_pipeline.workflows.reports.tallies import (
     MeasuredTurns,
     live_properties,
@@ -52,6 +53,7 @@ def write_report(
     page.add_faults(item for item in faults.items() if not is_test_property(item[0][1], catalog))
     turns = [one for one in explained_turns(store.ledger) if not is_test_property(one.property_id, catalog)]
     page.add_turns(_low_turns(store, clock.calendar, declared, turns, since))
+    page.add_scores(score_counts(store.ledger, catalog, since, date.max))
     _add_fixes(page, store, clock, turns, since)
     _add_missed(page, store, clock.calendar, catalog, since)
     write_page(page, path)

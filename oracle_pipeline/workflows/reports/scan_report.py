@@ -1,11 +1,10 @@
 """Fills the HTML report from a scan's results, with no store."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any
 
 from oracle_pipeline.catalog.model import Catalog, Property
 from oracle_pipeline.model.bundle import Bundle
@@ -15,8 +14,10 @@ from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.workflows.reports.call_outline import Step, call_outline, source_of
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
 from oracle_pipeline.workflows.reports.page_file import write_page
+from oracle_pipeline.workflows.scan.lines import ScannedTurns
 from oracle_pipeline.writing.nightly import Tally
 from oracle_pipeline.writing.plain import counted
+from oracle_pipeline.writing.scores import ScoreCount
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +31,16 @@ class ScannedCall:
     steps: tuple[Step, ...]
     low_turns: tuple[tuple[Bundle, str], ...]  # each with its explanation
     location: str
+    scores: Sequence[ScoreCount]
 
 
 def scanned_call(
-    conversation: Conversation | None,
-    catalog: Catalog | None,
-    lines: Sequence[Mapping[str, Any]],
-    bundles: Sequence[Bundle],
+    conversation: Conversation | None, catalog: Catalog | None, scanned: ScannedTurns
 ) -> ScannedCall:
-    """`lines` are the conversation's lines of `scan --json`, and `bundles` those of its low turns."""
+    lines, bundles = scanned.lines, scanned.explained
     measured = [line for line in lines if line["grade"] is not None]
     grades = [line["grade"] for line in measured]
-    texts = {line["turnKey"]: line.get("text", "") for line in lines}
+    texts = {line["turnKey"]: line.get("text", "") for line in scanned.all_lines}
     by_number = {line["turn"]: line["grade"] for line in measured}
     bundled = next((bundle["propertyId"] for bundle in bundles), None)
     return ScannedCall(
@@ -52,6 +51,7 @@ def scanned_call(
         call_outline(conversation, catalog, by_number) if conversation and bundles else (),
         tuple((bundle, texts[bundle["turnKey"]]) for bundle in bundles),
         source_of(conversation) if conversation and bundles else "",
+        scanned.scores,
     )
 
 
@@ -61,11 +61,12 @@ def write_scan_report(
     """A turn is put on the day its conversation began. Tests are shown, as the scan shows them."""
     tallies: dict[tuple[date | None, str | None], Tally] = defaultdict(Tally)
     faults: Counter[tuple[date | None, str | None, str]] = Counter()
-    low_turns = []
+    low_turns, scores = [], list[tuple[date | None, str | None, ScoreCount]]()
     for call in calls:
         day = calendar.day_of(call.started_at) if call.started_at else None
         tallies[day, call.property_id] += call.tally
         faults.update({(day, call.property_id, key): turns for key, turns in sorted(call.faults.items())})
+        scores += ((day, call.property_id, count) for count in call.scores)
         low_turns += [
             LowTurn(bundle, text, day, call.property_id, call.steps, location=call.location)
             for bundle, text in call.low_turns
@@ -76,5 +77,6 @@ def write_scan_report(
     page = PageData(f"A scan of {counted(len(calls), 'conversation')}", properties, calendar)
     page.add_tallies(tallies.items())
     page.add_faults(faults.items())
+    page.add_scores(scores)
     page.add_turns(low_turns)
     write_page(page, path)

@@ -1,6 +1,7 @@
 """For each score, how many of its failed calls have a cause: the measure of what the Oracle misses."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 
 from oracle_pipeline.catalog.model import Catalog
@@ -11,35 +12,24 @@ from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.explained import buckets_by_conversation
 from oracle_pipeline.storage.ledger.scores import KeptScore, scores_between
 from oracle_pipeline.workflows.ingest.graded_conversations import is_test_property
-from oracle_pipeline.writing.scores import ScoreCount, pooled
+from oracle_pipeline.writing.scores import ScoreCount, one_call
 
 
-def score_counts(ledger: Ledger, catalog: Catalog, first: date, last: date) -> list[ScoreCount]:
-    """Over the scores given on these days and still stand, test calls aside. Most failures first."""
+def score_counts(
+    ledger: Ledger, catalog: Catalog, first: date, last: date
+) -> Iterator[tuple[date, str | None, ScoreCount]]:
+    """For each call and name, with its day and property: the scores of these days that still stand."""
     scores = [one for one in scores_between(ledger, first, last) if one.current]
     entries = entries_by_id(ledger, {one.conversation_id for one in scores})
-    by_name: dict[str, list[KeptScore]] = defaultdict(list)
-    for one in scores:
-        entry = entries.get(one.conversation_id)
-        if not (entry and (entry.test or is_test_property(entry.property_id, catalog))):
-            by_name[one.name].append(one)
     buckets: dict[str, set[str]] = {}
     for chunk in chunks({one.conversation_id for one in scores if one.failed}):
         buckets |= buckets_by_conversation(ledger, chunk)
-    return pooled(_count(name, own, buckets) for name, own in by_name.items())
-
-
-def _count(name: str, scores: list[KeptScore], buckets: dict[str, set[str]]) -> ScoreCount:
-    failed = {_call(one) for one in scores if one.failed}
-    return ScoreCount(
-        name,
-        calls=len(set(map(_call, scores))),
-        failed=len(failed),
-        explained=sum(bool(buckets.get(call, set()) - {UNDETERMINED}) for call in failed),
-        untraced=len(failed - buckets.keys()),
-        undirected=len({_call(one) for one in scores if one.failed is None}),
-    )
-
-
-def _call(score: KeptScore) -> str:
-    return score.conversation_id or score.turn_key or ""
+    given: dict[tuple[str, str], list[KeptScore]] = defaultdict(list)
+    for one in scores:
+        given[one.conversation_id or one.turn_key or "", one.name].append(one)
+    for (call, name), own in given.items():
+        entry = entries.get(call)
+        if not (entry and (entry.test or is_test_property(entry.property_id, catalog))):
+            has_cause = bool(buckets[call] - {UNDETERMINED}) if call in buckets else None
+            count = one_call(name, {one.failed for one in own}, has_cause)
+            yield max(one.day for one in own), entry.property_id if entry else None, count

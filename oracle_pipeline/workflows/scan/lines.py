@@ -22,7 +22,7 @@ from oracle_pipeline.model.grade_row import BEST_GRADE, WORST_GRADE, GradeRow, R
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixStatus
-from oracle_pipeline.writing.scores import ScoreCount
+from oracle_pipeline.writing.scores import ScoreCount, one_call
 
 SCHEMA = "oracle-scan-v1"
 
@@ -43,6 +43,10 @@ class ScannedTurns:
     @property
     def explained(self) -> list[Bundle]:
         return [self.whole[1]] if self.whole else self.bundles
+
+    @property
+    def all_lines(self) -> list[Line]:
+        return [*self.lines, self.whole[0]] if self.whole else self.lines
 
     def add(
         self,
@@ -81,14 +85,11 @@ class ScannedTurns:
         self.explain_last(bundle)
         self.whole = self.lines.pop(), self.bundles.pop()
 
-    def count_scores(self, scores: Sequence[Score], catalog: Catalog, is_there: bool) -> None:
+    def count_scores(self, scores: Sequence[Score], catalog: Catalog) -> None:
         has_cause = any(bundle["bucket"] != UNDETERMINED for bundle in self.explained)
         for name in dict.fromkeys(score.name for score in scores):
             verdicts = {fails(score, catalog) for score in scores if score.name == name}
-            failed = True in verdicts
-            untraced = failed and not (is_there or self.bundles)
-            counts = map(int, (failed, failed and has_cause, untraced, None in verdicts))
-            self.scores.append(ScoreCount(name, 1, *counts))
+            self.scores.append(one_call(name, verdicts, has_cause if self.explained else None))
 
 
 class _Slot(NamedTuple):
@@ -129,7 +130,7 @@ def scan_turns(
             scanned.explain_last(bundle_from(transcript, slot.rows, key, verdicts=verdicts))
     if verdicts.failed and not verdicts.flagged:
         scanned.explain_call(bundle_from(transcript, (), call_key(conversation.id), verdicts=verdicts))
-    scanned.count_scores(scores, transcript.catalog, is_there=True)
+    scanned.count_scores(scores, transcript.catalog)
     return scanned
 
 
@@ -146,7 +147,7 @@ def scan_rows_alone(
         if is_flagged(counting):
             bundle = build_bundle(None, slot.rows, conversation_id, slot.key, catalog, verdicts=verdicts)
             scanned.explain_last(bundle)
-    scanned.count_scores(scores, declared, is_there=False)
+    scanned.count_scores(scores, declared)
     return scanned
 
 

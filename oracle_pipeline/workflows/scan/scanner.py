@@ -108,7 +108,7 @@ class Scanner:
         is_wanted = origin.file and origin.is_id_derived  # such an id is in no file, to be searched for
         source = {"source": {"file": origin.file, "place": origin.place}} if is_wanted else {}
         heading = f"{scanned.conversation_id} ({origin.location})" if source else scanned.conversation_id
-        for line in [*scanned.lines, scanned.whole[0]] if scanned.whole else scanned.lines:
+        for line in scanned.all_lines:
             if self.as_json:
                 output.printed += orjson.dumps(line | source, option=orjson.OPT_APPEND_NEWLINE)
             elif "text" in line:
@@ -116,9 +116,7 @@ class Scanner:
         if self.for_report:
             from oracle_pipeline.workflows.reports.scan_report import scanned_call
 
-            output.calls.append(
-                scanned_call(conversation, self.defaults.catalog, scanned.lines, scanned.bundles)
-            )
+            output.calls.append(scanned_call(conversation, self.defaults.catalog, scanned))
 
 
 def _names_of(call: Conversation) -> list[str]:

@@ -50,7 +50,7 @@ class Summary:
         self.turns += len(scanned.lines)
         self.unmeasured += sum(line["grade"] is None for line in scanned.lines)
         self.low += sum(bundle["grade"] is not None for bundle in scanned.bundles)
-        for bundle in scanned.bundles:
+        for bundle in scanned.explained:
             self._add(
                 _Cause(bundle, Counter([bundle["bucket"]]), BEST_GRADE - (bundle["grade"] or BEST_GRADE))
             )

@@ -58,7 +58,7 @@ function turnItem(turn) {
       el("span", report.causes[turn.cause].title, turn.right === false && el("span.quiet.bad", " marked wrong")),
       el(
         "span.origin.quiet",
-        el("span.id", el("code", id), turn.number && `turn ${turn.number}`),
+        el("span.id", el("code", id), turn.key === `${id}#call` ? "whole call" : turn.number && `turn ${turn.number}`),
         location && el("span.file", location.slice(location.lastIndexOf("/") + 1)),
       ),
       el("span.when.quiet", whereAndWhen(turn)),
