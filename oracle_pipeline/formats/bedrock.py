@@ -21,7 +21,15 @@ _KEYS = _WORDLESS | {
 }
 
 
+def _stored(message: Fields) -> Fields:
+    """A Strands session keeps each message in a record, with what a guardrail put in its place."""
+    if "message_id" not in message or "role" in message:
+        return message
+    return object_at(message.get("redact_message") or message.get("message"))
+
+
 def claims(message: Fields) -> bool:
+    message = _stored(message)
     return (
         "role" in message
         and "tool_calls" not in message
@@ -31,6 +39,7 @@ def claims(message: Fields) -> bool:
 
 
 def add_message(message: Fields, timeline: Timeline) -> None:
+    message = _stored(message)
     role = role_of(message)
     content = message.get("content")
     if not isinstance(content, list | str):

@@ -9,6 +9,7 @@ from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.elevenlabs_transcript import read_transcript
 from oracle_pipeline.formats.scores import score_of, with_scores
+from oracle_pipeline.formats.speech import is_utterance_list
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import (
     Fields,
@@ -59,7 +60,12 @@ def _simulation(record: Fields) -> list[Any] | None:
         or "timeInCallSecs" in first
         or ("message" in first and "tool_results" in first)
     )
+    is_entry = is_entry or ("message" in first and any(map(_has_own_calls, objects_among(entries))))
     return entries if is_entry or "simulated_conversation" in record else None
+
+
+def _has_own_calls(entry: Fields) -> bool:
+    return any("tool_name" in call for call in objects_among(entry.get("tool_calls")))
 
 
 def _is_webhook(record: Fields) -> bool:
@@ -73,7 +79,8 @@ def _is_conversation(record: Fields) -> bool:
     if has_role(entries, ("tool_calls",)):  # Vapi's, which also keep their words under `message`
         return False
     if isinstance(entries, list) and entries:
-        return any("message" in object_at(e) or "time_in_call_secs" in object_at(e) for e in entries[:3])
+        is_own = any("message" in object_at(e) or "time_in_call_secs" in object_at(e) for e in entries[:3])
+        return is_own and not is_utterance_list(entries)
     return (
         "conversation_id" in record
         and "agent_id" in record

@@ -80,6 +80,8 @@ class _Transcript:
         elif role is None and text:
             self.has_unknown_speaker = True
             self.timeline.skip("an entry with an unknown role")
+        elif role == "tool" and text:
+            self.timeline.skip("an entry with the role", role)
 
     def _call(self, request: Fields) -> Call:
         name = tool_name_of(request.get("tool_name"))

@@ -7,8 +7,11 @@ from oracle_pipeline.formats.streamed import streamed_message
 from oracle_pipeline.formats.timeline import Timeline
 from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object_at, objects_among
 
-_REQUEST_KEYS = ("request", "requestbody", "body", "params", "input")
-_RESPONSE_KEYS = ("response", "responsebody", "output", "result", "completion", "reply")
+_REQUEST_KEYS = ("request", "requestbody", "body", "params", "input", "inputs", "modelinput")
+_RESPONSE_KEYS = (
+    *("response", "responsebody", "output", "result", "completion", "reply"),
+    *("outputs", "modeloutput"),
+)
 EXCHANGE_KEYS = (*_REQUEST_KEYS, *_RESPONSE_KEYS, "choices", "candidates")
 _RESPONSE_MARKS = ("choices", "candidates", "stop_reason", "stopReason", "output")
 _REQUEST_LISTS = ("messages", "contents", "input")
@@ -53,6 +56,7 @@ def with_reply(sent: list[Any], fields: Fields, timeline: Timeline) -> list[Any]
     reply = reply_in(fields)
     if not reply and last.get("role") in ("user", "tool"):
         given = first_of(fields, "response", "output", "completion", "reply", "choices", "candidates")
+        given = given or object_at(fields, "outputs") or object_at(fields, "modeloutput")
         if isinstance(given, str):
             reply = [{"role": "assistant", "content": given}]
         elif given:

@@ -51,7 +51,7 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     first = first_agent(timeline.messages())
     timeline.revise(with_handoffs(timeline.messages(), is_stated=True))
 
-    times = (first_of(entry, "created_at", "createdAt") for entry in entries)
+    times = (first_of(entry, "created_at", "createdAt", "createdat") for entry in entries)
     stated = {
         "sessionid": fields.get("jobid"),
         "createdat": next(filter(None, times), None),
@@ -74,7 +74,9 @@ def _items_in(events: list[dict[str, Any]]) -> list[Any]:
         elif event.get("type") == "function_tools_executed":
             for name in ("functioncalls", "functioncalloutputs"):
                 items += objects_in(list(filter(None, event.get(name) or ())), "a tool event")
-    times = [first_of(item, "created_at", "createdAt") for item in items]
+        elif event.get("type") in ("message", "agent_handoff"):  # an app may keep the item without its event
+            items.append(event)
+    times = [first_of(item, "created_at", "createdAt", "createdat") for item in items]
     if all(isinstance(time, int | float) for time in times):
         return [item for _, item in sorted(zip(times, items, strict=True), key=lambda pair: pair[0])]
     return items

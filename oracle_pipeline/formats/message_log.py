@@ -1,10 +1,12 @@
 """A list of messages, of any shape, with optional fields around it."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from oracle_pipeline.formats.anchors import anchor_of
 from oracle_pipeline.formats.assembly import assemble
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.derived_id import derived_id
 from oracle_pipeline.formats.details import split_secrets
 from oracle_pipeline.formats.exchanges import (
     EXCHANGE_KEYS,
@@ -40,6 +42,7 @@ from oracle_pipeline.formats.values import (
     text_of,
 )
 from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.text.literals import data_in
 
 __all__ = ["conversation_around", "is_log", "is_message", "read_log"]
 
@@ -58,15 +61,25 @@ def is_log(fields: Fields) -> bool:
         return True
     if _MARKS.isdisjoint(fields):
         return False
+    if is_grade_row(fields):  # a grader may keep the request and the response that it judged
+        return any(is_message_list(fields.get(name)) for name in _OTHER_LISTS)
     fields = with_request(fields)
-    return any(is_message_list(fields.get(name)) for name in (*_LISTS, *_OTHER_LISTS)) or (
-        bool(reply_in(fields)) and not is_grade_row(fields)
+    return any(is_message_list(fields.get(name)) for name in (*_LISTS, *_OTHER_LISTS)) or bool(
+        reply_in(fields)
     )
 
 
 def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     """The fields' names are already folded."""
-    fields = with_request(fields)
+    whole = with_request(fields)
+    conversation = _conversation(whole, defaults)
+    if whole is fields:
+        return conversation
+    key = derived_id(conversation.messages, [conversation.id])
+    return replace(conversation, origin=replace(conversation.origin, snapshot_of=key, is_request=True))
+
+
+def _conversation(fields: Fields, defaults: Defaults) -> Conversation:
     if "contents" in fields:  # the Gemini SDK takes the prompt and the tools in `config`
         fields = fold_fields(object_at(fields, "config")) | dict(fields)
     timeline = Timeline(defaults.catalog)
@@ -74,7 +87,7 @@ def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     note_unread_calls(fields, timeline)
     if fields.get("mcpservers"):
         timeline.add_tools(())
-    messages = _sent(fields)
+    messages = _in_order(_sent(fields))
     timeline.history_cut = continues_another(fields)
     if isinstance(messages, list):
         messages = with_reply(messages, fields, timeline)
@@ -140,9 +153,21 @@ def _add_prompt(prompt: Any, timeline: Timeline) -> None:
     timeline.say("system", text_of(prompt, "system"), {})
 
 
+def _in_order(messages: Any) -> Any:
+    """OpenAI lists a thread's messages newest first, unless it is asked not to."""
+    if isinstance(messages, list) and messages and object_at(messages[0]).get("object") == "thread.message":
+        first, last = (object_at(messages[at]).get("created_at") for at in (0, -1))
+        if isinstance(first, int) and isinstance(last, int) and first > last:
+            return messages[::-1]
+    return messages
+
+
 def _sent(fields: Fields) -> Any:
     if any(name in fields for name in _LISTS):
-        return first_of(fields, *_LISTS)
+        listed = first_of(fields, *_LISTS)
+        return data_in(listed) if isinstance(listed, str) else listed  # a database's column
+    if ran := fields.get("automaticfunctioncallinghistory"):  # what was sent, and what Gemini's SDK then ran
+        return ran
     for name in _OTHER_LISTS:
         if name != "output" and is_message_list(fields.get(name)):
             return fields[name]

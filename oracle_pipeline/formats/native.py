@@ -23,6 +23,8 @@ def add_message(message: Fields, timeline: Timeline) -> None:
         timeline.add(_call(message))
     elif "text" in message:
         timeline.say(role, timeline.words(message["text"], "text"), message)
+    elif isinstance(message.get("message"), str):
+        timeline.say(role, message["message"], message)
     elif len(message) > 1:
         raise Invalid("has neither text nor content")
 

@@ -47,7 +47,8 @@ def add_message(message: Fields, timeline: Timeline) -> None:
 
 
 def _other_words(message: Fields) -> object:
-    return message.get("text") or message.get("refusal") or object_at(message, "audio").get("transcript")
+    said = message.get("text") or message.get("refusal") or object_at(message, "audio").get("transcript")
+    return said or (message["message"] if isinstance(message.get("message"), str) else None)
 
 
 def _call(request: Fields, by_caller: bool) -> Call:

@@ -1,22 +1,34 @@
 """Finds the records in a parsed JSON value, and gives each to the reader of its format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeGuard
 
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.envelopes import opened
 from oracle_pipeline.formats.exchanges import as_exchange
 from oracle_pipeline.formats.grade_rows import is_grade_row, read_grade_row
 from oracle_pipeline.formats.message_log import is_log, read_log
 from oracle_pipeline.formats.messages import is_message, is_message_list
 from oracle_pipeline.formats.registry import FORMATS, Format, Read
 from oracle_pipeline.formats.score_rows import is_score_row, read_scores
+from oracle_pipeline.formats.speech import is_utterance_list
 from oracle_pipeline.formats.tools import is_tool, tools_of
 from oracle_pipeline.formats.unreadable import why_unreadable
-from oracle_pipeline.formats.values import Fields, Invalid, fold_fields, object_at
+from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at
 from oracle_pipeline.model.conversation import Conversation
 
 _COLLECTIONS = ("conversations", "graderows", "rows", "records", "results", "items", "data")
+_OTHER_COLLECTIONS = (
+    "calls",
+    "chats",
+    "sessions",
+    "threads",
+    "events",
+    "logevents",
+)  # also records' own fields
+_NAMES = ("conversationid", "sessionid")
+_OTHER_NAMES = ("chatid", "threadid")
 _SHARED_FIELDS = ("tools", "system", "propertyid")
 _LOOKED_AT = 1_000  # items of a list, to decide whether it holds records at all
 
@@ -28,11 +40,40 @@ def holds_records(value: Any) -> TypeGuard[list[Any]]:
 def records_in(value: Any) -> Iterator[tuple[int | None, Any]]:
     """Each record with its number in the list that holds it, or with None where the value is the record."""
     value = as_exchange(value)
+    if _is_table_of_messages(value):
+        logs = logs_of(enumerate(value, start=1))
+        if len(logs) > 1 and all(log["id"] for _, log in logs):
+            yield from logs
+            return
     listed = _collection(value) if isinstance(value, dict) else value
     if holds_records(listed):
         yield from enumerate(listed, start=1)
     else:
         yield None, value
+
+
+def are_messages(values: list[Any]) -> bool:
+    """Whether a line of JSON Lines is part of a conversation, and no record of its own."""
+    return all(map(is_message, values)) or (is_utterance_list(values) and not is_record(values[0]))
+
+
+def _is_table_of_messages(value: Any) -> bool:
+    first = object_at(value[0]) if isinstance(value, list) and value else {}
+    return not fold_fields(first).keys().isdisjoint((*_NAMES, *_OTHER_NAMES)) and are_messages([first])
+
+
+def logs_of(messages: Iterable[tuple[int, Any]]) -> list[tuple[int, Fields]]:
+    """Numbered messages, as a log for each conversation that they name, with the number of its first."""
+    numbered = [(number, message, fold_fields(object_at(message))) for number, message in messages]
+    # A column that is the same in every row, or missing from some, parts no conversations.
+    parting = (n for n in _OTHER_NAMES if all(fields.get(n) for *_, fields in numbered))
+    names = [*_NAMES, *(n for n in parting if len({str(fields[n]) for *_, fields in numbered}) > 1)]
+    logs: dict[str, tuple[int, dict[str, Any]]] = {}
+    for number, message, fields in numbered:
+        name = first_of(fields, *names)
+        about = {"id": name, "propertyid": fields.get("propertyid"), "messages": []}
+        logs.setdefault(str(name), (number, about))[1]["messages"].append(message)
+    return list(logs.values())
 
 
 def read_record(record: Any, defaults: Defaults) -> list[Read]:
@@ -41,6 +82,8 @@ def read_record(record: Any, defaults: Defaults) -> list[Read]:
         record = {"messages": record}
     elif is_message(record) and "stop_reason" in record:
         record = {"messages": [record]}  # Anthropic's response is a message, and reads as it does in a list
+    elif defaults.format and not (isinstance(record, dict) and _is_known(record)):
+        record = opened(record, _is_known) or record
     if isinstance(record, dict):
         if found := _format_for(record, defaults.format):
             try:
@@ -58,12 +101,17 @@ def read_record(record: Any, defaults: Defaults) -> list[Read]:
         if tools_of(record) == defaults.tools:
             return []  # the --tools file, met again in the folder that it describes
         raise Invalid("is a list of tools, not of conversations: pass it with --tools")
+    if inner := opened(record, _is_known):
+        return read_record(inner, defaults)
     raise Invalid(why_unreadable(record))
 
 
 def is_record(value: Any) -> bool:
-    if not isinstance(value, dict):
-        return is_message_list(value)
+    is_bare = _is_known(value) if isinstance(value, dict) else is_message_list(value)
+    return is_bare or opened(value, _is_known) is not None
+
+
+def _is_known(value: Fields) -> bool:
     fields = fold_fields(value)
     return is_log(fields) or _is_verdict(fields) or _recognised(value) is not None
 
@@ -106,6 +154,8 @@ def _collection(wrapper: Fields) -> list[Any] | None:
     lists = [fields[name] for name in _COLLECTIONS if isinstance(fields.get(name), list)]
     if fields.keys() == {"scores"} and isinstance(fields["scores"], list):
         return fields["scores"]  # only on its own, since a call may carry a list by that name
+    if not (lists or fields.keys().isdisjoint(_OTHER_COLLECTIONS) or is_record(wrapper)):
+        lists = [fields[name] for name in _OTHER_COLLECTIONS if holds_records(fields.get(name))]
     if not lists or is_log(fields) or "transcript" in fields or _recognised(wrapper):
         return None
     shared = {name: fields[name] for name in _SHARED_FIELDS if name in fields}

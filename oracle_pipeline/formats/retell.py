@@ -10,6 +10,7 @@ from oracle_pipeline.formats.details import people_in, split_secrets
 from oracle_pipeline.formats.handoffs import receiver_of
 from oracle_pipeline.formats.scores import score_of, with_scores
 from oracle_pipeline.formats.speakers import HANDOFF, preferred_name
+from oracle_pipeline.formats.speech import add_transcript
 from oracle_pipeline.formats.timeline import Call, Timeline, each_message, known_role
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import (
@@ -28,6 +29,7 @@ from oracle_pipeline.model.conversation import Conversation
 
 _WITH_CALLS = ("transcript_with_tool_calls", "message_with_tool_calls", "scrubbed_transcript_with_tool_calls")
 _MARKS = frozenset((*_WITH_CALLS, "transcript_object", "call_status", "chat_status"))
+_ONLY_TEXT = "the transcript as text"
 _OWN_ROLES = ("tool_call_invocation", "node_transition", "state_transition")
 _TO_A_TELEPHONE = ("transfer_call", "bridge_transfer", "cancel_transfer")
 _ENDED_BY: dict[Any, Literal["agent", "caller"]] = {"user_hangup": "caller", "agent_hangup": "agent"}
@@ -54,6 +56,8 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     source = next((name for name in (*_WITH_CALLS, "transcript_object", "messages") if call.get(name)), None)
     if source is None and has_role(call.get("transcript"), _OWN_ROLES):
         source = "transcript"
+    if source is None and isinstance(call.get("transcript"), str) and call["transcript"].strip():
+        source = _ONLY_TEXT
     if source is None:
         is_silent = any(call.get(name) == [] for name in (*_WITH_CALLS, "transcript_object"))
         has_ended = first_of(call, "call_status", "chat_status") in ("ended", None)
@@ -77,6 +81,8 @@ def _conversation(call: Fields, source: str, defaults: Defaults) -> Conversation
     prefix = source.removesuffix(kind)
     for name in (f"{prefix}pre_session_{kind}", source, f"{prefix}post_session_{kind}"):
         each_message(call.get(name) or [], transcript.add)
+    if source == _ONLY_TEXT:
+        add_transcript(call["transcript"], transcript.timeline)
     given = call.get("retell_llm_dynamic_variables")
     briefing, secrets = split_secrets(object_at(given))
     # What was collected during the call, or stored beside it, is not what the agent was told.
@@ -99,7 +105,7 @@ def _conversation(call: Fields, source: str, defaults: Defaults) -> Conversation
         people=people_in(labelled),
         secrets=secrets + more,
         ended_by=_ENDED_BY.get(str(call.get("disconnection_reason"))),
-        has_place_for_calls=source != "transcript_object",
+        has_place_for_calls=source not in ("transcript_object", _ONLY_TEXT),
     )
 
 

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, Literal
 
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.grade_rows import is_grade_row
-from oracle_pipeline.formats.message_log import conversation_around, is_log
+from oracle_pipeline.formats.message_log import conversation_around, is_log, is_message
 from oracle_pipeline.formats.timeline import MAX_MESSAGES, Timeline
 from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at, text_of
 from oracle_pipeline.model.conversation import Conversation
@@ -30,6 +30,7 @@ SPEAKER_NAMES = (
     "speakername",
     "participantrole",
     "participantid",
+    "source",
 )
 WORDS_NAMES = ("text", "utterance", "message", "content", "words", "body", "transcript")
 
@@ -47,7 +48,13 @@ _TIME = rf"[\[(]?{_CLOCK}(?: ?(?:-+>?|\u2013) ?{_CLOCK})?[\])]?"
 _NAME = r"[^\W\d_][\w.'\u2019-]{0,30}(?: [\w.'\u2019-]{1,30}){0,3}?(?: ?\([^()\n]{1,40}\))?"
 _LABELLED = re.compile(
     rf"\s*(?:[-*>] )?(?P<before>{_TIME}[ \t-]{{0,4}})?[*\[]{{0,2}}(?P<label>{_NAME})[*\]]{{0,2}}"
-    rf"(?P<after> ?{_TIME})?\*{{0,2}} ?:(?:\*\*)?(?!//)(?P<words>.*)"
+    rf"(?P<after> ?{_TIME})?\*{{0,2}} ?(?:(?<!\d):|:(?!\d\d))(?:\*\*)?(?!//)(?P<words>.*)"
+)
+_VOICE_TAG = re.compile(r"<v (?P<label>[^>]{1,60})>(?P<words>.*)")
+_BRACKETED = re.compile(rf"\s*(?:{_TIME} )?\[(?P<label>{_NAME})\] (?P<words>[^\s:(\[].*)")
+_HEADING = re.compile(rf"(?:#+ )?\**(?P<label>{_NAME})\**(?:[ \t]{{1,8}}(?P<time>{_TIME}))?\s*")
+_DIVIDER = re.compile(
+    r"\s*(?:[-=_*]{3,}|[-=#* ]{0,40}(?:call|conversation|transcript) #?\d+[-=#*: ]{0,40})\s*", re.IGNORECASE
 )
 _ONLY_TIME = re.compile(rf"\s*{_TIME}\s*")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
@@ -57,16 +64,13 @@ _LOOKED_AT = 4096  # characters
 
 def recognises(record: Fields) -> bool:
     if "messages" in record:
-        first = (
-            object_at(next(iter(record["messages"]), None)) if isinstance(record["messages"], list) else {}
-        )
-        return _is_utterance(first)
+        return is_utterance_list(record["messages"])
     fields = fold_fields(record)
     whole = first_of(fields, *WHOLE_NAMES) or fields.get("transcript")
     if whole is None or is_log(fields) or is_grade_row(fields):
         return False
     if isinstance(whole, list):
-        return bool(whole) and _is_utterance(object_at(whole[0]))
+        return is_utterance_list(whole)
     return isinstance(whole, str) and ("transcript" in fields or is_labelled_text(whole))
 
 
@@ -80,13 +84,22 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     whole = first_of(fields, *WHOLE_NAMES, "messages", "text")
     if not isinstance(whole, list | str):
         raise Invalid("the record has no transcript")
-    utterances = list(map(_utterance, whole)) if isinstance(whole, list) else list(_utterances_in(whole))
+    timeline = Timeline(defaults.catalog)
+    add_transcript(whole, timeline)
+    yield conversation_around(
+        timeline, {"id": fields.get("callid")} | fields, defaults, has_place_for_calls=False
+    )
+
+
+def add_transcript(whole: list[Any] | str, timeline: Timeline) -> None:
+    utterances = (
+        list(map(_utterance, whole)) if isinstance(whole, list) else list(_utterances_in(whole, timeline))
+    )
     if len(utterances) > MAX_MESSAGES:
         raise Invalid(f"the conversation has more than the limit of {MAX_MESSAGES:,} messages")
     sides = _sides([label for label, _ in utterances], every_label_speaks=isinstance(whole, list))
     if not {"agent", "caller"}.intersection(sides.values()):
         raise Invalid("no label says who the agent is: label the speakers Agent and Caller")
-    timeline = Timeline(defaults.catalog)
     for label, pieces in groupby(utterances, key=lambda utterance: utterance[0]):
         words = "\n".join(filter(None, (text.strip() for _, text in pieces)))
         side = sides.get(label, "other")
@@ -94,17 +107,15 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
             timeline.skip("the words of a speaker who is neither agent nor caller")
         else:
             timeline.say(side, words, {})
-    yield conversation_around(
-        timeline, {"id": fields.get("callid")} | fields, defaults, has_place_for_calls=False
-    )
 
 
-def _is_utterance(item: Fields) -> bool:
-    fields = fold_fields(item)
-    return (
-        "role" not in item
-        and not fields.keys().isdisjoint(SPEAKER_NAMES)
-        and not fields.keys().isdisjoint(WORDS_NAMES)
+def is_utterance_list(value: Any) -> bool:
+    first = object_at(value[0]) if isinstance(value, list) and value else {}
+    if not first or "role" in first or is_message(first):
+        return False
+    fields = fold_fields(first)
+    return not fields.keys().isdisjoint(SPEAKER_NAMES) and any(
+        not isinstance(fields[name], dict) for name in WORDS_NAMES if name in fields
     )
 
 
@@ -116,15 +127,22 @@ def _utterance(item: Any) -> Utterance:
     return str(speaker).strip().lower(), text_of(first_of(fields, *WORDS_NAMES), "text")
 
 
-def _utterances_in(text: str) -> Iterator[Utterance]:
+def _utterances_in(text: str, timeline: Timeline) -> Iterator[Utterance]:
     """A line with no speaker's label goes on with the turn above it. Lines before the first are a heading."""
     lines = list(_labelled_lines(text))
     sides = _sides([label for label, _ in lines])
     # A label that keeps opening a line, outside any list, is a third speaker's.
     openers = Counter(label for label, line in lines if label and line[0].isalpha())
     speaker = None
+    is_divided = False
     for label, line in lines:
+        if _DIVIDER.fullmatch(line):
+            is_divided = speaker is not None
+            continue
         found = _LABELLED.match(line)
+        if is_divided and found:
+            timeline.skip("a dividing line, as if another conversation began")
+            is_divided = False
         if found and (label in sides or openers[label] > 1 or found["before"] or found["after"]):
             speaker, line = label, found["words"]
         if speaker is not None and not _ONLY_TIME.fullmatch(line):
@@ -134,9 +152,26 @@ def _utterances_in(text: str) -> Iterator[Utterance]:
 def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line, after what may be its speaker's label. A cell may have lost its line breaks."""
     lines = text.replace("\xa0", " ").strip().splitlines()
-    for line in _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines:
-        found = _LABELLED.match(line)
-        yield found["label"].lower() if found else "", line
+    lines = _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines
+    headings = filter(None, map(_HEADING.fullmatch, lines))
+    is_timed = any(found["time"] and _side_of(found["label"].lower()) for found in headings)
+    for line, following in pairwise([*lines, ""]):
+        if not ("-->" in following and line.isdecimal()):  # a subtitle's number
+            line = _with_colon(line, is_timed)
+            found = _LABELLED.match(line)
+            yield found["label"].lower() if found else "", line
+
+
+def _with_colon(line: str, is_timed: bool) -> str:
+    """The other ways to label words: WebVTT's tag, brackets, or a line above them, perhaps with a time."""
+    if found := _VOICE_TAG.match(line):
+        return f"{found['label']}: {found['words'].removesuffix('</v>')}"
+    if (found := _BRACKETED.match(line)) and _side_of(found["label"].lower()):
+        return f"{found['label']}: {found['words']}"
+    found = _HEADING.fullmatch(line)
+    if found and (is_timed if found["time"] else found["label"].lower() in _SIDES):
+        return f"{found['label']} {found['time'] or ''}:"
+    return line
 
 
 def _sides(labels: list[str], every_label_speaks: bool = False) -> dict[str, Side]:

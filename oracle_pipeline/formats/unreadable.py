@@ -29,6 +29,8 @@ _BY_FIELDS = {
 
 
 def why_unreadable(record: Any) -> str:
+    if is_message(record) and "redact_message" in record:
+        return "seems to be one message of a Strands session: put the session's messages in one list"
     if is_message(record):
         return "is a single message, outside any conversation"
     if record == []:

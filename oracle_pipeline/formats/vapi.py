@@ -11,12 +11,12 @@ from oracle_pipeline.formats.details import people_in, split_secrets
 from oracle_pipeline.formats.messages import add_message
 from oracle_pipeline.formats.scores import score_of, with_scores
 from oracle_pipeline.formats.speakers import first_agent, preferred_name, with_handoffs
+from oracle_pipeline.formats.speech import add_transcript
 from oracle_pipeline.formats.timeline import Call, Timeline, each_message, known_role
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.tools import tools_of
 from oracle_pipeline.formats.values import (
     Fields,
-    Invalid,
     check_depth,
     error_of,
     first_of,
@@ -29,6 +29,7 @@ from oracle_pipeline.formats.values import (
     payload_of,
     renamed,
     result_of,
+    text_of,
     tool_name_of,
 )
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
@@ -51,6 +52,8 @@ def recognises(record: Fields) -> bool:
     entries = _listed(record)
     if not isinstance(entries, list) or not entries or "content" in object_at(entries[0]):
         return False
+    if "message" in object_at(entries[0]) and ("endedReason" in record or "artifact" in record):
+        return True
     return any("secondsFromStart" in object_at(e) for e in entries[:3]) or has_role(entries, ("tool_calls",))
 
 
@@ -60,7 +63,8 @@ def _is_event(message: Any) -> bool:
         and isinstance(message.get("type"), str)
         and "orgId" not in message
         and (
-            message["type"] == "end-of-call-report" or "orgId" in object_at(first_of(message, "call", "chat"))
+            message["type"] in ("end-of-call-report", "conversation-update")
+            or "orgId" in object_at(first_of(message, "call", "chat"))
         )
     )
 
@@ -113,14 +117,15 @@ def _entries(call: Fields) -> Any:
 def _conversation(call: Fields, defaults: Defaults) -> Conversation:
     artifact = object_at(call, "artifact")
     entries = _entries(call)
-    if not entries and (artifact.get("transcript") or call.get("transcript")):
-        raise Invalid("the Vapi call has a transcript as text, but no artifact.messages: fetch it whole")
+    text = None if entries else artifact.get("transcript") or call.get("transcript")
     members = [object_at(member) for member in objects_in(object_at(call, "squad").get("members"), "members")]
     assistants = [object_at(member, "assistant") for member in members] or [object_at(call, "assistant")]
     activations = objects_in(artifact.get("assistantActivations"), "assistantActivations")
     history = _History(Timeline(defaults.catalog), activations or assistants, call)
     each_message(entries, history.add)
     timeline = history.timeline
+    if text:
+        add_transcript(text_of(text, "transcript"), timeline)
     if not timeline.prompts:
         for message in objects_in(object_at(assistants[0], "model").get("messages"), "model.messages"):
             if message.get("role") == "system":
@@ -149,6 +154,7 @@ def _conversation(call: Fields, defaults: Defaults) -> Conversation:
         tools=_tools(assistants, members, overrides),
         secrets=secrets,
         ended_by=_ended_by(str(call.get("endedReason"))),
+        tools_recorded=False if text else None,
     )
 
 

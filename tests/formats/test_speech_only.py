@@ -15,6 +15,18 @@ FILES = {
     "rows.csv": 'Export;;\nCall ID;Speaker;Text\na;Member;"{}"\n;Customer Support;{}\n',
     "cell.csv": 'Id,Mood,Chat\n7,good,"Member: {}\n\nPA Agent: {}"\n',
     "one-line.tsv": "id\ttranscript\n7\tMember: {} Agent: {}\n",
+    "from.csv": 'From,Source,Transcript\n555,web,"Member: {}\nAgent: {}"\n',
+    "pairs.csv": 'Session ID,User Message,Bot Response\n7,"{}",{}\n',
+    "pair.csv": 'user_input,ai_reply\n"{}",{}\n',
+    "above.txt": "Customer\n{}\n\n## Agent\n{}\n",
+    "above-timed.txt": "Dana Lee  0:01\n{}\n\nAgent 0:04\n{}\nDana Lee 0:09\n",
+    "brackets.txt": "[Customer] {}\n[00:04] [Agent] {}\n",
+    "cues.srt": "1\n00:00:00,000 --> 00:00:02,000\nUser: {}\n\n2\n00:00:02,000 --> 00:00:04,000\nAI: {}\n",
+    "cues.vtt": "WEBVTT\n\n00:00.000 --> 00:02.000\n<v User>{}</v>\n\n00:02.000 --> 00:04.000\n<v Agent>{}\n",
+    "bare.json": '[{{"source": "user", "message": "{}"}}, {{"source": "ai", "message": "{}"}}]',
+    "lines.jsonl": '{{"speaker": "caller", "text": "{}"}}\n{{"speaker": "bot", "text": "{}"}}\n',
+    "retell.json": '{{"call_id": "a", "call_status": "ended", "transcript": "User: {}\\nAgent: {}"}}',
+    "vapi.json": '{{"message": {{"type": "end-of-call-report", "transcript": "User: {}\\nAI: {}"}}}}',
     "text.json": '{{"transcript": "User: {}\\nAgent: {}"}}',
     "list.json": '{{"turns": [{{"speaker": "caller", "text": "{}"}}, {{"speaker": "bot", "text": "{}"}}]}}',
 }
@@ -87,3 +99,15 @@ def test_a_log_is_speech_only_when_told_so_and_the_output_says_it_once(fields, f
 
 def test_a_transcript_with_a_tool_list_had_its_calls_recorded():
     assert not read_one({"transcript": "User: Hi.\nAgent: Hello.", "tools": ["book"]}).speech_only
+
+
+def test_times_that_an_agent_lists_are_no_labels():
+    said = "I have:\nMonday 10:30\nTuesday (9:00 AM)\nMonday 11:30\n[Note] Both are free."
+    assert outline(read_one(f"Caller: When?\nAgent: {said}".encode(), "call.txt"))[1] == ("agent", said)
+
+
+def test_a_second_call_in_one_text_is_noted():
+    text = b"Call 1\n---\nAgent: Hello.\nCaller: Hi.\n\n---\nCall 2\nAgent: Hello.\n---\n"
+    conversation = read_one(text, "calls.txt")
+    assert outline(conversation) == [("agent", "Hello."), ("caller", "Hi."), ("agent", "Hello.")]
+    assert "another conversation began (1 time)" in warnings(conversation)[0]

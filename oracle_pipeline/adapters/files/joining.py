@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.adapters.files.refusal import Refusal
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.repeats import repeated
 from oracle_pipeline.formats.traces.session import conversation_of, sessions_in, united
 from oracle_pipeline.formats.values import Invalid
 from oracle_pipeline.model.conversation import Conversation, Message
@@ -62,21 +63,28 @@ class Waiting:
         """The records that are whole already."""
         for part in parts:
             if isinstance(part, FoundSpan):
-                given = tuple(self._messages.setdefault(message, message) for message in part.span.given)
+                given = self._once(part.span.given)
                 self._spans.append(part._replace(span=replace(part.span, given=given)))
             elif isinstance(part, Conversation) and (key := part.origin.snapshot_of):
                 held = self._snapshots.get(key)
+                if part.origin.is_request:
+                    part = replace(part, messages=self._once(part.messages))
                 if held is None or _fullness(part) >= _fullness(held[1]):
                     self._snapshots[key] = source, part
             else:
                 yield part
+
+    def _once(self, messages: Iterable[Message]) -> tuple[Message, ...]:
+        return tuple(self._messages.setdefault(message, message) for message in messages)
 
     def merge(self, later: "Waiting") -> None:
         list(self.sift([*later._spans, *(one for _, one in later._snapshots.values())]))
 
     def snapshots(self) -> Iterable[tuple[str, Conversation]]:
         """The fullest of each call's, with its source."""
-        return self._snapshots.values()
+        held = list(self._snapshots.values())
+        dropped = repeated([conversation for _, conversation in held])
+        return [one for at, one in enumerate(held) if at not in dropped]
 
     def sessions(self) -> Iterator[Session]:
         first = {found.span.trace_id: found for found in reversed(self._spans)}

@@ -9,9 +9,7 @@ from oracle_pipeline.adapters.files.json_arrays import array_items, is_large_arr
 from oracle_pipeline.adapters.files.json_text import parse_values
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, TOO_LARGE, Stream
-from oracle_pipeline.formats.message_log import is_message
-from oracle_pipeline.formats.records import is_record, records_in
-from oracle_pipeline.formats.values import first_of, fold_fields
+from oracle_pipeline.formats.records import are_messages, is_record, logs_of, records_in
 
 # A place, and what is there: a parsed record, a line still to be parsed, or the reason why it is neither.
 Entry = tuple[str, Any]
@@ -33,7 +31,7 @@ def _lines_or_document(stream: Stream) -> Iterator[Entry]:
     if first is None:
         raise Unreadable("the file is empty", incomplete=True)
     if values := _whole_values(first[1]):
-        if all(map(is_message, values)):
+        if are_messages(values):
             yield from _message_lines(chain([first], lines))
             return
         entries = list(_records(values, f"line {first[0]}"))
@@ -122,16 +120,14 @@ def _records(values: list[Any], line: str) -> Iterator[Entry]:
 
 def _message_lines(lines: Iterator[Line]) -> Iterator[Entry]:
     """One message a line: one conversation or, where the lines name theirs, one for each name."""
-    logs: dict[str, tuple[int, dict[str, Any]]] = {}
+    for number, log in logs_of(_numbered_values(lines)):
+        yield f"the conversation from line {number}", log
+
+
+def _numbered_values(lines: Iterator[Line]) -> Iterator[tuple[int, Any]]:
     size = 0
     for number, line in lines:
         size += len(line)
         if size > MAX_VALUE_BYTES:
             raise Unreadable(TOO_LARGE, f"line {number}")
-        for message in parse_values(line, number):
-            fields = fold_fields(message) if isinstance(message, dict) else {}
-            name = first_of(fields, "conversationid", "sessionid")
-            about = {"id": name, "propertyid": fields.get("propertyid"), "messages": []}
-            logs.setdefault(str(name), (number, about))[1]["messages"].append(message)
-    for number, log in logs.values():
-        yield f"the conversation from line {number}", log
+        yield from ((number, value) for value in parse_values(line, number))

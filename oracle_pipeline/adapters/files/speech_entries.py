@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from oracle_pipeline.adapters.files.csv_entries import MAX_TITLE_ROWS, id_cell
@@ -18,6 +19,8 @@ from oracle_pipeline.text.literals import data_in
 _DELIMITERS = ",;\t|"
 _LOOKED_AT = 16_384  # bytes
 _CONVERSATION_IDS = ("conversationid", "callid", "sessionid", "chatid", "dialogueid", "threadid", "convid")
+_ASKED = re.compile(r"(?:user|caller|customer|human)(?:message|input|query|question|text|utterance)")
+_ANSWERED = re.compile(r"(?:agent|assistant|bot|chatbot|ai)(?:message|response|reply|answer|output|text)")
 _GRADE_COLUMNS = ("turnkey", "gradedat")
 
 Rows = Iterator[tuple[str, dict[str, str]]]  # each row's place, and its cells by their columns' folded names
@@ -34,8 +37,14 @@ def speech_entries(stream: Stream, ending: str) -> Iterator[Entry] | None:
             names = set(map(fold_name, cells))
             if not names.isdisjoint(_GRADE_COLUMNS):
                 return None
+            if "transcript" in names and _whole_column(head) == (cells, "transcript"):
+                return _conversation_rows(
+                    _rows(stream, delimiter, cells), "transcript"
+                )  # whatever is beside it
             if not names.isdisjoint(SPEAKER_NAMES) and not names.isdisjoint(WORDS_NAMES):
                 return _message_rows(_rows(stream, delimiter, cells))
+            if any(map(_ASKED.fullmatch, names)) and any(map(_ANSWERED.fullmatch, names)):
+                return _exchange_rows(_rows(stream, delimiter, cells))
     if ending not in (".csv", ".tsv"):
         return _whole_text(stream) if is_labelled_text(start) else None
     found = [(*column, delimiter) for delimiter, head in heads.items() if (column := _whole_column(head))]
@@ -105,6 +114,19 @@ def _conversation_rows(rows: Rows, column: str) -> Iterator[Entry]:
             yield place, _about(row, place, "id") | {"messages": listed}
         else:
             yield place, _about(row, place, "id") | {"transcript": listed or cell}
+
+
+def _exchange_rows(rows: Rows) -> Iterator[Entry]:
+    """The caller's words and the answer side by side. Where no column joins the rows, each stands alone."""
+    halves = [list(_halves(place, row)) for place, row in rows]
+    is_joined = any(first_of(row, *_CONVERSATION_IDS) for pair in halves for _, row in pair)
+    for conversations in [chain.from_iterable(halves)] if is_joined else map(iter, halves):
+        yield from _message_rows(conversations)
+
+
+def _halves(place: str, row: dict[str, str]) -> Rows:
+    for role, column in (("caller", _ASKED), ("agent", _ANSWERED)):
+        yield place, row | {"role": role, "text": first_of(row, *filter(column.fullmatch, row)) or " "}
 
 
 def _message_rows(rows: Rows) -> Iterator[Entry]:
