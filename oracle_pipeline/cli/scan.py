@@ -82,7 +82,7 @@ def command(
     if report:
         from oracle_pipeline.workflows.reports.scan_report import write_scan_report
 
-        write_scan_report(whole.calls, catalog, settings.calendar, report)
+        write_scan_report(whole.calls, whole.summary, len(whole.refusals), catalog, settings.calendar, report)
         note(f"Wrote {report}")
     raise typer.Exit(REFUSED_INPUT if whole.refusals else 0)
 

@@ -16,11 +16,14 @@ from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.decisions import current_decisions
 from oracle_pipeline.storage.ledger.fixes import find_fixes, update_fix
+from oracle_pipeline.workflows.ingest.scores import refresh_scores
+from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from oracle_pipeline.workflows.reports.call_outline import Step
 from oracle_pipeline.workflows.reports.marking import mark_missed, mark_turn
 from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
 from oracle_pipeline.workflows.reports.page_file import write_page
 from oracle_pipeline.writing.nightly import Tally
+from oracle_pipeline.writing.scores import ScoreCount
 from tests.support.browser import chromium
 from tests.support.fix_fleet import CALLS, HANDLED, fleet, github  # noqa: F401
 from tests.support.project import EXAMPLE, example_repo, oracle
@@ -239,6 +242,7 @@ def test_the_keyboard_goes_from_a_cause_to_a_turn(visit, report):
         page.keyboard.press(key)
     expect(page.locator(".explanation b")).to_have_text("Cause: prompt gap")
     expect(page.locator(".detail")).to_contain_text("Marked wrong. It should be: missing tool.")
+    expect(page.locator(".detail .now")).to_contain_text("Pull request #7")
     expect(page.locator(".tried li").last).to_contain_text("6bScripted promise lost in hand-offYes")
     assert [" ".join(step.split()) for step in page.locator(".skeleton li").all_inner_texts()] == [
         "Turn 1 triage 10",
@@ -321,6 +325,9 @@ def test_a_stray_date_does_not_break_the_charts(visit, runtime, tmp_path):
     wait_for_charts(page)
     expect(page.locator("#notes")).to_have_text("The charts by day leave out 2 turns with no date.")
     expect(page.locator(".chart .cartesianlayer")).to_have_count(4)
+    # No line is drawn across the years between, and a day's bar can still be seen.
+    assert page.locator("#trends .chart").first.evaluate("chart => chart.data[0].y") == [8, None, 8]
+    assert page.locator(".cause .bars path").first.bounding_box()["width"] >= 1
 
 
 def test_markup_stays_text(visit, runtime, tmp_path):
@@ -333,6 +340,7 @@ def test_markup_stays_text(visit, runtime, tmp_path):
     data.add_tallies([((DAY + timedelta(ahead), text), Tally(1, 7 - ahead, 1)) for ahead in (0, 1)])
     data.add_faults([((DAY, text, text), 1)])
     data.add("missed", DAY, text, call=text, turn=text, shouldBe=text)
+    data.add_scores(*[[(DAY, text, ScoreCount(text, 1, 1, 1))]] * 2)
     steps = (Step("turn", text, None, 2, 6), Step("tool", text, text), Step("handoff", text))
     data.add_turns([LowTurn(bundle, f"*{text}*\n{text}", DAY, text, steps, False, text, text)])
     data.describe_cause(HANDOFF, status="proposed", url="javascript:alert(1)", branch=text, reviewFirst=True)
@@ -344,7 +352,7 @@ def test_markup_stays_text(visit, runtime, tmp_path):
     wait_for_charts(page)
     page.locator("summary").click()
     for place in (
-        *("#subtitle", "#notes", "#fell", "#checks", "#missed"),
+        *("#subtitle", "#notes", "#fell", "#checks", "#scores", "#missed"),
         ".legend",
         ".cause",
         "#settle",
@@ -512,6 +520,48 @@ def test_fixes_with_no_turn_in_the_period_are_shown_and_linked(visit, fleet, git
     expect(page.locator("#first")).to_be_empty()
 
 
+def score(call, name, value, at=NOON, **more):
+    return {"conversationId": call, "score": name, "value": value, "gradedAt": at, **more}
+
+
+def sound_call(call, property_id=CAM):
+    messages = [{"role": "caller", "text": "Hello?"}, {"role": "agent", "text": "Hello. How can I help?"}]
+    return flagged_call(call, NOON, property_id) | {"messages": messages}
+
+
+def test_each_score_shows_how_many_failed_calls_were_explained(visit, tmp_path):
+    before = NOON - timedelta(1)
+    with runtime_at(example_repo(tmp_path / "fleet")) as runtime:
+        calls = (
+            flagged_call("bad", before),
+            sound_call("sound", ELM),
+            sound_call("good"),
+            sound_call("trial", TST),
+        )
+        failed = [score(call, "solved", False) for call in ("bad", "sound", "absent", "trial")]
+        again = score("bad", "solved", False, before, turn=2)
+        store(runtime, *calls, *failed, again, score("good", "solved", True), score("good", "stars", 5))
+        refresh_scores(runtime.store, runtime.clock, runtime.catalog)
+        refresh_turn_grades(runtime.store, runtime.clock, runtime.catalog)
+        explain_waiting(runtime)
+        report_to(runtime, tmp_path / "report.html")
+        assert "by score: solved 1 of 3 (1 not looked into)." in nightly_of(runtime, DAY).morning
+
+    page = visit(tmp_path / "report.html")
+    for day in ("", str(DAY)):  # a call that failed on two days is one call
+        page.select_option("#day", day)
+        solved, stars = cells(page, "#scores tr")
+        assert solved == ["solved", "1 of 3", "1", "1", "4"]
+        assert "No direction on 1 call" in stars[0] and stars[1] == "none failed"
+    page.select_option("#day", str(DAY - timedelta(1)))
+    assert cells(page, "#scores tr") == [["solved", "1 of 1", "0", "0", "1"]]
+    page.select_option("#day", "")
+    page.select_option("#property", ELM)
+    assert cells(page, "#scores tr") == [["solved", "0 of 1", "1", "0", "1"]]
+    expect(page.locator("summary .id")).to_have_text("soundthe whole call")
+    expect(page.locator("#turns-count")).to_have_text(re.compile("^1 whole call with .* nightly count: 1.$"))
+
+
 @pytest.fixture(scope="module")
 def scanned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scanned")
@@ -520,8 +570,14 @@ def scanned(tmp_path_factory):
     calls[-1]["people"] = [{"name": "Quillon Zabrowskie"}]
     lines = [json.dumps(call, default=str) + "\n" for call in calls]
     (folder / "calls.jsonl").write_text("".join(lines[:-1]))
+    others = [
+        sound_call("sound"),
+        *(score(call, "solved", False) for call in ("row12", "sound", "absent")),
+        {},
+    ]
+    (folder / "others.jsonl").write_text("".join(json.dumps(one, default=str) + "\n" for one in others))
     (folder / "zabrowskie_monday.jsonl").write_text(lines[-1])
-    done = oracle(folder, "scan", ".", "--config", EXAMPLE / "oracle.yaml", "--report", "scan.html")
+    done = oracle(folder, "scan", ".", "--config", EXAMPLE / "oracle.yaml", "--report", "scan.html", expect=2)
     return folder / "scan.html", done.stdout.partition("\nScanned ")[2]
 
 
@@ -552,3 +608,19 @@ def test_each_turn_shows_its_own_file_and_no_callers_name(visit, scanned):
     expect(page.locator("details[open] .file")).to_have_text(files)
     assert [one.locator("li").count() for one in page.locator(".skeleton").all()] == [8, 2, 2]
     assert "zabrowskie" not in scanned[0].read_text().lower()
+
+
+def test_a_scans_report_counts_scores_as_its_summary_does(visit, scanned):
+    report, summary = scanned
+    page = visit(report, "turn=sound%23call")
+    assert "by score: solved 1 of 3 (1 not looked into)." in summary
+    assert cells(page, "#scores tr") == [["solved", "1 of 3", "1", "1", "3"]]
+    expect(page.locator(".explanation")).to_contain_text("The score solved (false) failed.")
+
+
+def test_a_scans_report_says_what_it_left_out_and_offers_nothing_that_needs_a_store(visit, scanned):
+    report, summary = scanned
+    page = visit(report)
+    expect(page.locator("#subtitle")).to_contain_text(f"A scan of {summary.partition(',')[0]}")
+    expect(page.locator("#notes")).to_contain_text("refused them: 1 record.")
+    expect(page.get_by_text("oracle mark")).to_be_hidden()

@@ -10,6 +10,7 @@ from oracle_pipeline.catalog.model import Property
 from oracle_pipeline.checks.registry import CHECKS
 from oracle_pipeline.diagnosis.table import ROWS
 from oracle_pipeline.model.bundle import Bundle
+from oracle_pipeline.model.conversation import call_key
 from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.grade_row import BEST_GRADE, LOW_GRADE
 from oracle_pipeline.workflows.reports.call_outline import Step
@@ -19,9 +20,10 @@ from oracle_pipeline.writing.scores import ScoreCount, pooled
 
 FORMAT_VERSION = 2
 _EPOCH = date(1970, 1, 1)
-_LISTS = ("tallies", "earlier", "faults", "scores", "missed")
+_LISTS = ("tallies", "earlier", "faults", "missed", "scores", "scoreTotals")
 
 Place = tuple[date | None, str | None]  # a day and a property
+PlacedScore = tuple[date | None, str | None, ScoreCount]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +53,13 @@ class PageData:
         open_day: date | None = None,
         since: date = date.min,
         notes: Sequence[str] = (),  # on what the figures leave out
+        is_scan: bool = False,  # then there is no store, and so no fix or mark
     ) -> None:
         self._since = since
         self._about = {
             "source": source,
             "notes": notes,
+            "isScan": is_scan,
             "dayStarts": f"{calendar.start_hour:02}:00 {calendar.timezone}",
             "openDay": day_number(open_day),
             "since": None if since == date.min else day_number(since),
@@ -69,7 +73,7 @@ class PageData:
         self._causes: dict[str, dict[str, Any]] = {}
         self._shared: dict[Hashable, int] = {}
 
-    def add(self, name: str, day: date | None, property_id: str | None, **facts: Any) -> None:
+    def add(self, name: str, day: date | None, property_id: str | None, /, **facts: Any) -> None:
         """An item for one of the page's lists, which it filters by day and property."""
         self._lists[name].append({"day": day_number(day), "property": self._property(property_id), **facts})
 
@@ -88,13 +92,16 @@ class PageData:
             self._checks[key] = CHECKS[key].words.summary if key in CHECKS else None
             self.add("faults", day, property_id, check=key, turns=turns)
 
-    def add_scores(self, counts: Iterable[tuple[date | None, str | None, ScoreCount]]) -> None:
+    def add_scores(self, daily: Iterable[PlacedScore], overall: Iterable[PlacedScore]) -> None:
+        """The days need not add up to the whole period, since a call can be scored on two."""
         by_place = defaultdict(list)
-        for day, property_id, count in counts:
-            by_place[day, property_id].append(count)
+        for day, property_id, count in daily:
+            by_place["scores", day, property_id].append(count)
+        for _, property_id, count in overall:
+            by_place["scoreTotals", None, property_id].append(count)
         for place, own in by_place.items():
             for total in pooled(own):
-                self.add("scores", *place, **asdict(total))
+                self.add(*place, **asdict(total))
 
     def add_turns(self, turns: Iterable[LowTurn]) -> None:
         self._turns += map(self._turn, turns)
@@ -143,6 +150,7 @@ class PageData:
             "call": self._call(bundle["conversationId"], turn.steps, turn.location),
             "number": bundle["turn"],
             "key": bundle["turnKey"],
+            "isCall": bundle["turnKey"] == call_key(bundle["conversationId"]),
             "day": day_number(turn.day),
             "property": self._property(turn.property_id),
             "cause": self.add_cause(bundle),

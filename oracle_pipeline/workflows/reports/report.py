@@ -13,6 +13,7 @@ from oracle_pipeline.storage.ledger.conversations import IndexEntry, count_witho
 from oracle_pipeline.storage.ledger.decisions import decisions_by_id
 from oracle_pipeline.storage.ledger.explained import ExplainedTurn, explained_turns, explanations
 from oracle_pipeline.storage.ledger.marks import missed_faults, verdicts
+from oracle_pipeline.storage.ledger.scores import score_days
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.ingest.graded_conversations import is_test_property
@@ -53,7 +54,7 @@ def write_report(
     page.add_faults(item for item in faults.items() if not is_test_property(item[0][1], catalog))
     turns = [one for one in explained_turns(store.ledger) if not is_test_property(one.property_id, catalog)]
     page.add_turns(_low_turns(store, clock.calendar, declared, turns, since))
-    page.add_scores(score_counts(store.ledger, catalog, since, date.max))
+    _add_scores(page, store, catalog, since)
     _add_fixes(page, store, clock, turns, since)
     _add_missed(page, store, clock.calendar, catalog, since)
     write_page(page, path)
@@ -86,6 +87,13 @@ def _add_fixes(
             reviewFirst=cause is first,
             mergedAt=_place_on_chart(calendar, cause.merged_at) if cause.merged_at else None,
         )
+
+
+def _add_scores(page: PageData, store: Store, catalog: Catalog, since: date) -> None:
+    """Each day is counted by itself, as its morning message counts it."""
+    days = sorted(day for day in score_days(store.ledger) if day >= since)
+    daily = (count for day in days for count in score_counts(store.ledger, catalog, day, day))
+    page.add_scores(daily, score_counts(store.ledger, catalog, since, date.max))
 
 
 def _add_missed(page: PageData, store: Store, calendar: Calendar, catalog: Catalog, since: date) -> None:

@@ -12,9 +12,10 @@ from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.days import Calendar
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.workflows.reports.call_outline import Step, call_outline, source_of
-from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData
+from oracle_pipeline.workflows.reports.page_data import LowTurn, PageData, PlacedScore
 from oracle_pipeline.workflows.reports.page_file import write_page
 from oracle_pipeline.workflows.scan.lines import ScannedTurns
+from oracle_pipeline.workflows.scan.summary import Summary
 from oracle_pipeline.writing.nightly import Tally
 from oracle_pipeline.writing.plain import counted
 from oracle_pipeline.writing.scores import ScoreCount
@@ -56,12 +57,17 @@ def scanned_call(
 
 
 def write_scan_report(
-    calls: Sequence[ScannedCall], catalog: Catalog | None, calendar: Calendar, path: Path
+    calls: Sequence[ScannedCall],
+    summary: Summary,
+    refused: int,
+    catalog: Catalog | None,
+    calendar: Calendar,
+    path: Path,
 ) -> None:
     """A turn is put on the day its conversation began. Tests are shown, as the scan shows them."""
     tallies: dict[tuple[date | None, str | None], Tally] = defaultdict(Tally)
     faults: Counter[tuple[date | None, str | None, str]] = Counter()
-    low_turns, scores = [], list[tuple[date | None, str | None, ScoreCount]]()
+    low_turns, scores = [], list[PlacedScore]()
     for call in calls:
         day = calendar.day_of(call.started_at) if call.started_at else None
         tallies[day, call.property_id] += call.tally
@@ -74,9 +80,11 @@ def write_scan_report(
     listed = catalog.properties if catalog else {}
     seen = {property_id for _, property_id in tallies if property_id}
     properties = [listed.get(id_) or Property(id_, id_) for id_ in sorted(seen)]
-    page = PageData(f"A scan of {counted(len(calls), 'conversation')}", properties, calendar)
+    source = f"A scan of {counted(summary.conversations, 'conversation')}"
+    notes = [f"Left out, as the scan refused them: {counted(refused, 'record')}."] if refused else []
+    page = PageData(source, properties, calendar, notes=notes, is_scan=True)
     page.add_tallies(tallies.items())
+    page.add_scores(scores, scores)
     page.add_faults(faults.items())
-    page.add_scores(scores)
     page.add_turns(low_turns)
     write_page(page, path)

@@ -90,6 +90,7 @@ class Scanner:
             self._add(output, None, scanned)
         else:
             output.summary.count_scores(scanned.scores)
+            self._add_to_report(output, None, scanned)
         return output
 
     def _scores(self, output: Output, names: Iterable[str], own: Sequence[Score]) -> list[Score]:
@@ -113,6 +114,11 @@ class Scanner:
                 output.printed += orjson.dumps(line | source, option=orjson.OPT_APPEND_NEWLINE)
             elif "text" in line:
                 output.printed += f"{printable(heading)}\n{line['text']}\n\n".encode()
+        self._add_to_report(output, conversation, scanned)
+
+    def _add_to_report(
+        self, output: Output, conversation: Conversation | None, scanned: ScannedTurns
+    ) -> None:
         if self.for_report:
             from oracle_pipeline.workflows.reports.scan_report import scanned_call
 

@@ -28,7 +28,7 @@ function showReviewFirst(turns) {
   const first = everyCause(turns).filter(isListed).find((cause) => cause.reviewFirst);
   if (!first) return fill(byId("first"));
   const size = ({ turns, lost }) => `${counted(turns.length, "turn")} and ${counted(lost, "point")} lost`;
-  const latest = withTurns(first, first.turns.filter((turn) => turn.day === focusDay()));
+  const latest = withTurns(first, first.turns.filter((turn) => turn.day === focusDay() && isGraded(turn)));
   const sizeHere = latest.turns.length ? `${size(latest)} on ${shortDay(focusDay())}` : first.turns.length ? size(first) : "no turn here";
   fill(
     byId("first"),
@@ -76,7 +76,7 @@ function causeItem(cause, rank, turnsOnAnyDay, mostTurns) {
       cause.whyThisKind && el("p.tags.quiet", cause.whyThisKind),
       cause.status && el("div.tags.quiet", status(cause), fixNotes(cause)),
     ),
-    count(number(turns), plural(turns, "turn")),
+    count(number(turns), plural(turns, turns && cause.turns.every((turn) => turn.isCall) ? "call" : "turn")),
     count(number(cause.lost), `${plural(cause.lost, "point")} lost`),
     hasTrend ? dailyBars("Turns by day", turnsOnAnyDay, () => 1, cause.mergedAt) : turns > 0 && meter(turns / mostTurns),
   );

@@ -68,7 +68,11 @@ const highest = (values) => values.reduce((most, value) => Math.max(most, value 
 const fromZero = (values) => [0, (highest(values) || 1) * 1.12];
 // A line along the very edge would be cut in half.
 const padded = ([low, high]) => [low - (high - low) / 50, high + (high - low) / 50];
-const around = (xs) => [xs[0] - 0.5, xs.at(-1) + 0.5];
+
+function around(xs) {
+  const margin = Math.max(0.5, (xs.at(-1) - xs[0]) / 100);
+  return [xs[0] - margin, xs.at(-1) + margin];
+}
 
 /** Round numbers within the range, about `most` of them at most. */
 function roundTicks([low, high], most, steps = WHOLE_STEPS) {
@@ -87,13 +91,15 @@ function xAxis(xs, format, width, labelWidth) {
 }
 
 function bars(x, y, plotWidth, widest) {
-  const width = Math.min(0.68, (widest * (x.at(-1) - x[0] + 1)) / plotWidth);
+  const pixel = (x.at(-1) - x[0] + 1) / plotWidth;
+  // Over a year, a day is too thin to see.
+  const width = Math.max(1.5 * pixel, Math.min(0.68, widest * pixel));
   return { type: "bar", x, y, width, marker: { color: colour("series-0"), cornerradius: 2, line: { width: 0 } } };
 }
 
 function line(y, colourName, width, pointSize) {
   const color = colour(colourName);
-  const marker = { color, size: everyDay.length > 45 ? 3 : pointSize };
+  const marker = { color, size: days.length > 45 ? 3 : pointSize };
   return { type: "scatter", mode: "lines+markers", x: everyDay, y, cliponaxis: false, line: { color, width }, marker };
 }
 
@@ -153,6 +159,7 @@ function sparkline(label, values, colourName) {
 
 /** A merge from before the first day is not marked, or the chart would show days that it has no counts for. */
 function dailyBars(label, items, sizeOf, mergedAt) {
+  if (items.length && items.every((item) => item.day == null)) return el("span.quiet", "No date");
   const merged = mergedAt != null && mergedAt >= everyDay[0];
   const byDay = groupBy(items, (item) => item.day);
   const xs = [...new Set([...everyDay, merged ? Math.floor(mergedAt) : everyDay[0]])].sort((a, b) => a - b);

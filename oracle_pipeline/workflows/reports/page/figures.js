@@ -3,13 +3,13 @@
 const report = JSON.parse(document.getElementById("data").textContent);
 const filter = { property: null, cause: null, day: null };
 
-const days = [...new Set([...report.tallies, ...report.turns].map((item) => item.day))]
+const days = [...new Set([...report.tallies, ...report.turns, ...report.scores].map((item) => item.day))]
   .filter((day) => day != null)
   .sort((a, b) => a - b);
 const hasTrend = days.length > 1;
 const daysSpanned = hasTrend ? days.at(-1) - days[0] + 1 : 0;
-// A day with no turns is a gap in a line. One stray date, centuries off, must not make a million of them.
-const everyDay = daysSpanned > 1500 ? days : Array.from({ length: daysSpanned }, (_, at) => days[0] + at);
+// A day with no turns is a gap in a line. One such day stands for a run of them, which may be centuries long.
+const everyDay = days.flatMap((day, at) => (days[at + 1] > day + 1 ? [day, day + 1] : [day]));
 
 /** The items that pass the named filters. */
 const passing = (items, ...names) =>
@@ -59,6 +59,9 @@ function comparison(tallies) {
   const delta = now.turns && before.turns ? Math.round(10 * (now.average - before.average)) / 10 : null;
   return { now, before, delta };
 }
+
+/** Not a whole call, nor a turn that is explained for a judge's objection alone. Only these are in the nightly. */
+const isGraded = (turn) => turn.grade != null;
 
 const inTextOrder = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 

@@ -21,7 +21,7 @@ function showTiles() {
       ...(delta == null ? ["out of 10"] : [onDay(), change(delta), " vs the week before"]),
     ),
     tile(`Below ${report.lowGrade}`, percent(total.lowShare), `${number(total.low)} of ${counted(total.turns, "turn")}`),
-    tile("Causes", number(groupBy(explained, (turn) => turn.cause).size), `behind ${counted(explained.length, "explained turn")}`),
+    tile("Causes", number(groupBy(explained, (turn) => turn.cause).size), `behind ${turnsAndCalls(explained)}`),
     tile("Unmeasured turns", number(total.unmeasured), unmeasuredShare != null && `${percent(unmeasuredShare)} of all turns`),
   );
   byId("notes").textContent = present(notesOn(tallies)).join(" ");
@@ -30,7 +30,7 @@ function showTiles() {
 function notesOn(tallies) {
   const undated = days.length && pooled(tallies.filter((tally) => tally.day == null)).turns;
   return [
-    filter.cause != null && "Grades and faults by check are over all turns, whatever their cause.",
+    filter.cause != null && "Grades, faults by check and scores do not follow the cause filter.",
     undated > 0 && `The charts by day leave out ${counted(undated, "turn")} with no date.`,
     tallies.some((tally) => tally.rowsOnly) && "Some conversations are not stored, so more turns may be unmeasured.",
     report.notes,
@@ -50,7 +50,7 @@ function showTrends() {
     );
   } else {
     // One day has no trend to show, so the space goes to how the low turns are spread.
-    const turns = passing(report.turns, "property", "cause", "day");
+    const turns = passing(report.turns, "property", "cause", "day").filter(isGraded);
     const [grades, numbers] = [turns.map((turn) => turn.grade), turns.map((turn) => turn.number)];
     const lastNumber = Math.min(2000, numbers.reduce((most, next) => Math.max(most, next), 8));
     fill(
@@ -71,7 +71,7 @@ function trendLines(figure) {
     return [{ label: "All properties", colour: "series-0", values: daily(tallies, figure) }];
   }
   return byProperty.map(([index, own]) => ({
-    label: report.properties[index].ticker,
+    label: report.properties.length === 1 && report.properties[0].id == null ? "All turns" : report.properties[index].ticker,
     colour: propertyColour(index),
     values: daily(own, figure),
   }));

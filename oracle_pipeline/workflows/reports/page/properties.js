@@ -46,7 +46,7 @@ function showFalls() {
 function fallItem(row) {
   const choose = () => setFilter({ property: row.property, cause: null, day: focusDay() }, "causes-title");
   const figures = `${fromTo(row)}, ${number(row.now.low)} of ${counted(row.now.turns, "turn")} below ${report.lowGrade}`;
-  const [top] = rankedCauses(report.turns.filter((turn) => turn.property === row.property && turn.day === focusDay()));
+  const [top] = rankedCauses(report.turns.filter((turn) => turn.property === row.property && turn.day === focusDay() && isGraded(turn)));
   const name = linkButton(present([row.ticker, row.name]).join(" "), choose);
   return el(
     "li",

@@ -3,14 +3,20 @@
 // Lines, rows and steps repeat across turns, so the data holds each once and turns point at them.
 const shared = (indexes) => indexes.map((at) => report.shared[at]);
 
+function turnsAndCalls(turns) {
+  const calls = turns.filter((turn) => turn.isCall).length;
+  const others = turns.length - calls;
+  return present([(others > 0 || !calls) && counted(others, "turn"), calls > 0 && counted(calls, "whole call")]).join(" and ");
+}
+
 function showTurns(turns) {
-  const graded = turns.filter((turn) => turn.grade != null);
-  const unexplained = pooled(passing(report.tallies, "property", "day")).low - graded.length;
-  const note =
-    filter.cause == null && unexplained > 0
-      ? ` ${counted(unexplained, "more low turn")} without an explanation: still waiting, or too old when stored.`
-      : "";
-  byId("turns-count").textContent = `${counted(turns.length, "explained turn")}${hasTrend ? ", newest day first" : ""}.${note}`;
+  const graded = turns.filter(isGraded).length;
+  const unexplained = filter.cause == null ? pooled(passing(report.tallies, "property", "day")).low - graded : 0;
+  byId("turns-count").textContent = present([
+    `${turnsAndCalls(turns)} with an explanation${hasTrend ? ", newest day first" : ""}.`,
+    graded < turns.length && `With no grade, and so in no average${report.isScan ? "" : " or nightly count"}: ${number(turns.length - graded)}.`,
+    unexplained > 0 && `${counted(unexplained, "more low turn")} without one: still waiting, or too old when stored.`,
+  ]).join(" ");
   turnItems.clear();
   paged("turns", turns, 15, turnItem, "No low turn to show.", turns.findLastIndex((turn) => openTurns.has(turn)) + 1);
   for (const turn of openTurns) openItem(turn);
@@ -58,7 +64,7 @@ function turnItem(turn) {
       el("span", report.causes[turn.cause].title, turn.right === false && el("span.quiet.bad", " marked wrong")),
       el(
         "span.origin.quiet",
-        el("span.id", el("code", id), turn.key === `${id}#call` ? "whole call" : turn.number && `turn ${turn.number}`),
+        el("span.id", el("code", id), turn.isCall ? "the whole call" : turn.number && `turn ${turn.number}`),
         location && el("span.file", location.slice(location.lastIndexOf("/") + 1)),
       ),
       el("span.when.quiet", whereAndWhen(turn)),
@@ -70,7 +76,8 @@ function turnItem(turn) {
 
 function turnDetail(turn) {
   const call = report.calls[turn.call];
-  const { signature, whyThisKind } = report.causes[turn.cause];
+  const cause = report.causes[turn.cause];
+  const { signature, whyThisKind } = cause;
   const [heading, ...lines] = shared(turn.lines).map(explanationLine);
   const steps = shared(call.steps).map((step) => stepItem(step, turn));
   return el(
@@ -79,8 +86,10 @@ function turnDetail(turn) {
       "div",
       el("h3", "Explanation"),
       el("div.explanation", heading, whyThisKind && el("p.quiet", whyThisKind), lines),
+      // The explanation is as it was last posted, and its fix may have moved on since.
+      cause.status && el("p.tags.quiet.now", el("span", "Its cause now:"), status(cause), fixNotes(cause)),
       turn.right != null && markNote(turn),
-      el("p.quiet", "Turn ", el("code", turn.key), ", cause ", el("code", signature)),
+      el("p.quiet", turn.isCall ? "Call " : "Turn ", el("code", turn.isCall ? call.id : turn.key), ", cause ", el("code", signature)),
     ),
     el(
       "div",
@@ -88,7 +97,7 @@ function turnDetail(turn) {
       call.location && el("p.quiet", "Read from ", el("code", call.location)),
       steps.length
         ? el("ol.skeleton", { tabindex: 0, "aria-label": "The conversation's steps" }, steps)
-        : el("p.quiet", "The conversation is not stored, or could not be read."),
+        : el("p.quiet", report.isScan ? "The conversation is in none of the files." : "The conversation is not stored, or could not be read."),
     ),
     el("div.wide", el("h3", "Rows tried, in order"), el("ol.tried", shared(turn.tried).map(triedItem))),
   );
