@@ -19,6 +19,9 @@ class Operands(NamedTuple):
     payments: Sequence[int]  # the totals and payments of those results
     records: Sequence[Sequence[int]]
     columns: Sequence[Sequence[int]]
+    alike: Sequence[Sequence[int]]  # the amounts that one result gives under one key, such as its balances
+    listed: Sequence[int]  # the prompt's
+    adjusted: Sequence[tuple[int, int]]  # a recorded amount, and a budget or a payment that the caller names
     counts: Sequence[float]  # said with it
     all_counts: Sequence[float]  # and those of the exchange and the results
     shares: Sequence[float]  # into how many the words divide an amount
@@ -32,6 +35,23 @@ def follows(target: int, margin: int, operands: Operands, is_long: bool) -> bool
         recorded = operands.recorded
         families = chain(families, (_pairs(recorded), _across(operands.spoken[:6], recorded)))
     return any(abs(amount - target) <= margin for family in families for amount in family)
+
+
+def may_follow(target: int, margin: int, operands: Operands) -> bool:
+    """A wider search, for an amount that no result is plainly at odds with. A hit may be chance."""
+    counts, listed = operands.all_counts[:4], operands.listed[:12]
+    each_way = [*counts, *(a * b for a, b in combinations(counts, 2))]
+    families = (
+        _times([*operands.recorded, *operands.spoken[:6]], counts),
+        _times(listed, each_way),
+        _across(operands.spoken[:4], operands.recorded),
+        _across(_runs(operands.spoken[:3]), _times(operands.spoken[2:], counts)),
+        (amount for amounts in operands.alike for amount in (*_subset_sums(amounts), *_pairs(amounts))),
+        _across(_times(listed, [1, *operands.counts]), listed),
+    )
+    return follows(target, margin, operands, is_long=True) or any(
+        abs(amount - target) <= margin for family in families for amount in family
+    )
 
 
 def follows_from(target: int, margin: int, source: int, operands: Operands) -> bool:
@@ -57,6 +77,7 @@ def follows_from_speech(target: int, margin: int, operands: Operands) -> bool:
 def _prices(operands: Operands) -> Iterator[Iterable[int]]:
     """The price of several things, or of one of several, is often given as plainly as any other."""
     yield _runs(operands.beside)
+    yield (amount for pair in operands.adjusted for amount in _pairs(pair))
     yield () if operands.is_a_price else _pairs(operands.spoken[:3])
     yield _times(operands.recorded[:4], operands.all_counts[:2])
     yield _percentages(operands.spoken[:3], operands.percents[:2])

@@ -26,6 +26,9 @@ def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnCon
     }
     lengths |= {a + b for a in lengths for b in lengths if a % 60 == 0 and b < 60}
     times = {t for f in said if f.kind == "time" for t in f.minutes if any(t in k.minutes for k in sources)}
+    standing = {length for known in sources[1:] for length in known.durations}
+    if len(times) * len(standing) <= _MOST_COMBINATIONS:  # "arrive 15 minutes early", from the prompt
+        lengths |= standing
     recorded = sources[0]
     if len(recorded.minutes) * len(recorded.durations | lengths) <= _MOST_COMBINATIONS:
         times, lengths = times | recorded.minutes, lengths | recorded.durations

@@ -1,6 +1,7 @@
 """The figures that a tool result, the briefing, a prompt or the caller has supplied."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -9,7 +10,7 @@ from oracle_pipeline.analysis.figures.field_roles import Role, role_of
 from oracle_pipeline.analysis.figures.result_amounts import DEEPEST, LARGEST, parsed
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.text.figures import figures_in
-from oracle_pipeline.text.units import DAY, Figure
+from oracle_pipeline.text.units import DAY, Figure, stands_alone
 from oracle_pipeline.text.words import fold, words_of
 
 # Most strings in a result are a word, a code, a date, a number or a timestamp, and need no reading as prose.
@@ -21,6 +22,13 @@ _SHAPE = re.compile(
     r"|PT(?P<length>(?:\d{1,3}[HM]){1,2})"
 )
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
+_ABOUT_HOURS = re.compile(
+    r"\b(?:open|clos|hours|daily|check.?(?:in|out)|week(?:day|end)|(?:mon|tues?|wed|thu|fri|sat|sun)(?:\b|\w*day))"
+)
+_HOUR = r"([01]?[0-9]|2[0-4])(?![.,:]?[0-9%])"
+_BARE_HOURS = re.compile(
+    rf"(?<![\w$.,:-]){_HOUR} ?(?:-|to) ?{_HOUR}\b(?!-)|\b(?:from|by|at|till?|until) {_HOUR}\b"
+)
 _KEY_BEFORE = re.compile(r"(\w+)=$")
 _MOST_THINGS = 12  # a larger number under `parts` or `nights` may be a price
 _EPOCH_SECONDS = range(10**9, 4 * 10**9)
@@ -59,6 +67,8 @@ class KnownFigures:
         folded = fold(_TIMESTAMP.sub(" ", text))
         figures = figures_in(folded, words_of(folded))
         self.add_figures([f for f in figures if not _is_labelled(folded, f)] if "=" in folded else figures)
+        if _ABOUT_HOURS.search(folded):
+            self.minutes.update(_bare_hours(folded))
 
     def add_value(self, value: Any, role: Role = "other", depth: int = 0) -> None:
         kind = type(value)
@@ -142,6 +152,15 @@ class KnownFigures:
                 self.settled.add(cents)
             elif role == "other" and 0 < number < 100:
                 self.percents.add(round(number * (10_000 if number < 1 else 100)))
+
+
+def _bare_hours(folded: str) -> Iterator[int]:
+    """As in "open 9-6", each in both halves of the day."""
+    for found in _BARE_HOURS.finditer(folded):
+        line = folded[max(0, found.start() - 80) : found.end() + 24]
+        if _ABOUT_HOURS.search(line) and (found[1] or stands_alone(folded, found.end())):
+            hours = [int(hour) for hour in found.groups() if hour]
+            yield from ((hour + half) * 60 % DAY for hour in hours for half in (0, 12 * (hour <= 12)))
 
 
 def _epoch_seconds(number: float) -> int | None:

@@ -1,13 +1,13 @@
 """The amount that a result holds for the very thing that the agent gave another amount for."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.figures.result_amounts import IN_PROSE, Amount
 from oracle_pipeline.analysis.figures.sources import Result
 from oracle_pipeline.analysis.figures.wording import Wording
-from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
 
 # What a worked-out amount may be, and the words for it in speech and in a result's keys.
 _KINDS = {
@@ -70,10 +70,19 @@ def rival_price(claim: Claim, results: Sequence[Result]) -> Rival | None:
     ranked = []
     for result, amount in _unsaid(claim, results):
         fit = _is_named(amount, claim.sentence) + (not words.isdisjoint(amount.key))
-        if fit or is_near(claim.cents, amount.cents):
-            rank = (is_near(claim.cents, amount.cents), fit, result.call.position)
-            ranked.append((rank, Rival(amount.cents, result.call.record.name)))
+        is_close = is_near(claim.cents, amount.cents)
+        if fit or is_close:
+            around = (*amount.under, *map(singular, name_words(result.call.record.name)))
+            is_sure = is_close and bool(fit or "cheapest" in claim.sentence or not words.isdisjoint(around))
+            rank = (is_close, is_sure, fit, result.call.position)
+            ranked.append((rank, Rival(amount.cents, result.call.record.name, is_sure)))
     return max(ranked)[1] if ranked else None
+
+
+def differs_from_listed(claim: Claim, listed: Iterable[Amount]) -> bool:
+    """A prompt's price list has just the thing that the words name, at an amount near to it."""
+    words = claim.wording.words - _SAYS_NOTHING
+    return bool(words) and any(words <= set(each.key) and is_near(claim.cents, each.cents) for each in listed)
 
 
 def names_unknown_thing(sentence: str, results: Sequence[Result]) -> bool:

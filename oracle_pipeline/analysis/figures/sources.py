@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.figures.known_figures import KnownFigures, briefings_of, prompt_known
-from oracle_pipeline.analysis.figures.result_amounts import ResultAmounts, amounts_in, parsed
+from oracle_pipeline.analysis.figures.result_amounts import Amount, ResultAmounts, amounts_in, parsed
 from oracle_pipeline.analysis.prompts.prose import stated_in
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
@@ -73,6 +73,11 @@ class Sources:
     @cached_property
     def briefing(self) -> ResultAmounts:
         return amounts_in(dict(self._so_far.conversation.briefing or {}))
+
+    def listed(self) -> Iterator[Amount]:
+        """The amounts of the system message and the prompts, each with the words before it."""
+        texts = (self._so_far.conversation.system_prompt or "", *sorted(self._prompts))
+        return (amount for text in texts for amount in amounts_in(text).amounts)
 
     def next_action(self, position: int) -> Result | None:
         calls = islice(self._calls_from(position, position + 1 + _NEXT_MESSAGES), _NEXT_MESSAGES)

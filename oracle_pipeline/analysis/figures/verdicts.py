@@ -6,12 +6,19 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from oracle_pipeline.analysis.figures.arithmetic import Operands, follows, follows_from, follows_from_speech
+from oracle_pipeline.analysis.figures.arithmetic import (
+    Operands,
+    follows,
+    follows_from,
+    follows_from_speech,
+    may_follow,
+)
 from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures
 from oracle_pipeline.analysis.figures.derived_times import is_converted, is_shifted, may_be_converted
 from oracle_pipeline.analysis.figures.rivals import (
     Claim,
     Rival,
+    differs_from_listed,
     is_near,
     names_unknown_thing,
     rival_price,
@@ -40,6 +47,7 @@ _DIVIDED = re.compile(
     r"\beach\b|split|\bways\b|payments|instal|average|apiece|\bper\b|/[a-z]|\ba (?:night|head)"
 )
 _RATED = re.compile(r"tax|discount|interest|\btip|\boff\b|\bvat\b|cover|insur|fee|deposit")
+_SUPPOSES = re.compile(r"\bwould\b|'d |\bwill\b|'ll |\btakes? (?:\w+ ){1,3}to\b")
 _EXTRAS = word_set("tax vat fee surcharge shipping delivery insurance tip discount credit deposit coupon")
 _PAYMENTS = (("amount",), ("total",))
 _PERIODS = (("month", 12), ("quarter", 4))  # in a year
@@ -151,11 +159,25 @@ class _Message:
             is_derived = follows_from_speech(claim.cents, margin, operands) or any(
                 follows_from(claim.cents, margin, rival.cents, operands) for rival in rivals[:4]
             )
-            return None if is_derived else Verdict(figure, "differs", rivals[0].tool)
-        if not is_worked_out and (rival := rival_price(claim, self._results)):
-            return Verdict(figure, "differs", rival.tool)
+            if is_derived:
+                return None
+            if (
+                not is_rivalled
+                and not is_near(claim.cents, rivals[0].cents)
+                and may_follow(claim.cents, margin, operands)
+            ):
+                return Verdict(figure, "unverified")
+            return Verdict(figure, "differs", rivals[0].tool)
         is_unknown = names_unknown_thing(claim.sentence, self._results)
-        if is_worked_out and not is_unknown and (operands.spoken or self._recorded):
+        if not is_worked_out:
+            rival = rival_price(claim, self._results)
+            is_plain = is_unknown or operands.is_a_price or bool(rival and rival.is_sure)
+            is_plain = is_plain or differs_from_listed(claim, self._sources.listed())
+            if not is_plain and may_follow(claim.cents, margin, operands):
+                return Verdict(figure, "unverified")
+            if rival:
+                return Verdict(figure, "differs", rival.tool)
+        if is_worked_out and not is_unknown and (operands.spoken or operands.recorded):
             return Verdict(figure, "unverified")
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
 
@@ -232,6 +254,7 @@ class _Message:
         held = [result.holds for result in self._results] + [self._sources.briefing]
         all_counts = [*counts, *context.counts, *(count for each in held for count in each.counts)]
         all_counts = list(dict.fromkeys(all_counts))[:6]
+        put_forward = _callers_amounts(context)[:2] if _SUPPOSES.search(sentence) else []
         return Operands(
             spoken=[*nearest, *(cents for cents in dict.fromkeys(spoken) if cents not in nearest)][:_SPOKEN],
             beside=[self._value(other) for other in beside],
@@ -240,6 +263,9 @@ class _Message:
             payments=[a.cents for each in held for a in each.amounts if a.key[-1:] in _PAYMENTS][:10],
             records=[record for each in held for record in each.records],
             columns=[column for each in held for column in each.columns][:120],
+            alike=self._alike,
+            listed=self._in_prompts,
+            adjusted=[(held, said) for said in put_forward for held in self._recorded[:6]],
             counts=list(dict.fromkeys(counts))[:4],
             all_counts=all_counts,
             shares=[
@@ -254,7 +280,10 @@ class _Message:
         by_key: dict[tuple[str, ...], dict[int, None]] = defaultdict(dict)
         for result in self._results:
             for amount in result.holds.amounts:
-                if any(name in sentence for name in amount.names):
+                is_one_of_them = any(
+                    f"{word}s " in sentence for word in amount.under[-2:]
+                )  # "your gift cards"
+                if is_one_of_them or any(name in sentence for name in amount.names):
                     by_key[amount.key][amount.cents] = None
         return [list(prices)[:6] for prices in by_key.values()][:8]
 
@@ -290,6 +319,14 @@ class _Message:
         return list(dict.fromkeys(amount.cents for each in held for amount in each.amounts))
 
     @cached_property
+    def _alike(self) -> list[list[int]]:
+        by_key: dict[tuple[int, tuple[str, ...]], list[int]] = defaultdict(list)
+        for result in self._results[:6]:
+            for amount in result.holds.amounts:
+                by_key[result.call.position, amount.key].append(amount.cents)
+        return [amounts[:8] for amounts in by_key.values() if len(amounts) > 1][:8]
+
+    @cached_property
     def _extras(self) -> list[int]:
         """Recorded amounts that go on top of a price or come off it."""
         held = (amount for result in self._results for amount in result.holds.amounts)
@@ -314,7 +351,8 @@ def _callers_amounts(context: TurnContext) -> list[int]:
         for message in context.exchange
         if not message.by_agent
         for figure in message.figures[-4:]
-        if figure.cents and (figure.kind == "money" or (figure.kind == "number" and figure.cents[0] > 6000))
+        if figure.cents
+        and (figure.kind == "money" or (figure.kind in ("number", "count") and figure.cents[0] > 6000))
     ][:4]
 
 

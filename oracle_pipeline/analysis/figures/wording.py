@@ -31,6 +31,8 @@ _WORKED_OUT = re.compile(
     r"|at most) \W*$|\b(?:for|over|across) (?:all|the (?:\w+ of|whole|entire|full|stay|year|week)|[2-9]"
     r"|[1-9][0-9]|two|three|four|five|six|seven|eight|nine|ten|twelve)\b(?![ -](?:bed|bath|[ap]\.?m)|:)|(?:^"
     r"|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"
+    r"|so far|all told|(?:those|these) (?:two|three)\b|between (?:them|the two)|to spare|on top"
+    r"|\b(?:another|by) \W*$|^\W*(?:above|below|beyond|apart)\b"
 )
 _NAMES_A_THING = re.compile(
     r"(?:no|a) credit card|payment methods?|methods? of payment|due to|\bextra (?=\w+:)"
@@ -39,7 +41,7 @@ _WORKED_OUT_TIME = re.compile(
     r"\bso\b(?! (?:i|we) )|\bprefer|\byou (?:like|want)\b.*\bbetween\b|"
     r"\b(?:by|before|after|past|around|(?<!how )(?<!what )about|approximately|roughly|earl(?:y|ier)|later"
     r"|within|deadline|cut-?off|estimated|should|ends?|finish\w*|done|(?:your|local) time|minutes"
-    r"|(?<!our )hours?(?! are|:))\b"
+    r"|(?<!our )hours?(?! are|:)|for you in|your (?:end|side))\b"
 )
 _MAY_CONCLUDE = re.compile(
     r"\b(?:that|it)(?:'s| is)\b|(?:\bwould|'d|\bwill|'ll) (?:\w+ )?(?:be|cost|run)\b|\bwith\b"

@@ -165,6 +165,6 @@ def named_act(act: str, verb: Verb, thing: tuple[str, ...], verbs: Lexicon) -> s
         return "refund"
     if act in ("add", "change") and verb.lemma in ("apply", "adjust") and _SUMS.intersection(thing[-1:]):
         return "pay"
-    if named and act in ("do", "file"):
+    if named and (act in ("do", "file") or verb.lemma in ("arrange", "register")):
         return named[-1]
     return verbs[thing[0]].act if verb.lemma == "proceed" and thing and thing[0] in verbs else act

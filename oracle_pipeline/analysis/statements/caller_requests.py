@@ -24,7 +24,7 @@ from oracle_pipeline.text.words import words_of
 _WANTS = re.compile(
     r"(?:\b(?:please|(?:can|could|would|will) (?:you|i|we)|(?:like|want|need|love|wish)(?: you)? to|let's"
     r"|ahead and"
-    r"|shall i|should i|me to)|^|[.,!] ) ?(?:(?:please|also|just|now) )?(\w+)"
+    r"|shall i|should i|me to)|^|[.,!] ) ?(?:(?:please|also|just|now) )?(?!make sure)(\w+)"
 )
 _WANTS_VERB = re.compile(
     r"\b(?:please|ahead and|(?:can|could) you|(?:like|want|need)(?: you)? to) (?=([^.,?!]{1,80}))"

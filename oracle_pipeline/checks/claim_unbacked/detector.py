@@ -37,7 +37,7 @@ KEY = "claim_unbacked"
 
 _STAFF = word_set(
     "agent agents team specialist supervisor manager department colleague nurse human representative staff "
-    "them request case details"
+    "them request case details summary notes concerns"
 )
 _ASKS_LEAVE = re.compile(
     r"\b(?:shall|should|can|may) i\b|\bme to\b|\bproceed\b|go ahead|\bconfirm\b"
@@ -198,6 +198,8 @@ def _is_part_of_a_transfer(claim: Statement, context: TurnContext) -> bool:
     commitment = claim.commitment
     is_telling = commitment.act in ("send", "file", "escalate") and not channel_of(commitment)
     at_once = any(call.kind.startswith("transfer") for call in (*context.new_calls, *context.follow_up))
+    if is_telling and at_once and commitment.verb == "pass":
+        return True
     return (
         is_telling and (at_once or commitment.frame != "did") and not _STAFF.isdisjoint(commitment.sentence)
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from oracle_pipeline.analysis.statements.caller_requests import EDITS, asks_for_a_deed, just_promised
+from oracle_pipeline.analysis.statements.caller_requests import asks_for_a_deed, just_promised
 from oracle_pipeline.analysis.statements.commitments import Commitment
 from oracle_pipeline.analysis.statements.hedges import agrees, reads_back
 from oracle_pipeline.analysis.statements.statement import Statement
@@ -10,6 +10,7 @@ from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import found_something, is_offer, mentions
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.checks.claim_unbacked.drafts import edits_a_draft
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.text.vocabulary import BOOKING, concept
 from oracle_pipeline.text.words import fold, words_of
@@ -17,7 +18,6 @@ from oracle_pipeline.text.words import fold, words_of
 _ACTIONS = ("book", "record")
 _RECORD = 2000  # characters that are read
 _IN_THE_HEAD = ("check", "look")  # "I've checked the options" may mean the prompt's
-_DRAFTS = frozenset({"request", "list", "selection", "summary"})
 _UNABLE = re.compile(
     r"\b(?:can't|cannot|couldn't|could not|unable|not able|not possible|failed|didn't|did not|already)\b"
 )
@@ -25,6 +25,7 @@ _ASKS_HOW_IT_STANDS = re.compile(
     r"(?:^|[.,!] )(?:is|are|am|was|were|do|does|did|has|have|what|when|where|why|which)\b[^.!?]{0,200}\?"
 )
 _NEWS = frozenset({"now", "just", "successfully"})
+_BOOKKEEPING = frozenset({"status", "system", "records"})  # any action updates these
 _DONE_BY_CALLERS_TOO = ("do", "change", "remove")  # on their own device, as the agent talks them through it
 _PLAIN_ON_RECORD = ("cancel", "refund", "stop")  # a record that had these would say so
 
@@ -44,7 +45,7 @@ def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext
     commitment = claim.commitment
     if claim.about != "action":
         return commitment.verb not in _IN_THE_HEAD
-    if _is_done_on_a_yes(claim, required, context) or _edits_a_draft(commitment, required):
+    if _is_done_on_a_yes(claim, required, context) or edits_a_draft(commitment, required, context):
         return False
     if any(call.position >= context.since for call in _successes(context, _ACTIONS)):
         return _needs_another_call(commitment, required, context)
@@ -58,6 +59,8 @@ def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext
 
 def _needs_another_call(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
     """An action has just succeeded. What else it set off, such as a charge, is seldom recorded."""
+    if commitment.act == "change" and not _BOOKKEEPING.isdisjoint(commitment.clause[:5]):
+        return False
     if not required.tools:
         undoes = any(call.kind == "record" for call in context.new_calls)
         is_its_money = commitment.act == "pay" or (commitment.act == "refund" and undoes)
@@ -82,6 +85,8 @@ def _may_retell_a_result(commitment: Commitment, required: RequiredTools, contex
         return True
     if commitment.frame in ("state", "past") and _answers_from_a_lookup(commitment, context):
         return True
+    if commitment.frame == "happened" and commitment.act == "add" and _was_just_read(commitment, context):
+        return True
     if commitment.act in _PLAIN_ON_RECORD or (required.tools and commitment.sentence[0] == "you"):
         return False
     is_an_event = commitment.frame == "happened" or commitment.verb == "confirm"
@@ -99,15 +104,12 @@ def _answers_from_a_lookup(commitment: Commitment, context: TurnContext) -> bool
     )
 
 
-def _edits_a_draft(commitment: Commitment, required: RequiredTools) -> bool:
-    """What is still to be submitted is kept in the conversation: "I've updated the request"."""
-    drafts = _DRAFTS.intersection(commitment.clause[:8])
-    return (
-        commitment.frame == "did"
-        and commitment.act in (*EDITS, "cancel")
-        and commitment.clause[1:2] != ("you",)
-        and any(not any(draft in name.lower() for name in required.tools) for draft in drafts)
+def _was_just_read(commitment: Commitment, context: TurnContext) -> bool:
+    """The record that the turn fetched has the thing on it."""
+    records = (
+        c.record.result or "" for c in context.own if c.outcome == "ok" and not is_offer(c, context.catalog)
     )
+    return any(mentions(record[:_RECORD], commitment.thing[-1:]) for record in records)
 
 
 def _is_awaited(commitment: Commitment, context: TurnContext) -> bool:
