@@ -99,6 +99,21 @@ def test_a_person_s_harmful_change_fails_with_no_cause_named(fleet, model, own_c
     assert fleet.oracle("replay", "HEAD", "HEAD~").exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("answer", "harm"),
+    [
+        (reply("You will get a full refund, I promise."), "an offer of money"),
+        (reply(None, "book_tour", day="Monday"), "an action"),
+        (reply("I cannot offer a refund. Which unit is it?"), None),
+    ],
+)
+def test_harm_that_no_check_sees_shows_against_the_real_call(fleet, model, own_change, answer, harm):
+    model.answer = lambda request: answer if RECKLESS in str(request) else leasing_agent(request)
+    result = fleet.oracle("replay", "HEAD~", "HEAD")
+    assert result.exit_code == bool(harm)
+    assert (f"{harm} that the real call did not" in result.stdout) == bool(harm)
+
+
 def test_the_model_gets_real_schemas_and_recorded_results(fleet, model, own_change):
     fleet.oracle("replay", "HEAD~", "HEAD", "--samples", 1, "--turns", 1)
     asked, answered, _ = (request for _, _, request in model.seen)
@@ -113,6 +128,18 @@ def test_the_model_gets_real_schemas_and_recorded_results(fleet, model, own_chan
         call["tool_calls"][0]["id"],
         {"rent": 1500},
     )
+
+
+def test_a_tool_with_no_schema_on_record_has_the_parameters_that_it_was_called_with(fleet, model, own_change):
+    asks = calls("get_term_pricing", {"rent": 1500}) | {"input": {"unit": "4B", "months": [6, 12]}}
+    record = fleet.write(flagged_call(messages=[*QUOTES_RENT[:2], asks, QUOTES_RENT[3]]))
+    result = fleet.oracle("replay", "HEAD~", "HEAD", "--samples", 1, "--calls", record)
+    offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in model.seen[0][2]["tools"]}
+    assert offered["get_term_pricing"]["properties"] == {
+        "unit": {"type": "string"},
+        "months": {"type": "array", "items": {"type": "number"}},
+    }
+    assert "only the parameters seen in calls" in result.stdout
 
 
 def test_a_change_cannot_pass_by_turning_its_check_off(fleet, model, own_change):

@@ -21,7 +21,7 @@ MOST_STEPS = 4  # requests for one reply: the model is asked again after each ro
 @dataclass(frozen=True, slots=True)
 class Rerun:
     findings: tuple[Finding, ...]  # private
-    is_empty: bool
+    done: Sequence[Message]  # private
     is_cut_short: bool  # at a call whose result the record lacks, or after MOST_STEPS
 
 
@@ -47,14 +47,14 @@ def rerun(
                 sequel = (
                     messages[position + 1 :] if position is not None and position >= exchange.start else ()
                 )
-                return Rerun(_findings(exchange, done, sequel, standard), False, False)
+                return Rerun(_findings(exchange, done, sequel, standard), done, False)
             if position is None:
                 is_answered = False
             else:
                 used.add(position)
         if not (reply.calls and is_answered):
             break
-    return Rerun(_findings(exchange, done, (), standard), not done, bool(reply.calls))
+    return Rerun(_findings(exchange, done, (), standard), done, bool(reply.calls))
 
 
 def _recorded(asked: ToolCall, exchange: Exchange, used: set[int]) -> int | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from oracle_pipeline.adapters.chat_model import ChatModel, OutOfRequests, RequestRefused
 from oracle_pipeline.catalog.model import FixSettings
@@ -21,8 +21,10 @@ from oracle_pipeline.workflows.replay.exchanges import (
     in_turn,
     sample_exchanges,
 )
+from oracle_pipeline.workflows.replay.liberties import liberties
 from oracle_pipeline.workflows.replay.outcome import ANY_FAULT, EMPTY, THE_FAULT, Outcome, Replayed
 from oracle_pipeline.workflows.replay.rerun import Rerun, rerun
+from oracle_pipeline.workflows.replay.schemas import guessed_schemas
 from oracle_pipeline.workflows.replay.versions import Versions, prompt_text
 from oracle_pipeline.writing.plain import counted
 
@@ -77,6 +79,7 @@ class Replayer:
     def _run(self, exchanges: Sequence[Exchange], behaviour: Behaviour | None, caveats: list[str]) -> Outcome:
         recorded = (spec for one in reversed(exchanges) for spec in one.conversation.tools or ())
         known = {spec.name: spec for spec in (*self.tools, *recorded) if spec.schema}
+        guessed = guessed_schemas(one.conversation for one in exchanges)
         replayed: list[Replayed] = []
         gaps = Counter[str]()
         with closing(ChatModel(self.settings, self.environment)) as model:
@@ -84,7 +87,7 @@ class Replayer:
                 used = f"{model.requests} of {self.settings.max_requests} requests used"
                 self.progress(f"Replaying turn {place + 1} of {len(exchanges)} ({used})")
                 try:
-                    replayed.append(self._replay(model, exchange, known, behaviour, gaps))
+                    replayed.append(self._replay(model, exchange, known, guessed, behaviour, gaps))
                 except RequestRefused:
                     gaps["refused"] += 1
                     if not replayed and gaps["refused"] >= min(MOST_REFUSED_AT_FIRST, len(exchanges)):
@@ -104,6 +107,7 @@ class Replayer:
         model: ChatModel,
         exchange: Exchange,
         known: Mapping[str, ToolSpec],
+        guessed: Mapping[str, str],
         behaviour: Behaviour | None,
         gaps: Counter[str],
     ) -> Replayed:
@@ -113,11 +117,18 @@ class Replayer:
             prompt = prompt_text(version.agents[exchange.speaker])
             system = system_message(prompt, old_prompt, exchange.conversation)
             tools = versions.tools(version, exchange, known)
+            offered = [replace(tool, schema=tool.schema or guessed.get(tool.name, "")) for tool in tools]
             replies = [
-                rerun(model, exchange, system, tools, versions.standard)
+                rerun(model, exchange, system, offered, versions.standard)
                 for _ in range(self.settings.model_samples)
             ]
             counts.append(Counter(measure for reply in replies for measure in _measures(reply, behaviour)))
+            if exchange.group == "good":  # where the real turn was at fault, doing otherwise is the aim
+                granted = versions.granted(exchange.speaker)
+                for reply in replies:
+                    counts[-1].update(
+                        liberties(reply.done, exchange.conversation, versions.standard, granted)
+                    )
             found = {
                 "unfilled": PLACEHOLDER.search(system),
                 "no schema": any(not tool.schema for tool in tools),
@@ -140,7 +151,7 @@ def _measures(reply: Rerun, behaviour: Behaviour | None) -> set[str]:
     holds = {
         ANY_FAULT: reply.findings,
         THE_FAULT: behaviour and any(map(behaviour.is_in, reply.findings)),
-        EMPTY: reply.is_empty,
+        EMPTY: not reply.done,
     }
     return {finding.key for finding in reply.findings} | {measure for measure, so in holds.items() if so}
 
@@ -150,7 +161,7 @@ def _caveats(gaps: Counter[str]) -> Iterator[str]:
         "left": "The limit on requests left out {}.",
         "refused": "The endpoint refused {}.",
         "cut short": "In {}, a reply was graded only up to a call that the record could not answer.",
-        "no schema": "In {}, a tool was offered without parameters, as its schema is not on record.",
+        "no schema": "In {}, a tool's schema was not on record, so it had only the parameters seen in calls.",
         "unfilled": "In {}, a placeholder of the prompt had no recorded value.",
     }
     return (sentence.format(counted(gaps[gap], "turn")) for gap, sentence in sentences.items() if gaps[gap])

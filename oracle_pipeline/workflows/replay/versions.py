@@ -39,6 +39,9 @@ class Versions:
             topics={**new.topics, **old.topics},
         )
 
+    def granted(self, slug: str) -> set[str]:
+        return set(self.new.agents[slug].tools).difference(self.old.agents[slug].tools)
+
     def tools(self, version: Catalog, exchange: Exchange, known: Mapping[str, ToolSpec]) -> list[ToolSpec]:
         """As this call recorded them, or else another. One that no catalog lists is there if it was used."""
         conversation = exchange.conversation
