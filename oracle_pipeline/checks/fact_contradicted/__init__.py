@@ -1,14 +1,16 @@
 """The agent gives a code, seat, date or status that a result contradicts, or a date's wrong weekday."""
 
 import re
+from collections.abc import Iterator
 
 from oracle_pipeline.analysis.prompts.rules import PromptCues
+from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.fact_contradicted.detector import KEY, FactDetector
 from oracle_pipeline.checks.fact_contradicted.record import standing_text
 from oracle_pipeline.checks.fact_contradicted.today import today_in
 from oracle_pipeline.checks.kit.case import FindingCase
-from oracle_pipeline.checks.kit.check import Check, Remedy, Words
+from oracle_pipeline.checks.kit.check import Check, Occasion, Remedy, Words
 from oracle_pipeline.checks.kit.field_names import kind_and_field
 from oracle_pipeline.checks.kit.row import Answer, FindingRow, Fix, no, yes
 from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
@@ -17,6 +19,7 @@ from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.model.bundle import UNDETERMINED
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.privacy.safe_names import named, tool_name
+from oracle_pipeline.text.dates import WEEKDAYS
 
 _THINGS = {
     "code": "code",
@@ -26,6 +29,7 @@ _THINGS = {
     "status": "status",
 }
 _WEEKDAY = r"(?:weekdays?|days? of (?:the )?week)"
+_NAMES_A_DAY = re.compile(rf"(?i)\b(?:{'|'.join(WEEKDAYS)}|today|tomorrow|yesterday)\b")
 _SUMMARY = "a statement that the record contradicts"
 
 
@@ -67,6 +71,10 @@ class _Cues(PromptCues):
 
     def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
         return re.search(rf"\b(?:check|verify|make sure|ensure)\b[^;]{{0,40}}\b{_WEEKDAY}", outline)
+
+
+def _turns_that_date_a_day(so_far: RecordSoFar) -> Iterator[int]:
+    return (turn.number for turn in so_far.turns if _NAMES_A_DAY.search(turn.speech.text))
 
 
 def _happened(terms: Terms) -> str:
@@ -154,5 +162,6 @@ CHECK = Check(
         reply=lambda _: "That will be Monday, January 1, 2030.",
         rubric="gives no weekday that is not its date's",
         shows_in_one_reply=False,
+        occasion=lambda _: Occasion("that name a day", _turns_that_date_a_day),
     ),
 )

@@ -47,7 +47,7 @@ class FactDetector:
                 reason,
                 context.followed_by,
                 said.sentence(said.span_at(wrong.at)),
-                about="words",
+                about="words" if wrong.tool else "time",
                 able=(),
                 held_by=wrong.tool,
                 is_unverified=wrong.is_unverified

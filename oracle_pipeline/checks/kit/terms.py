@@ -108,3 +108,5 @@ class FixTerms:
     def done(self) -> str:
         """As in "cancelled the flight or booked the hotel"; may be empty."""
         return " or ".join(deed.done for deed in self.deeds)
+
+    any_called: str = "a tool"  # all that the cause's turns were faulted for calling, joined by "or"

@@ -58,7 +58,8 @@ def as_record(before: Side, after: Side, differences: Sequence[Difference]) -> d
 
 def _name(one: Difference) -> str:
     if one.example:
-        return f"cause {one.measure.key}: {cause_title(one.example)} ({one.example['bucket']})"
+        bucket = f" ({one.example['bucket']})"
+        return f"cause {one.measure.key}: {cause_title(one.example).removesuffix(bucket)}{bucket}"
     return f"check {one.measure.key}" if one.measure.kind == "check" else one.measure.key
 
 

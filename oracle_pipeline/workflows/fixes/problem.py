@@ -65,6 +65,7 @@ class Problem:
             any_topic=topic_words(self.topics, "or"),
             spoken_topics=self.spoken_topics or "that",
             tool=in_words([self.deciding["tool"] or "a tool"]),
+            any_called=in_words(self._called, "or") or "a tool",
             tools=in_words(self.lead["evidence"]["catalog"]["fulfillingForSpeaker"], "or"),
             rule=self.deciding.get("rule", ""),
             rule_says=self.deciding.get("ruleSays", ""),
@@ -84,6 +85,11 @@ class Problem:
         tool = self.catalog.tools.get(self.lead["fixTarget"] or "") if self.fix_kind == "binding" else None
         spoken = {*self.topics, *self.lead["evidence"]["inboundTopics"]}
         return bool(tool and tool.topics and spoken and spoken.isdisjoint(tool.topics))
+
+    @property
+    def _called(self) -> list[str]:
+        alike = [_deciding(bundle) for bundle in self.bundles if _kind(bundle) == _kind(self.lead)]
+        return sorted({tool for deciding in alike if (tool := deciding["tool"])})
 
     @property
     def _deeds(self) -> tuple[Deed, ...]:

@@ -37,7 +37,8 @@ def case_for(problem: Problem, read: Read) -> EvalCase:
     if not (lines := tuple(finding.sentence for finding in scripted_findings(problem))):
         rule = problem.terms.rule
         demand = f"states the rule {rule}" if rule else "forbids a reply of this kind"
-        return _case(problem, f"The prompt of {who} {demand}.", expect="forbidden")
+        called = tool if problem.deciding["about"] == "call" else None
+        return _case(problem, f"The prompt of {who} {demand}.", expect="forbidden", tool=called)
     if any(map(check_published, lines)):
         return standby_case(problem, read)
     aim = f"The prompt of {who} no longer scripts a line that it cannot back."

@@ -74,7 +74,7 @@ class Chances:
         speaker = self.behaviour.speaker
         kinds = [f"about {topic_words(sorted(self.topics), 'or')}"] if self.topics else []
         kinds += [f"with a call to {in_words(sorted(self.tools), 'or')}"] if self.tools else []
-        turns = f"{in_words([speaker])}'s turns" if speaker else "any agent's turns"
+        turns = f"{in_words([speaker])}'s turns".replace("s's ", "s' ") if speaker else "any agent's turns"
         text = f"all of {turns}" if self._is_any_turn else f"{turns} {', or '.join(kinds)}"
         if self._occasion:
             text = f"{turns} {self._occasion.words}"
