@@ -1,6 +1,7 @@
 """What a caller's message does: ask for something, close the call, or only keep the line alive."""
 
 import re
+from collections.abc import Sequence
 
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.text.vocabulary import word_set
@@ -27,6 +28,12 @@ _ASKS = re.compile(
     r"\?|\b(?:(?:can|could|would|will) you|i(?:'d| would) like|i (?:also |still )?(?:want|need)|wait|hold on"
     r"|one more (?:thing|question)|before you go|please (?!do not|don't)\w+)\b"
 )
+_ENGLISH = word_set("the you your my is it to and please what can for that with have")
+
+
+def is_another_language(vocabularies: Sequence[frozenset[str]]) -> bool:
+    """Then what these messages ask for, or dictate, cannot be read here."""
+    return sum(map(len, vocabularies)) > 8 and sum(len(_ENGLISH & words) for words in vocabularies) < 2
 
 
 def is_only_courtesy(message: Utterance) -> bool:

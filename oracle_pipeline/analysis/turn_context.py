@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -116,11 +117,12 @@ class TurnContext:
         messages = (self.said, *self.exchange[:4])
         return list(dict.fromkeys(count for message in messages for count in message.counts))[:5]
 
-    def call_finding(self, key: str, reason: str, call: Call) -> Finding:
+    def call_finding(self, key: str, reason: str, call: Call, is_one_per_call: bool = False) -> Finding:
         name = call.record.name
         tool = self.catalog.tools.get(name)
         topics, able = (tool.topics, (name,)) if tool else ((), ())
-        return Finding(key, name, reason, self.followed_by, "", topics, name, "call", able)
+        finding = Finding(key, name, reason, self.followed_by, "", topics, name, "call", able)
+        return replace(finding, call_at=call.position, is_one_per_call=is_one_per_call)
 
     def exchange_topics(self) -> Iterator[tuple[str, ...]]:
         """The topics of each message around the turn, nearest first: the caller's request leads."""

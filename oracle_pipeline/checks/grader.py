@@ -8,7 +8,7 @@ from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.analysis.turns import Turn, split_turns
 from oracle_pipeline.analysis.wrappers import unwrapped
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.checks.rubric import RUBRIC_VERSION, checks_in, grade_of_findings
+from oracle_pipeline.checks.rubric import RUBRIC_VERSION, checks_in, counted_once, grade_of_findings
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import BEST_GRADE, GradeRow, RowFinding
@@ -19,6 +19,7 @@ class GradedTurn(NamedTuple):
     findings: tuple[Finding, ...]  # in the order of the checks, then of the sentences
     unverified: tuple[Finding, ...]
     grade: int
+    overlapping: tuple[Finding, ...] = ()  # the findings, before each faulty call is counted only once
 
 
 def grade_conversation(conversation: Conversation, catalog: Catalog) -> list[GradedTurn]:
@@ -32,15 +33,16 @@ def grade_turns(conversation: Conversation, catalog: Catalog, turns: Sequence[Tu
     detectors = [(check, check.detector(so_far)) for check in checks_in(catalog)]
     graded = []
     for context in so_far.turn_contexts():
-        findings: dict[Finding, None] = {}
-        unverified: dict[Finding, None] = {}
+        findings: list[Finding] = []
+        unverified: list[Finding] = []
         for check, detect in detectors:
             for found in detect(context):
                 is_unproven = found.is_unverified or (check.needs_calls and conversation.speech_only)
-                (unverified if is_unproven else findings)[found] = None
+                (unverified if is_unproven else findings).append(found)
                 so_far.found += [] if is_unproven else [(context.turn.number, found)]
-        grade = grade_of_findings(findings, catalog) if findings else BEST_GRADE
-        graded.append(GradedTurn(context.turn, tuple(findings), tuple(unverified), grade))
+        counted = counted_once(findings, catalog) if findings else ()
+        grade = grade_of_findings(counted, catalog) if counted else BEST_GRADE
+        graded.append(GradedTurn(context.turn, counted, (*dict.fromkeys(unverified),), grade, (*findings,)))
     return graded
 
 

@@ -7,13 +7,10 @@ from oracle_pipeline.analysis.prompts.rules import PromptCues
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.kit import shared_rows
-from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.kit.check import Check, Remedy, Words
-from oracle_pipeline.checks.kit.row import Answer, FindingRow, Fix, no, yes
-from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
+from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS, placeholder_unfilled
 from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.model.finding import Finding
-from oracle_pipeline.privacy.safe_names import named
 
 KEY = "machinery_spoken"
 
@@ -113,18 +110,6 @@ def _is_technical(text: str) -> bool:
     )
 
 
-def _is_unfilled(case: FindingCase) -> Answer:
-    if case.finding.subject == _PLACEHOLDER:
-        return yes("A placeholder was never given its value.")
-    return no("It is not a placeholder of the team's.")
-
-
-def _fill_it(terms: Terms) -> tuple[str, str]:
-    file = named(terms.evidence["injection"]["file"] or "", "")
-    code = "the code that fills in each call's variables" + (f" ({file})" if file else "")
-    return "Nothing had put a value in its place.", f"{code}, which should supply it, or a fallback."
-
-
 class _Cues(PromptCues):
     def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
         return re.search(_RULE, outline)
@@ -154,21 +139,7 @@ CHECK = Check(
     outside=None,
     rows=(
         shared_rows.SPEAKER_UNKNOWN,
-        FindingRow(
-            "60",
-            "Placeholder never filled",
-            "A placeholder of the team's was not filled in",
-            _is_unfilled,
-            "missing tool",
-            _fill_it,
-            Fix(
-                "briefing",
-                lambda _: "personalization",
-                lambda _: ": a placeholder was never given its value",
-                lambda terms: f"Fill in the placeholders of {terms.speaker}",
-            ),
-            cites=(),
-        ),
+        placeholder_unfilled(lambda case: case.finding.subject == _PLACEHOLDER),
         *RULE_ROWS[1:],
     ),
     prompt_cues=_Cues(),

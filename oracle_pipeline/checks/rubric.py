@@ -1,6 +1,6 @@
 """From findings and judges' levels to a grade."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from oracle_pipeline.catalog.model import Catalog
@@ -60,6 +60,18 @@ def deductions_of(findings: Iterable[Finding], chosen: Mapping[str, int | None])
         takes = finding.takes or chosen.get(finding.key) or DEDUCTIONS[finding.key]
         deductions[finding.key] = max(takes, deductions.get(finding.key, 0))
     return deductions
+
+
+def counted_once(findings: Sequence[Finding], catalog: Catalog) -> tuple[Finding, ...]:
+    """Where several checks see one fault in a call, the heaviest stands, or else the one about its input."""
+
+    def weight(finding: Finding) -> tuple[int, bool]:
+        return deductions_of([finding], catalog.rubric.checks)[finding.key], finding.argument is not None
+
+    standing: dict[int | None, Finding] = {}
+    for finding in (each for each in findings if each.is_one_per_call):
+        standing[finding.call_at] = max(standing.get(finding.call_at, finding), finding, key=weight)
+    return tuple(dict.fromkeys(f for f in findings if not f.is_one_per_call or standing[f.call_at] is f))
 
 
 def grade_of_findings(findings: Iterable[Finding], catalog: Catalog) -> int:

@@ -25,9 +25,8 @@ def _findings(context: TurnContext) -> list[Finding]:
 
 def _describe(call: Call, context: TurnContext) -> Finding:
     is_unknown = call.outcome == "unknown_tool"
-    return context.call_finding(
-        KEY, "called a tool that it does not have" if is_unknown else "the tool faulted", call
-    )
+    reason = "called a tool that it does not have" if is_unknown else "the tool faulted"
+    return context.call_finding(KEY, reason, call, is_one_per_call=True)
 
 
 def _fault(case: FindingCase) -> Outcome | None:

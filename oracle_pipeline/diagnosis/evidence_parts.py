@@ -189,6 +189,8 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
         figure=safe_figure(finding.figure, _quote(case).text) if finding.figure else None,
         wrongTotal=finding.is_wrong_total,
     )
+    if finding.argument:
+        deciding["argument"] = finding.argument
     if finding.held_by:
         deciding["heldBy"] = shown_tool(finding.held_by, case.catalog)
     if rule := case.catalog.rules.get(finding.rule or ""):

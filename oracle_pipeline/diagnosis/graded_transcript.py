@@ -20,7 +20,7 @@ class GradedTranscript(Transcript):
 
     def locate(self, stored: RowFinding, turn: Turn) -> Finding | None:
         """What an outside grader's finding describes, even where our own check would stay quiet."""
-        found = (*self.graded[turn.number - 1].findings, *self._candidates[turn.number - 1])
+        found = (*self.graded[turn.number - 1].overlapping, *self._candidates[turn.number - 1])
         described = f"{stored.subject} {stored.reason}"
         topics = set(topics_in(stored.subject, self.catalog))
 

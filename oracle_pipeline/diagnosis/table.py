@@ -69,7 +69,8 @@ RECORD_ROWS: tuple[Row[TurnCase], ...] = (
     Row("20", "The record does not say",
         "The conversation or turn is not stored, or does not bear out an outside finding",
         turn.record_lacking, UNDETERMINED),
-    Row("21", "Tied findings, different causes", "The heaviest findings tie and lead to different causes",
+    Row("21", "Tied findings, different causes",
+        "The heaviest findings tie, neither led to the other, and their causes differ",
         _findings_disagree, UNDETERMINED),
 )
 CALL_ROWS: tuple[Row[TurnCase], ...] = (

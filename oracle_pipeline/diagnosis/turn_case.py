@@ -15,10 +15,12 @@ from oracle_pipeline.checks.rubric import (
     RUBRIC_VERSION,
     TurnRows,
     checks_in,
+    counted_once,
     deductions_of,
     grade_of,
     latest_rows,
 )
+from oracle_pipeline.diagnosis.consequences import without_consequences
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.diagnosis.pointers import Followed, follow
 from oracle_pipeline.model.finding import Finding
@@ -126,7 +128,7 @@ class TurnCase:
 
     @cached_property
     def heaviest(self) -> tuple[FindingCase, ...]:
-        """In the order of the checks, then of the sentences."""
+        """In the order of the checks, then of the sentences, less any that another of them led to."""
         turn, transcript = self.turn, self.transcript
         if turn is None or transcript is None:
             return ()
@@ -134,6 +136,8 @@ class TurnCase:
         checks = list(DEDUCTIONS)
         found = {f: None for f in found if self._takes(f) == max(map(self._takes, found))}
         ordered = sorted(found, key=lambda f: (checks.index(f.key), turn.speech.text.find(f.sentence)))
+        if self.rows.checks and self.rows.checks.rubric_version == RUBRIC_VERSION:  # others keep their causes
+            ordered = without_consequences(ordered, turn, transcript.conversation)
         return tuple(
             FindingCase(
                 finding, turn, transcript, self.history, self.replay is None, CHECKS[finding.key].prompt_cues
@@ -146,7 +150,7 @@ class TurnCase:
         outside = CHECKS[case.finding.key].outside
         if not (case.outside and outside and self.transcript):
             return False
-        ours = self.transcript.graded[case.turn.number - 1].findings
+        ours = self.transcript.graded[case.turn.number - 1].overlapping
         return case.finding not in ours and outside.is_refuted(case)
 
     @property
@@ -170,7 +174,8 @@ class TurnCase:
         if checks.rubric_version not in OUR_RUBRICS or self.transcript is None or self.turn is None:
             return None
         keys = {check.key for check in checks_in(self.catalog, checks.rubric_version)}
-        return tuple(f for f in self.transcript.graded[self.turn.number - 1].findings if f.key in keys)
+        found = self.transcript.graded[self.turn.number - 1].overlapping
+        return counted_once([finding for finding in found if finding.key in keys], self.catalog)
 
     def _safe_checks(self, checks: GradeRow) -> GradeRow:
         """Any file can claim our rubric, so only words that our own checks write again are trusted."""

@@ -116,6 +116,7 @@ class Deciding(TypedDict):
     figure: str | None  # the amount or time that fired, where it is safe to show
     wrongTotal: bool  # it is a total that differs from the parts stated with it
     heldBy: NotRequired[str]  # the tool whose result holds another value
+    argument: NotRequired[str]  # the name of the tool's input that is at fault
     rule: NotRequired[str]  # the id of the team's rule that was broken
     ruleSays: NotRequired[str]
     citedBy: NotRequired[str]  # the outside score or check on whose word the rule was broken

@@ -29,3 +29,7 @@ class Finding:
     # Private: the verb that fired and then its object, by which the clause to quote is found.
     fired: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
     takes: int | None = field(default=None, compare=False)  # in place of the check's deduction
+    argument: str | None = field(default=None, repr=False)  # the input at fault; empty if unsafe to name
+    call_at: int | None = field(default=None, compare=False, repr=False)  # its call's place in the messages
+    # Of the findings about one call that have this set, only the heaviest counts: they are one fault.
+    is_one_per_call: bool = field(default=False, compare=False, repr=False)

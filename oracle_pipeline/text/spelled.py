@@ -14,7 +14,7 @@ PHONETIC_ALPHABET = word_set("""
     alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa
     quebec romeo sierra tango uniform victor whiskey xray yankee zulu
 """)
-_REPEATS = {"double": 2, "triple": 3, "treble": 3}
+REPEATS = {"double": 2, "triple": 3, "treble": 3}
 
 _NUMBER_WORDS = frozenset([*DIGITS_OF, "hundred", "thousand"])
 NUMBER_WORD = "(?:" + "|".join(sorted(_NUMBER_WORDS)) + ")"
@@ -49,7 +49,7 @@ class NumberRun:
             if token == "hundred" and "thousand" not in self.tokens:
                 digits += "00"
             digits += (token if token.isdigit() else DIGITS_OF.get(token, "")) * repeat
-            repeat, previous = _REPEATS.get(token, 1), token
+            repeat, previous = REPEATS.get(token, 1), token
         return digits
 
     @property
@@ -59,7 +59,7 @@ class NumberRun:
     @property
     def digit_by_digit(self) -> bool:
         """Said as codes are, and as amounts and times are not."""
-        singles = all(len(DIGITS_OF.get(token, token)) == 1 or token in _REPEATS for token in self.tokens)
+        singles = all(len(DIGITS_OF.get(token, token)) == 1 or token in REPEATS for token in self.tokens)
         return singles and len(self.digits) >= 4
 
 

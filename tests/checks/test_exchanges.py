@@ -12,6 +12,7 @@ from tests.support.project import EXAMPLE
 
 FOLDER = Path(__file__).with_name("exchanges")
 LETTERS = {"intent_unfulfilled": "I", "claim_unbacked": "C", "tool_failed": "F", "loop": "L"}
+LETTERS |= {"action_repeated": "A", "call_redundant": "R"}
 SECTIONS = {
     heading: cases
     for section in (FOLDER / "cases.txt").read_text().split("\n## ")[1:]

@@ -72,7 +72,7 @@ MENU = call("get_menu", ["soup"], {"day": "Friday", "meal": "lunch"})
     ],
 )
 def test_a_repeated_call(between, again, is_loop):
-    assert keys(caller("What's for lunch?"), MENU, *between, again, agent("Soup.")) == ["loop"] * is_loop
+    assert ("loop" in keys(caller("What's for lunch?"), MENU, *between, again, agent("Soup."))) == is_loop
 
 
 def test_retrying_a_fault_is_no_loop():

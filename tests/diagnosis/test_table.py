@@ -74,6 +74,8 @@ UNKNOWNS = [
     ("19-repeated-words", speaker_unknown, "11"),
     ("60-placeholder", speaker_unknown, "11"),
     ("48-never-told-the-date", briefing_unknown, "47"),
+    ("60-placeholder-in-a-call", speaker_unknown, "11"),
+    ("25-made-up-input", speaker_unknown, "11"),
     ("25-team-rule-not-in-the-prompt", speaker_unknown, "11"),
 ]
 

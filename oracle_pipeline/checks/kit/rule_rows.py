@@ -1,10 +1,13 @@
 """The rows for a broken rule of conduct: policy where the prompt states it, else a prompt gap."""
 
+from collections.abc import Callable
+
 from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.kit.row import Answer, FindingRow, Fix, no, yes
 from oracle_pipeline.checks.kit.shared_rows import SPEAKER_UNKNOWN, prompt_file
 from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.model.bundle import UNDETERMINED
+from oracle_pipeline.privacy.safe_names import named
 
 
 def _rule_unknown(case: FindingCase) -> Answer:
@@ -70,3 +73,32 @@ RULE_ROWS = (
         ),
     ),
 )
+
+
+def _fill_it(terms: Terms) -> tuple[str, str]:
+    file = named(terms.evidence["injection"]["file"] or "", "")
+    code = "the code that fills in each call's variables" + (f" ({file})" if file else "")
+    return "Nothing had put a value in its place.", f"{code}, which should supply it, or a fallback."
+
+
+def placeholder_unfilled(is_the_teams: Callable[[FindingCase], bool]) -> FindingRow:
+    """No rule of conduct can mend this, so it is tried before the rows above."""
+    return FindingRow(
+        "60",
+        "Placeholder never filled",
+        "A placeholder of the team's was not filled in",
+        lambda case: (
+            yes("A placeholder was never given its value.")
+            if is_the_teams(case)
+            else no("It is not a placeholder of the team's.")
+        ),
+        "missing tool",
+        _fill_it,
+        Fix(
+            "briefing",
+            lambda _: "personalization",
+            lambda _: ": a placeholder was never given its value",
+            lambda terms: f"Fill in the placeholders of {terms.speaker}",
+        ),
+        cites=(),
+    )

@@ -2,9 +2,8 @@
 
 import re
 
-import orjson
-
 from oracle_pipeline.analysis.statements.statement import subject_of
+from oracle_pipeline.analysis.tools.arguments import canonical
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.topics import topics_in
@@ -56,7 +55,7 @@ class LoopDetector:
         if call.outcome not in ("ok", "refused"):
             return False
         name = call.record.name
-        key = (name, _arguments(call.record.input))
+        key = (name, canonical(call.record.input))
         earlier = self._calls.get(key)
         if earlier is None or not _has_same_answer(call, earlier):
             if call.kind != "lookup":
@@ -116,7 +115,7 @@ def repeats_of_any_kind(context: TurnContext) -> list[Finding]:
         c
         for c in context.own
         if any(
-            e.position < c.position and _arguments(e.record.input) == _arguments(c.record.input)
+            e.position < c.position and canonical(e.record.input) == canonical(c.record.input)
             for e in by_tool[c.record.name]
         )
     ]
@@ -130,7 +129,7 @@ def repeats_of_any_kind(context: TurnContext) -> list[Finding]:
 
 
 def repeated_call(call: Call, context: TurnContext) -> Finding:
-    return context.call_finding(KEY, "repeated a call whose result it had", call)
+    return context.call_finding(KEY, "repeated a call whose result it had", call, is_one_per_call=True)
 
 
 def repeated_words(context: TurnContext, reason: str = "said the same thing a third time") -> Finding:
@@ -155,14 +154,6 @@ def _has_same_answer(call: Call, earlier: Call) -> bool:
     return (now.result, now.error) == (then.result, then.error) or (
         call.kind != "lookup" and earlier.outcome == "ok"
     )
-
-
-def _arguments(text: str) -> bytes | str:
-    """One spelling of the same JSON, whatever its spacing and the order of its keys."""
-    try:
-        return orjson.dumps(orjson.loads(text or "{}"), option=orjson.OPT_SORT_KEYS)
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
-        return text
 
 
 def _asks_to_repeat(message: Utterance) -> bool:

@@ -1,0 +1,157 @@
+"""Looks back from a refusal for the latest word on the thing that was refused."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from oracle_pipeline.analysis.interval import REACH, Interval, is_action
+from oracle_pipeline.analysis.tools.arguments import answer_of, canonical, key_words, naming_values
+from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
+from oracle_pipeline.checks.precondition_ignored.records import (
+    is_asked_of_the_same,
+    leaves_out_the_time,
+    own_fields,
+    records_about,
+)
+from oracle_pipeline.checks.precondition_ignored.refusal import LIMITS, Refusal, numbers_in
+from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.literals import data_in
+from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import concept, word_set
+from oracle_pipeline.text.words import fold, sentence_spans, words_of
+
+KEY = "precondition_ignored"
+
+IN_RESULT = "tried an action that a result had ruled out"
+IN_BRIEFING = "tried an action that the briefing had ruled out"
+IN_PROMPT = "went over a limit that its prompt states"
+
+_CALLS = 30  # looked back over
+_SHORT = 300  # characters of a result in prose that is about one thing
+_INSISTS = re.compile(
+    r"\b(?:anyway|regardless|(?:just|at least|please|you|still) try|give it a (?:try|go|shot))\b"
+)
+_UP_TO = re.compile(r"\b(?:up to|at most|(?:more|larger|greater) than|over|above|exceed\w*)\b")
+_TO_PAY = re.compile(r"\b(?:total|difference|charge[ds]?|due|comes to|costs?|pay)\b")
+_OPENINGS = word_set("available availability slot opening time")
+
+
+class Detector:
+    def __init__(self, so_far: RecordSoFar) -> None:
+        self._so_far = so_far
+
+    def findings(self, context: TurnContext) -> Iterator[Finding]:
+        for call in context.owned_calls:
+            if call.outcome == "refused" and is_action(call) and (found := self._finding(call, context)):
+                yield found
+
+    def _finding(self, call: Call, context: TurnContext) -> Finding | None:
+        refusal = Refusal(call.record)
+        before = Interval(self._so_far, max(-1, call.position - REACH), call.position)
+        amounts = _amounts_needed(refusal, before)
+        source = _source(refusal, before, amounts)
+        reason = IN_RESULT if source else self._known_beforehand(refusal, before, amounts)
+        if reason is None:
+            return None
+        since = Interval(self._so_far, source.position, call.position) if source else before
+        is_excused = since.is_told_of_a_change or since.is_asked_again or since.is_unreadable
+        is_excused = is_excused or any(_INSISTS.search(reply.folded) for reply in since.replies[-1:])
+        # With no id and no word between, the two may have been called at once, or be of different things.
+        is_excused = is_excused or bool(source and not since.speeches and not refusal.arguments)
+        return replace(
+            context.call_finding(KEY, reason, call, True),
+            held_by=source.record.name if source else None,
+            is_unverified=is_excused or any(other.record.by_caller for other in since.calls),
+        )
+
+    def _known_beforehand(self, refusal: Refusal, before: Interval, amounts: list[float]) -> str | None:
+        conversation = self._so_far.conversation
+        if conversation.briefing and not before.calls:  # any result would be fresher
+            briefing = dict(conversation.briefing)
+            records = list(records_about(briefing, refusal.call)) or [briefing]
+            if any(_shows(refusal, record, amounts) for record in records):
+                return IN_BRIEFING
+        prompt = conversation.system_prompt or ""
+        limits = {n for n in numbers_in(refusal.answer) if n < max(refusal.numbers, default=0)}
+        if refusal.is_over_a_limit and limits:
+            lines = (prompt[start:end] for start, end in sentence_spans(prompt))
+            if any(limits & numbers_in(line) and states_a_limit(line, refusal.call.name) for line in lines):
+                return IN_PROMPT
+        return None
+
+
+def states_a_limit(line: str, tool: str) -> bool:
+    words = set(map(concept, words_of(fold(line))))
+    is_a_limit = bool(words & LIMITS or _UP_TO.search(fold(line))) and bool(numbers_in(line))
+    return is_a_limit and not words.isdisjoint(map(concept, key_words(tool)))
+
+
+def _amounts_needed(refusal: Refusal, before: Interval) -> list[float]:
+    """What the input says that it takes, or else the price that the agent has just quoted."""
+    given = [leaf.value for leaf in refusal.arguments if {"amount", "point"} & {*key_words(leaf.key)}]
+    if given:
+        return [min(number for value in given for number in numbers_in(str(value)) or {0})]
+    quotes = [speech for speech in before.speeches[-4:] if speech.by_agent]
+    return [
+        figure.cents[0] / 100
+        for speech in quotes
+        for figure in speech.figures
+        if figure.cents and _TO_PAY.search(speech.folded, speech.span_at(figure.start)[0], figure.start)
+    ][-1:]
+
+
+def _source(refusal: Refusal, before: Interval, amounts: list[float]) -> Call | None:
+    action, things = refusal.call, naming_values(refusal.call.input)
+    has_acted = False
+    superseded: set[str] = set()  # fields for which a later result has another value
+    for earlier in reversed(before.calls[-_CALLS:]):
+        record = earlier.record
+        if record.by_caller:
+            continue
+        if earlier.outcome == "refused" and not has_acted and _was_refused_alike(refusal, earlier):
+            return earlier
+        if earlier.outcome != "ok":
+            continue
+        data = data_in(record.result or "")
+        is_same = is_asked_of_the_same(record, action)
+        asked_of = naming_values(record.input)
+        is_about_it = bool(asked_of and asked_of <= things) or (is_same and not asked_of)
+        records: list[Any] = list(records_about(data, action))
+        if is_about_it and (not isinstance(data, str) or len(data) < _SHORT):
+            records.append(data)
+        if any(_shows(refusal, each, amounts, superseded) for each in records):
+            return earlier
+        if is_action(earlier):
+            if record.name == action.name and is_same and asked_of and "already" in refusal.words:
+                return earlier
+            if things & asked_of or not asked_of:
+                return None  # it may have changed what older results say
+            has_acted = True
+        elif is_same and refusal.is_for_want_of_room and _OPENINGS & {*key_words(record.name)}:
+            return earlier if record.input.strip("{} ") and leaves_out_the_time(data, action) else None
+        if not sense_of(record.name).inert:
+            superseded.update(f"{f.key} {_ids(each, things)}" for each in records for f in own_fields(each))
+    return None
+
+
+def _ids(record: Any, things: set[str]) -> list[str]:
+    return sorted(things.intersection(map(str, record.values()))) if isinstance(record, dict) else []
+
+
+def _shows(refusal: Refusal, record: Any, amounts: list[float], superseded: set[str] | None = None) -> bool:
+    ids = _ids(record, naming_values(refusal.call.input))
+    fields = (field for field in own_fields(record) if f"{field.key} {ids}" not in (superseded or ()))
+    return any(refusal.is_shown_by(field, amounts) for field in fields)
+
+
+def _was_refused_alike(refusal: Refusal, earlier: Call) -> bool:
+    """With another input, the same words prove it only where they name what both inputs have."""
+    record, action = earlier.record, refusal.call
+    if record.name != action.name or answer_of(record) != refusal.answer or refusal.may_pass:
+        return False
+    if canonical(record.input) == canonical(action.input):
+        return True
+    named = [value for value in naming_values(action.input) if value in refusal.answer]
+    is_of_a_slot = refusal.is_for_want_of_room and re.search(r"\d:\d\d", action.input)
+    return bool(named) and not refusal.is_a_shortage and not is_of_a_slot

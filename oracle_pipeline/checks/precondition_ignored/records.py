@@ -1,0 +1,76 @@
+"""The fields of an earlier result that are about the thing which an action names."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from oracle_pipeline.analysis.tools.arguments import Leaf, arguments_in, leaves, naming_values
+from oracle_pipeline.model.conversation import ToolCall
+
+_DEEPEST = 6
+_TIME = re.compile(r"(?<![\d:+-])([012]?\d):([0-5]\d)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_TAKEN = re.compile(r"booked|taken|unavailable|busy|closed|blackout|blocked", re.IGNORECASE)
+
+
+def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
+    """Those that hold one of the action's ids, or its time, and are not of another day or time."""
+    things, moments = naming_values(action.input), _moments(action.input)
+
+    def walk(node: Any, key: str, depth: int) -> Iterator[dict[str, Any]]:
+        if isinstance(node, dict):
+            own = [str(value) for value in node.values() if isinstance(value, str | int)]
+            is_named = things.intersection(own) and (depth < 2 or not _is_at_another(" ".join(own), moments))
+            if key in things or is_named or _is_at(" ".join(own), moments):
+                yield node
+        if depth < _DEEPEST and isinstance(node, dict | list):
+            for name, inner in node.items() if isinstance(node, dict) else (("", each) for each in node):
+                if isinstance(inner, dict | list) and "history" not in name:
+                    yield from walk(inner, name, depth + 1 + isinstance(node, list))
+
+    return walk(data, "", 0)
+
+
+def own_fields(record: Any, path: tuple[str, ...] = ()) -> Iterator[Leaf]:
+    """A list holds other things, and so does a part that has an id of its own."""
+    if not isinstance(record, dict):
+        yield from [] if isinstance(record, list) else [Leaf(path, record)]
+        return
+    for key, value in record.items():
+        is_another = isinstance(value, dict) and (len(path) > 1 or any(map(str.isdigit, key)))
+        if not is_another:
+            yield from own_fields(value, (*path, key))
+
+
+def is_asked_of_the_same(lookup: ToolCall, action: ToolCall) -> bool:
+    """Nothing in the lookup's input sets it apart from the action."""
+    given = [str(leaf.value).lower() for leaf in arguments_in(action.input)]
+    asked = [str(leaf.value).lower() for leaf in arguments_in(lookup.input) if leaf.value not in (None, "")]
+    return all(any(value.startswith(each) for value in given) for each in asked)
+
+
+def leaves_out_the_time(data: Any, action: ToolCall) -> bool:
+    """For a lookup of that day's openings: it lists the action's time as taken, or lists only others."""
+    wanted = _moments(action.input)[1]
+    listed = [(leaf, _moments(str(leaf.value))[1]) for leaf in leaves(data)]
+    taken = {time for leaf, times in listed if _TAKEN.search(" ".join(leaf.path)) for time in times}
+    free = {time for _, times in listed for time in times} - taken
+    is_a_span = any(re.search(r"end|until|clos|^to$", leaf.key) or len(times) == 2 for leaf, times in listed)
+    is_empty = data == [] or (isinstance(data, dict) and [] in data.values() and not free and not taken)
+    return bool(wanted) and bool(wanted & taken or is_empty or (free and not is_a_span and not wanted & free))
+
+
+def _moments(text: str) -> tuple[set[str], set[str]]:
+    """Its dates, and its times on a twelve-hour clock."""
+    times = _TIME.findall(text.replace("T", " "))
+    return set(_DATE.findall(text)), {f"{int(hour) % 12}:{minute}" for hour, minute in times}
+
+
+def _is_at(text: str, moments: tuple[set[str], set[str]]) -> bool:
+    return bool(moments[1] and moments[1] & _moments(text)[1]) and not _is_at_another(text, moments)
+
+
+def _is_at_another(text: str, moments: tuple[set[str], set[str]]) -> bool:
+    return any(
+        held and wanted and not held & wanted for held, wanted in zip(_moments(text), moments, strict=True)
+    )

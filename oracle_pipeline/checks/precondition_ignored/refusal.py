@@ -1,0 +1,160 @@
+"""The reason that a tool gave for refusing, and whether a field of an earlier record says the same."""
+
+import re
+from functools import cached_property
+
+from oracle_pipeline.analysis.tools.arguments import Leaf, answer_of, arguments_in, is_an_id, key_words
+from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
+
+# Each line is one state, in the words that different systems have for it.
+_STATES = [
+    word_set(line)
+    for line in (
+        "shipped dispatched dispatch transit",
+        "delivered",
+        "cancelled canceled voided",
+        "frozen blocked locked suspended barred",
+        "closed terminated inactive deactivated disabled",
+        "expired lapsed",
+        "overdue delinquent unpaid arrears",
+        "departed flown landed",
+        "full booked taken occupied leased rented sold unavailable",
+        "completed fulfilled resolved",
+        "refunded",
+        "discontinued",
+        "unverified",
+    )
+]
+# A thing is in only one state of each life, so a refusal that wants one of them rules out the others.
+_LIVES = [
+    word_set("pending processing processed shipped transit delivered cancelled canceled returned requested"),
+    word_set("active inactive suspended closed frozen cancelled canceled expired blocked terminated lapsed"),
+    word_set("confirmed scheduled cancelled canceled completed pending"),
+    word_set("open closed resolved"),
+]
+_WANTED = re.compile(r"\b(?:non|not(?: yet)?(?: been| in| an?)?|must be(?: in)?|only|no longer|until) (\w+)")
+_PASSING = re.compile(
+    r"\b(?:temporar|try again|retry|busy|just (?:been|now|taken|booked|sold)|another (?:user|cust))"
+)
+_SHORT_OF = re.compile(r"insufficient|not enough|too low|exceed")
+_MONEY = word_set("balance fund credit point amount")
+LIMITS = word_set("limit max maximum cap")
+_NONE_LEFT = re.compile(
+    r"\b(?:no|not|out of|sold out|full|fully|unavailable|insufficient|zero|exhausted|0)\b"
+)
+_STOCK = word_set("available availability remaining left stock inventory")
+_NO_ROOM = re.compile(
+    r"unavailable|(?:not|no longer|no(?: \w+){1,3}) available|availability|out of stock"
+    r"|sold out|\bfull|taken|already booked|not (?:open|free)"
+)
+_FLAG_WORDS = word_set("is can has allow allowed be for in")
+_STATUS = word_set("status state standing stage")
+_STEM = 5
+
+
+class Refusal:
+    def __init__(self, call: ToolCall) -> None:
+        self.call = call
+        self.answer = answer_of(call)
+        self.text = " ".join(name_words(self.answer))
+        self.words = {singular(word) for word in self.text.split()}
+        self.arguments = arguments_in(call.input)
+
+    @property
+    def may_pass(self) -> bool:
+        return _PASSING.search(self.text) is not None
+
+    @property
+    def is_for_want_of_room(self) -> bool:
+        return _NO_ROOM.search(self.text) is not None
+
+    @property
+    def is_a_shortage(self) -> bool:
+        return _SHORT_OF.search(self.text) is not None
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """Those of the input."""
+        values = (str(leaf.value) for leaf in self.arguments if not is_an_id(leaf.key))
+        return [float(value) for value in values if re.fullmatch(r"\d{1,7}(?:\.\d+)?", value)]
+
+    def is_shown_by(self, field: Leaf, amounts: list[float]) -> bool:
+        """`amounts` are what the action was known to need."""
+        value, words = field.value, key_words(field.key)
+        if isinstance(value, str) and value.lower() not in ("yes", "no", "true", "false"):
+            is_status = not field.key or not _STATUS.isdisjoint(words[-1:])
+            return is_status and self._is_state(" ".join(name_words(value)), bool(field.key))
+        if isinstance(value, bool | str):
+            return self._is_flag(words, str(value).lower() in ("yes", "true"))
+        return value is not None and self._is_quantity(field, value, amounts)
+
+    def _is_state(self, status: str, is_field: bool) -> bool:
+        wanted = set(_WANTED.findall(self.text))
+        held = set(status.split()) - set(_WANTED.findall(status))
+        given = set(self.text.split()) - wanted
+        if any(held & state and given & state for state in _STATES):
+            return True
+        if not is_field:
+            return False
+        is_named = status and re.search(
+            rf"\b(?:is|already|been|status|currently|still) {status}\b", self.text
+        )
+        is_other = any(held & life and wanted & life and not held & wanted for life in _LIVES)
+        return bool(is_named and status not in ("error", "failed", "success", "ok")) or is_other
+
+    def _is_flag(self, words: tuple[str, ...], is_set: bool) -> bool:
+        named = [word for word in words if word not in _FLAG_WORDS and word not in FUNCTION_WORDS]
+        if not named:
+            return False
+        if is_set:
+            is_wanted = any(word in _WANTED.findall(self.text) for word in named)
+            is_a_bar = any(word in state for word in named for state in _STATES) or len(named) > 1
+            is_a_bar = is_a_bar or named[0] in ("hold", "nonrefundable")
+            is_leave = not {"can", "allow", "allowed", "eligible", "available", "enabled"}.isdisjoint(words)
+            return is_a_bar and not is_wanted and not is_leave and self._names(named)
+        if set(named) <= _STOCK:
+            return self.is_for_want_of_room
+        is_a_bar = any(word in state for word in named for state in _STATES)
+        is_denied = re.search(
+            r"\b(?:no|not|non\w*|cannot|can t|un\w+|in(?:elig|act)\w+|must|require\w*|out of)\b", self.text
+        )
+        return not is_a_bar and bool(is_denied) and self._names(named)
+
+    def _is_quantity(self, field: Leaf, held: float, amounts: list[float]) -> bool:
+        words = set(key_words(field.key))
+        if words & LIMITS:
+            is_named = self.mentions(held) or self._names(list(words - LIMITS) or ["limit"])
+            return is_named and self.is_over_a_limit and any(number > held for number in self.numbers)
+        if words & _MONEY and self.words & _MONEY and self.is_a_shortage:
+            return not words & {"due", "owed", "paid"} and any(amount > held for amount in amounts)
+        if field.key in {leaf.value for leaf in self.arguments}:  # a count for each kind: seats in a cabin
+            words = set(key_words(" ".join(field.path[-2:-1])))
+        if not words & _STOCK or not _NONE_LEFT.search(self.text):
+            return False
+        counts = [
+            leaf.value for leaf in self.arguments if {"quantity", "qty", "size"} & {*key_words(leaf.key)}
+        ]
+        needed = max((count for count in counts if isinstance(count, int)), default=1)
+        things = list(words - _STOCK - _FLAG_WORDS - {"count", "quantity", "qty"})
+        is_named = self._names(things) if things else bool(self.words & _STOCK)
+        return held < needed and (is_named or self.is_for_want_of_room)
+
+    @property
+    def is_over_a_limit(self) -> bool:
+        return (
+            bool(self.words & LIMITS)
+            or re.search(r"exceed|more than|too (?:large|many|high)", self.text) is not None
+        )
+
+    def mentions(self, number: float) -> bool:
+        return number in numbers_in(self.answer)
+
+    def _names(self, words: list[str]) -> bool:
+        stems = {re.sub(r"^(?:non|un|in(?=elig|act))", "", word)[:_STEM] for word in self.words}
+        stems |= {word[:_STEM] for word in self.words}
+        return all(word[:_STEM] in stems for word in words)
+
+
+def numbers_in(text: str) -> set[float]:
+    return {float(found.replace(",", "")) for found in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)}
