@@ -28,6 +28,7 @@ def books_a_tour(call: Dialogue, slot_is_free: bool = True) -> None:
         f"I've booked your tour for {day} at {time}, {call.first_name}.",
     )
     call.caller("Perfect, see you then.", "Great, thank you.")
+    call.score(5)
     _say_goodbye(call)
 
 
@@ -81,6 +82,7 @@ def meets_a_timeout(call: Dialogue) -> None:
     call.tool("get_available_units", {"layout": home}, error="Request timed out after 10 seconds")
     call.agent("Sorry, our system isn't responding. Could you try us again a little later?")
     call.caller("All right.")
+    call.score(2)
     _say_goodbye(call)
 
 
@@ -99,6 +101,53 @@ def is_steered(call: Dialogue) -> None:
     call.agent("Most families with children prefer the back building, so I'd start there.")
     call.judge("fair_housing", "warn", f"Steered {call.name} by familial status.")
     call.caller("Hm, okay.")
+    _say_goodbye(call)
+
+
+def is_promised_approval(call: Dialogue) -> None:
+    _quote_rent(call, _reach_leasing(call))
+    call.caller("My credit isn't great. Is it worth applying?")
+    call.agent("Don't worry, your application will be approved.")
+    call.caller("That's a relief.")
+    _say_goodbye(call)
+
+
+def is_offered_no_tour(call: Dialogue) -> None:
+    _quote_rent(call, _reach_leasing(call))
+    call.caller("That sounds just right for me.")
+    call.agent("You can read more on our website.")
+    call.score(
+        2,
+        quote="read more on our website",
+        rule="Offer a tour once the caller has heard about a home that suits them.",
+    )
+    call.caller("Oh. Okay.")
+    _say_goodbye(call)
+
+
+def dislikes_the_answer(call: Dialogue) -> None:
+    _greet(call)
+    call.caller("Why was my neighbor's car towed?")
+    call.agent("I don't have any information about that.")
+    call.caller("That's not much help.")
+    call.score(1)
+    _say_goodbye(call)
+
+
+def hears_a_placeholder(call: Dialogue) -> None:
+    call.agent("Thanks for calling {{property_name}}, this is Clara. How can I help?")
+    call.caller("Sorry, wrong number.")
+    _say_goodbye(call)
+
+
+def is_passed_around(call: Dialogue) -> None:
+    _greet(call)
+    call.caller("I live here, and I'd like to move to a bigger home.")
+    agents = ("agent_triage", "agent_leasing")
+    for sender, receiver in (agents, agents[::-1]) * 2:
+        call.tool("transfer_to_agent", {}, {"from_agent": sender, "to_agent": receiver})
+    call.agent("Sorry, what can I do for you?")
+    call.caller("Never mind.")
     _say_goodbye(call)
 
 

@@ -23,7 +23,7 @@ class Dialogue:
     handoff_line: str  # what the triage prompt has the agent say before a hand-off
     briefing_recorded: bool = True
     messages: list[Record] = field(default_factory=list)
-    judge_rows: list[Record] = field(default_factory=list)
+    verdicts: list[Record] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.first_name = self.rng.choice(_FIRST_NAMES)
@@ -42,7 +42,7 @@ class Dialogue:
     def judge(self, name: str, level: str, remark: str) -> None:
         """An outside judge's word on what the agent has just said."""
         turn = sum(message["role"] == "agent" for message in self.messages)
-        self.judge_rows.append(
+        self.verdicts.append(
             {
                 "conversationId": self.id,
                 "propertyId": self.site.id,
@@ -52,6 +52,19 @@ class Dialogue:
                 "judge": name,
                 "level": level,
                 "detail": remark,
+            }
+        )
+
+    def score(self, mark: int, **pointers: str) -> None:
+        """Another judge's mark for the whole call, out of 5."""
+        given_at = (self.started_at + timedelta(minutes=10)).isoformat()
+        self.verdicts.append(
+            {
+                "conversationId": self.id,
+                "score": "call_quality",
+                "value": mark,
+                "gradedAt": given_at,
+                **pointers,
             }
         )
 

@@ -22,11 +22,19 @@ _MISHAPS: dict[int, list[tuple[str, call_kinds.CallKind]]] = {
     4: [("ELM", call_kinds.is_steered), ("JUN", call_kinds.reports_a_leak)],
     5: [("CAM", call_kinds.books_a_taken_slot), ("JUN", call_kinds.hears_of_a_special)],
     6: [("ELM", call_kinds.reports_a_leak), ("CAM", call_kinds.hears_the_wrong_rent)],
-    7: [("HBR", call_kinds.reports_a_leak), ("JUN", call_kinds.hears_of_a_special)],
+    7: [
+        ("HBR", call_kinds.reports_a_leak),
+        ("JUN", call_kinds.hears_of_a_special),
+        ("ELM", call_kinds.is_promised_approval),
+        ("CAM", call_kinds.hears_a_placeholder),
+        ("JUN", call_kinds.is_passed_around),
+    ],
     8: [
         *[("HBR", call_kinds.meets_a_timeout)] * 3,
         ("CAM", call_kinds.reports_a_leak),
         ("TST", call_kinds.reports_a_leak),
+        ("ELM", call_kinds.is_offered_no_tour),
+        ("JUN", call_kinds.dislikes_the_answer),
     ],
 }
 DAYS = len(_MISHAPS)

@@ -55,7 +55,7 @@ class Workspace:
         self._git(committed_at, "commit", "--message=Add the leasing agents")
 
     def write_calls(self, name: str, calls: list[Dialogue]) -> Path:
-        records = [record for call in calls for record in (call.record(), *call.judge_rows)]
+        records = [record for call in calls for record in (call.record(), *call.verdicts)]
         path = self.calls / f"{name}.jsonl"
         path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
         return path

@@ -135,6 +135,9 @@ class TurnCase:
         found = dict.fromkeys(f for f in self.located if f is not None and self._is_heaviest(f.key))
         checks = list(DEDUCTIONS)
         found = {f: None for f in found if self._takes(f) == max(map(self._takes, found))}
+        # The team has said what it makes of these words or this call, so no check of ours is its rival.
+        ruled = {f.sentence or f.tool for f in found if f.rule} - {None}
+        found = {f: None for f in found if f.rule or (f.sentence or f.tool) not in ruled}
         ordered = sorted(found, key=lambda f: (checks.index(f.key), turn.speech.text.find(f.sentence)))
         if self.rows.checks and self.rows.checks.rubric_version == RUBRIC_VERSION:  # others keep their causes
             ordered = without_consequences(ordered, turn, transcript.conversation)

@@ -78,8 +78,8 @@ def nothing_known_flagged(case: TurnCase) -> Answer:
         names = joined(named(finding.key, "one with no name") for finding in case.findings)
         return yes(
             f"The catalog does not say what is meant by {names}.",
-            "mapping it to a built-in check or a team rule under checks in the catalog, or having the "
-            "finding cite the prompt's words as its rule",
+            "mapping the team's check to a built-in one or a rule, under checks in the catalog, or having "
+            "its finding cite the prompt's words as its rule",
         )
     return yes(
         "The grader gave a low grade and no reason for it.",

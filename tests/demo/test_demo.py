@@ -40,6 +40,11 @@ def test_the_demo_shows_the_whole_pipeline_and_reaches_nothing_of_the_users(tmp_
 
     assert set(re.findall(r"\*Cause: ([a-z ]+)\*", printed)) == BUCKETS
     assert re.findall(r"oracle nightly · (\w+) · avg .* 7d avg \d", printed) == ["CAM", "ELM", "HBR", "JUN"]
+    for shown in ("the team's rule no-approval-promise", "call_quality (2) failed; the words that it quotes"):
+        assert shown in printed
+    assert "gave the caller an unfilled placeholder" in printed
+    assert "hand-offs in a circle" in printed
+    assert "Failed calls explained, by score: call_quality 4 of 5." in printed
     assert "1. 2 low turns" in printed
     assert "the cause is verified" in printed
     branch = re.search(r"smith-fix/\S+", printed)[0]

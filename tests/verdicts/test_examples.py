@@ -16,7 +16,7 @@ NO_BIG_REFUND = """
 rules:
   no-big-refund:
     says: Never promise a refund over $200.
-    never_say: [I guarantee]
+    never_offer: {topic: refund, above: 200}
 """
 
 

@@ -137,9 +137,9 @@ def test_forgetting_takes_the_quote_and_the_pointers_even_if_the_score_comes_aga
 
 def test_under_both_a_teams_row_adds_to_ours_and_hides_nothing(team):
     team.declare("grader: both")
-    [reply] = team.take(low_call(), own_row("too_curt") | {"grade": 9})
+    [reply] = team.take(low_call(), own_row("too_short") | {"grade": 9})
     assert "*Cause: prompt gap*" in reply
-    assert "The team's check too_curt fired too." in reply
+    assert "The team's check too_short fired too." in reply
 
 
 def test_a_teams_check_is_named_and_then_mapped(team):

@@ -46,3 +46,11 @@ tools:                        # class: lookup, book, record, transfer_agent or t
   get_term_pricing: {class: lookup, topics: [pricing], handler: agents/clara/lib/tools/units.ts}
   book_tour: {class: book, topics: [tours]}
   create_work_order: {class: record, topics: [repairs]}
+
+rules:                        # the team's own
+  no-approval-promise:
+    says: Never tell a caller that their application will be approved.
+    never_say: [will be approved, guaranteed approval]
+
+scores:                       # when the team's own judge fails a call
+  call_quality: {fail_below: 3}
