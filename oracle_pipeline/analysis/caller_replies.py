@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.text.vocabulary import word_set
 
-_COURTESY = word_set(
+COURTESY = word_set(
     "ok okay alright all right sure fine yes yeah yep yup no nope thanks thank you so very much please "
     "great good "
     "perfect cool awesome wonderful hello hi hey um uh hmm hm mhm mm oh ah huh well sounds got it i ll "
@@ -37,7 +37,7 @@ def is_another_language(vocabularies: Sequence[frozenset[str]]) -> bool:
 
 
 def is_only_courtesy(message: Utterance) -> bool:
-    return message.vocabulary <= _COURTESY
+    return message.vocabulary <= COURTESY
 
 
 def closes_the_call(message: Utterance) -> bool:

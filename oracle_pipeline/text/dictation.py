@@ -23,6 +23,7 @@ _SOUNDS_LIKE = dict(pair.split(":") for pair in _PAIRS.split())
 _PLURALS = {word + ending: digit for word, digit in DIGITS_OF.items() for ending in ("s", "es")}
 _ZEROS = {"hundred": ("00", "0"), "thousand": ("000", "00", "0")}
 _AS_IN = re.compile(r"(?<![\w'])([a-z])\W{1,3}(?:(?:as|is) in|as|for|like)\W{1,3}(?=\1)[a-z]+")
+_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe"})
 _LOOK_ALIKE = str.maketrans("oil", "011")
 
 
@@ -35,6 +36,7 @@ def squashed(text: str) -> str:
     """Letters and digits alone, with no case or accent."""
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+        text = text.lower().translate(_UNACCENTED)
     return "".join(words_of(fold(text)))
 
 

@@ -1,13 +1,12 @@
 """Short exchanges in several trades, each with the check and the row that it should reach."""
 
-import json
 from pathlib import Path
 
 import pytest
 
 from oracle_pipeline.adapters.catalog_source import read_tree
 from oracle_pipeline.workflows.scan import scan_conversation
-from tests.support.dialogue import GOES_ON, agent, call, caller, dialogue
+from tests.support.dialogue import GOES_ON, dialogue, message
 from tests.support.project import EXAMPLE
 
 FOLDER = Path(__file__).with_name("exchanges")
@@ -18,17 +17,6 @@ SECTIONS = {
     for section in (FOLDER / "cases.txt").read_text().split("\n## ")[1:]
     for heading, *cases in [section.splitlines()]
 }
-
-
-def message(written):
-    who, text = written.split(": ", 1)
-    if who == "U":
-        return caller(text)
-    if who == "T":
-        name, result = text.split(" => ")
-        name, _, arguments = name.partition(" ")
-        return call(name, result, json.loads(arguments or "{}"))
-    return agent(text.replace("\\n", "\n"), agent=who.partition("@")[2] or None)
 
 
 def setting(heading):

@@ -21,6 +21,17 @@ def call(name, result="ok", arguments=None, **fields):
     return ToolCall(name, json.dumps(arguments or {}), text, **fields)
 
 
+def message(written):
+    who, text = written.split(": ", 1)
+    if who == "U":
+        return caller(text)
+    if who == "T":
+        name, result = text.split(" => ")
+        name, _, arguments = name.partition(" ")
+        return call(name, result, json.loads(arguments or "{}"))
+    return agent(text.replace("\\n", "\n"), agent=who.partition("@")[2] or None)
+
+
 def dialogue(*messages, tools=None, **fields):
     specs = None if tools is None else tuple(ToolSpec(*tool.split(": ")) for tool in tools)
     return Conversation("call-1", messages, tools=specs, **fields)

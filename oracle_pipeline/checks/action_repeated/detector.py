@@ -23,10 +23,13 @@ from oracle_pipeline.text.words import fold, words_of
 KEY = "action_repeated"
 
 _ADDS_UP = word_set("book pay refund send file add return exchange")  # twice is twice as much
+_BY_STEPS = word_set("pay refund send add remove")
+_STEPS = word_set("extend increase raise lower reduce renew postpone upgrade downgrade order buy")
 _UNDOES = word_set("cancel remove refund return change stop start")
 # An agent may keep its own notes up to date as often as it likes.
 _BOOKKEEPING = word_set("save log note record mark flag set confirm")
 _NOTES = word_set("lead state context memory progress variable crm session transcript disposition summary")
+_REMEDIES = word_set("reset resend clear unlock")  # these are tried until they work
 _NOT_YET_DONE = re.compile(
     r"(?:requires?|needs?|awaiting|pending)[ _](?:\w+[ _])?(?:confirm|approv|verif|action|auth)"
     r"|(?:confirmation|approval|verification)[ _](?:is )?(?:required|needed)(?!\W+false)"
@@ -67,12 +70,14 @@ class Detector:
         before = Interval(self._so_far, max(-1, earlier.position - REACH), earlier.position)
         verdicts = {
             _compare_remarks(call, earlier, acts),
-            second_request(between),
+            second_request(between, call, bool(acts & _BY_STEPS) or sense.verb in _STEPS),
             asked_for_several(before, call, sense.nouns) if acts & _ADDS_UP else "once",
         }
         if between.replies and not arguments_in(call.record.input):
             verdicts.add("unclear")  # what it acts on is kept elsewhere, and may have changed
-        if any(_fails_to_show(other, call) for other in between.calls):
+        if between.replies and sense.verb in _REMEDIES:
+            verdicts.add("unclear")
+        if _tell_of_different_things(call, earlier) or any(_fails_to_show(c, call) for c in between.calls):
             verdicts.add("unclear")
         return "wanted" if "wanted" in verdicts else "unclear" if "unclear" in verdicts else "once"
 
@@ -89,6 +94,20 @@ class Detector:
                 return True
         lookups = (answer_of(other.record).lower() for other in between.calls if other.kind == "lookup")
         return any(len(answer) < _SHORT and _WENT_WRONG.search(answer) for answer in lookups)
+
+
+def _tell_of_different_things(call: Call, earlier: Call) -> bool:
+    """Two results always differ in ids and sums. One for March and one for April differ in more."""
+
+    def described(each: Call) -> dict[tuple[str, ...], object]:
+        fields = arguments_in(each.record.result or "")
+        words = (leaf for leaf in fields if isinstance(leaf.value, str) and leaf.value.istitle())
+        return {
+            f.path: f.value for f in words if str(f.value).replace(" ", "").isalpha() and f.key != "status"
+        }
+
+    first, second = described(earlier), described(call)
+    return any(second.get(path, value) != value for path, value in first.items())
 
 
 def _fails_to_show(lookup: Call, action: Call) -> bool:

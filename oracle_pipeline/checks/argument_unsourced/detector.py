@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from oracle_pipeline.analysis.interval import is_action
 from oracle_pipeline.analysis.tools.arguments import Leaf, answer_of, key_words
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
 from oracle_pipeline.checks.argument_unsourced.identifiers import (
@@ -13,6 +14,7 @@ from oracle_pipeline.checks.argument_unsourced.identifiers import (
     TEMPLATE,
     Identifier,
     identifiers_in,
+    is_named_as_a_code,
     shown_name,
 )
 from oracle_pipeline.checks.argument_unsourced.sources import Sources, Text
@@ -20,7 +22,7 @@ from oracle_pipeline.checks.argument_unsourced.tracing import Trace, Tracer
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.dictation import squashed
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import word_set
+from oracle_pipeline.text.vocabulary import BOOKING, concept, word_set
 
 KEY = "argument_unsourced"
 
@@ -36,6 +38,8 @@ _SETTINGS = word_set(
     "calendar event template campaign pipeline list queue department team group channel project service "
     "api auth access transfer from sender client external new temp temporary"
 )
+_POSTAL = word_set("zip zipcode postcode postal")
+_MAKES = word_set("create generate open place log submit file")
 _HAS_NONE = re.compile(
     r"\b(?:(?:do|did)(?:n't| not) (?:have|know|remember|want|use)|can't (?:find|remember)|rather not|lost"
     r"|no (?:e-?mail|phone|idea)|not sure|anonymous|prefer not)\b"
@@ -79,7 +83,11 @@ class Detector:
         elif it.is_blank:
             if not self._needed_a_value(it, call, is_first):
                 return None
-            reason, is_proven, held_by = PLACEHOLDER, True, self._holder(it, call)
+            reason, held_by = PLACEHOLDER, self._holder(it, call)
+            is_a_report = (
+                call.outcome == "ok" and "file" in sense_of(call.record.name).acts
+            )  # it may have gaps
+            is_proven = bool(held_by or it.is_required) or not is_a_report
         else:
             self._settled.add(it.value)
             if (trace := self._trace(it, call)) == "found":
@@ -157,7 +165,7 @@ class Detector:
             return not (exists or corrected or is_variant)
         if not worked or held_by or self._caller_gave_another(it):
             return True
-        if not _SETTINGS.isdisjoint(key_words(it.key)) and it.kind == "code":
+        if it.kind == "code" and _may_be_its_own(it, call):
             return False
         if call.kind == "transfer_number" and it.kind == "phone":
             return False
@@ -185,6 +193,20 @@ class Detector:
             if text.call and any(_fits(it, field) for field in text.fields):
                 return text.call.name
         return None
+
+
+def _may_be_its_own(it: Identifier, call: Call) -> bool:
+    """A setting, common knowledge, a number worked out, or its own id for something that it is making."""
+    words, sense = set(key_words(it.key)), sense_of(call.record.name)
+    is_searched_for = call.kind == "lookup" and (words & _POSTAL or not is_named_as_a_code(it.key))
+    if words & _SETTINGS or is_searched_for or len(it.value) < 4:
+        return True
+    thing = set(map(concept, words - ID_WORDS))
+    is_made = sense.verb in _MAKES or (call.kind == "book" and thing <= {BOOKING, "confirmation"})
+    if is_made and thing <= {*sense.nouns, BOOKING, "confirmation"}:
+        return True
+    is_a_payment = is_action(call) and ("pay" in sense.acts or "payment" in sense.nouns)
+    return is_a_payment and sense.acts <= {"pay", "send"} and thing <= {"transaction", "txn"}
 
 
 def _fits(it: Identifier, field: Leaf) -> bool:

@@ -99,6 +99,10 @@ def identifiers_in(call: ToolCall, spec: ToolSpec | None) -> Iterator[Identifier
                 yield Identifier(leaf.key, kind, value, is_required)
 
 
+def is_named_as_a_code(key: str) -> bool:
+    return _kind_by_key(key) == "code"
+
+
 def shown_name(it: Identifier, tool: str) -> str:
     """Empty unless the team wrote it or it is in plain words: a model may make a key of a caller's name."""
     plain = {*ID_WORDS, *_CODES, *_PHONES, *_OF_A_PERSON, *key_words(tool), "birth", "surname"}

@@ -7,6 +7,7 @@ from typing import Literal
 
 from oracle_pipeline.checks.argument_unsourced.identifiers import Identifier, Kind
 from oracle_pipeline.checks.argument_unsourced.sources import Sources, Text
+from oracle_pipeline.privacy.service_words import is_service_word
 from oracle_pipeline.text.dictation import WRONG, distance, squashed
 from oracle_pipeline.text.vocabulary import word_set
 from oracle_pipeline.text.words import fold, words_of
@@ -16,6 +17,7 @@ Trace = Literal["found", "near", "unclear", "absent"]
 
 _RUNS = re.compile(r"\d+|[^\W\d_]+")
 _DATE_OR_TIME = re.compile(r"20\d\d-?[01]\d-?[0-3]\d(?:[T_ -]?[0-2]\d:?[0-5]\d(?::?00)?)?|\d\d?:\d\d")
+_SLUG = re.compile(r"[a-z]{3,}(?:[-_](?:[a-z]+|\d{1,3}[a-z]{1,4}))+")  # a description, such as DATA_10GB
 _LOCAL_NUMBER = 7  # digits
 _TITLES = word_set("mr mrs ms miss dr prof jr sr the and of family party")
 _SHORT_FORMS = """
@@ -73,6 +75,8 @@ class Tracer:
             return whole if value.isupper() and len(parts) == 1 and len(code) > 4 else "unclear"
         if any(self._said(core) == "found" for core in _cores(value)):
             return "found"
+        if _SLUG.fullmatch(fold(value)):
+            return "unclear"
         # Such an id as "lee-2026-03-04-0900" is put together from things that were said.
         numbers = [n.lstrip("0") for n in re.findall(r"\d+", _DATE_OR_TIME.sub(" ", value))]
         is_composed = len(words_of(value)) > 1 and all(len(n) < 2 or self._is_written(n) for n in numbers)
@@ -105,6 +109,8 @@ class Tracer:
         missing = [w for w in words if len(w) > 1 and w not in _TITLES and not self._is_named(w)]
         if not missing or self._is_written("".join(words)):
             return "found"
+        if len(missing) < len(words) and all(map(is_service_word, missing)):
+            return "unclear"  # a description, such as "electric company"
         is_other_script = any(re.search(r"[^\x00-\u024f\u2000-\u206f]", t.raw) for t in self._sources.callers)
         return "unclear" if is_other_script or not "".join(missing).isascii() else "absent"
 

@@ -14,14 +14,29 @@ _TAKEN = re.compile(r"booked|taken|unavailable|busy|closed|blackout|blocked", re
 
 
 def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
-    """Those that hold one of the action's ids, or its time, and are not of another day or time."""
+    """Those that hold one of the action's ids, its name or its time, and are not of another day or time."""
     things, moments = naming_values(action.input), _moments(action.input)
+
+    arguments = arguments_in(action.input)
+    given = {leaf.key: str(leaf.value).lower() for leaf in arguments if isinstance(leaf.value, str)}
+    particulars = {
+        leaf.key: given[leaf.key] for leaf in arguments if len(leaf.path) == 1 and leaf.key in given
+    }
+
+    def differs(record: dict[str, Any]) -> bool:
+        """As the same hour with another doctor does."""
+        shared = (key for key in particulars if key in record and not _TIME.search(particulars[key]))
+        return not things.intersection(map(str, record.values())) and any(
+            str(record[key]).lower() != particulars[key] for key in shared
+        )
 
     def walk(node: Any, key: str, depth: int) -> Iterator[dict[str, Any]]:
         if isinstance(node, dict):
             own = [str(value) for value in node.values() if isinstance(value, str | int)]
-            is_named = things.intersection(own) and (depth < 2 or not _is_at_another(" ".join(own), moments))
-            if key in things or is_named or _is_at(" ".join(own), moments):
+            text = " ".join(own)
+            is_named = things.intersection(own) or str(node.get("name")).lower() in given.values()
+            is_another = depth > 1 and (_is_at_another(text, moments) or differs(node))
+            if key in things or ((is_named or _is_at(text, moments)) and not is_another):
                 yield node
         if depth < _DEEPEST and isinstance(node, dict | list):
             for name, inner in node.items() if isinstance(node, dict) else (("", each) for each in node):

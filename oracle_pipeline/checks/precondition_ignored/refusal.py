@@ -5,13 +5,14 @@ from functools import cached_property
 
 from oracle_pipeline.analysis.tools.arguments import Leaf, answer_of, arguments_in, is_an_id, key_words
 from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
 
 # Each line is one state, in the words that different systems have for it.
 _STATES = [
     word_set(line)
     for line in (
-        "shipped dispatched dispatch transit",
+        "shipped shipping dispatched dispatch transit",
         "delivered",
         "cancelled canceled voided",
         "frozen blocked locked suspended barred",
@@ -39,7 +40,7 @@ _PASSING = re.compile(
 )
 _SHORT_OF = re.compile(r"insufficient|not enough|too low|exceed")
 _MONEY = word_set("balance fund credit point amount")
-LIMITS = word_set("limit max maximum cap")
+LIMITS = word_set("limit limited max maximum cap capped")
 _NONE_LEFT = re.compile(
     r"\b(?:no|not|out of|sold out|full|fully|unavailable|insufficient|zero|exhausted|0)\b"
 )
@@ -50,6 +51,8 @@ _NO_ROOM = re.compile(
 )
 _FLAG_WORDS = word_set("is can has allow allowed be for in")
 _STATUS = word_set("status state standing stage")
+_WRAPPERS = word_set("data result detail info")
+_TOO_LATE = re.compile(r"\b(?:ago|window|within|days|hours)\b")
 _STEM = 5
 
 
@@ -84,7 +87,9 @@ class Refusal:
         value, words = field.value, key_words(field.key)
         if isinstance(value, str) and value.lower() not in ("yes", "no", "true", "false"):
             is_status = not field.key or not _STATUS.isdisjoint(words[-1:])
-            return is_status and self._is_state(" ".join(name_words(value)), bool(field.key))
+            part = key_words(" ".join(field.path[:-1])) if len(field.path) > 1 else ()
+            is_its_own = not part or not _WRAPPERS.isdisjoint(part) or self._names(list(part[-1:]))
+            return is_status and is_its_own and self._is_state(" ".join(name_words(value)), bool(field.key))
         if isinstance(value, bool | str):
             return self._is_flag(words, str(value).lower() in ("yes", "true"))
         return value is not None and self._is_quantity(field, value, amounts)
@@ -93,6 +98,15 @@ class Refusal:
         wanted = set(_WANTED.findall(self.text))
         held = set(status.split()) - set(_WANTED.findall(status))
         given = set(self.text.split()) - wanted
+        if _TOO_LATE.search(self.text):
+            return False  # the state is allowed, and it is the time that is not
+        if "change" in sense_of(self.call.name).acts:
+            held -= {
+                "booked",
+                "taken",
+                "leased",
+                "rented",
+            }  # by the caller: it is the new one that is not free
         if any(held & state and given & state for state in _STATES):
             return True
         if not is_field:
@@ -107,6 +121,8 @@ class Refusal:
         named = [word for word in words if word not in _FLAG_WORDS and word not in FUNCTION_WORDS]
         if not named:
             return False
+        if set(words) <= {*key_words(self.call.name), "is", "has", "enabled"}:  # what the action would change
+            return is_set and "already" in self.words
         if is_set:
             is_wanted = any(word in _WANTED.findall(self.text) for word in named)
             is_a_bar = any(word in state for word in named for state in _STATES) or len(named) > 1
