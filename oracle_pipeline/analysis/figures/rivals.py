@@ -73,7 +73,9 @@ def rival_price(claim: Claim, results: Sequence[Result]) -> Rival | None:
         is_close = is_near(claim.cents, amount.cents)
         if fit or is_close:
             around = (*amount.under, *map(singular, name_words(result.call.record.name)))
-            is_sure = is_close and bool(fit or "cheapest" in claim.sentence or not words.isdisjoint(around))
+            is_just_given = result.call.position >= claim.since and result.call.kind != "lookup"
+            is_tied = fit or is_just_given or "cheapest" in claim.sentence or not words.isdisjoint(around)
+            is_sure = is_close and bool(is_tied)
             rank = (is_close, is_sure, fit, result.call.position)
             ranked.append((rank, Rival(amount.cents, result.call.record.name, is_sure)))
     return max(ranked)[1] if ranked else None

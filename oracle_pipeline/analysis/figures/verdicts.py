@@ -1,8 +1,7 @@
 """Whether each figure of a turn is backed, disproved or unverified. Only proof accuses."""
 
 import re
-from collections import defaultdict, deque
-from functools import cached_property
+from collections import deque
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -25,15 +24,13 @@ from oracle_pipeline.analysis.figures.rivals import (
     rival_shown_next,
     rivals_of_working,
 )
-from oracle_pipeline.analysis.figures.sources import Result, Sources
+from oracle_pipeline.analysis.figures.sources import Sources
+from oracle_pipeline.analysis.figures.surroundings import SPOKEN, Surroundings
 from oracle_pipeline.analysis.figures.totals import Sum, sums_in
-from oracle_pipeline.analysis.figures.wording import is_worked_out_time, wording_of
+from oracle_pipeline.analysis.figures.wording import OF_ANY_PRICE, is_worked_out_time
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
-from oracle_pipeline.text.counts import counts_said
-from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.units import SYMBOLS, Figure
-from oracle_pipeline.text.vocabulary import word_set
-from oracle_pipeline.text.words import words_of
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS
 
 # differs: a result holds another amount for it. unsourced: nothing in the record gives it.
 Doubt = Literal["differs", "wrong_total", "unsourced", "unverified"]
@@ -43,15 +40,6 @@ _ROUGHLY = re.compile(
     r"|more than|[~≈])[ *]*[$€£]?$"
 )
 _OR_SO = re.compile(r" ?(?:or so|ish|give or take|or thereabouts)\b")
-_DIVIDED = re.compile(
-    r"\beach\b|split|\bways\b|payments|instal|average|apiece|\bper\b|/[a-z]|\ba (?:night|head)"
-)
-_RATED = re.compile(r"tax|discount|interest|\btip|\boff\b|\bvat\b|cover|insur|fee|deposit")
-_SUPPOSES = re.compile(r"\bwould\b|'d |\bwill\b|'ll |\btakes? (?:\w+ ){1,3}to\b")
-_EXTRAS = word_set("tax vat fee surcharge shipping delivery insurance tip discount credit deposit coupon")
-_PAYMENTS = (("amount",), ("total",))
-_PERIODS = (("month", 12), ("quarter", 4))  # in a year
-_SPOKEN = 16
 _MOST_DOUBTED = 40  # in one message; past that, a figure is left alone
 
 
@@ -67,7 +55,7 @@ class FigureJudge:
 
     def __init__(self, so_far: RecordSoFar) -> None:
         self.sources = Sources(so_far)
-        self.spoken: deque[int] = deque(maxlen=_SPOKEN)  # the agent's latest amounts, but the disproved
+        self.spoken: deque[int] = deque(maxlen=SPOKEN)  # the agent's latest amounts, but the disproved
         self.derived: set[int] = set()
         self.unverified: set[int] = set()
 
@@ -87,6 +75,7 @@ class _Message:
         self._figures = figures
         self._amounts = [figure for figure in figures if figure.kind == "money"]
         self._doubts: dict[Figure, Verdict] = {}
+        self._around = Surroundings(context, self._sources, self._amounts, judge.spoken, self._stands)
 
     def verdicts(self) -> list[Verdict]:
         unheld = (figure for figure in self._figures if not self._is_held(figure))
@@ -102,7 +91,7 @@ class _Message:
                 self._doubts[each.total] = Verdict(each.total, "wrong_total")
         unverified = (verdict.figure for verdict in self._doubts.values() if verdict.doubt == "unverified")
         self._judge.unverified.update(cents for figure in unverified for cents in figure.cents)
-        self._judge.spoken.extend(map(self._value, filter(self._stands, self._amounts[-_SPOKEN:])))
+        self._judge.spoken.extend(map(self._around.value, filter(self._stands, self._amounts[-SPOKEN:])))
         return sorted(self._doubts.values(), key=lambda verdict: verdict.figure.start)
 
     def _is_held(self, figure: Figure) -> bool:
@@ -137,7 +126,7 @@ class _Message:
         is_worked_out = any(each.minutes for each in known) and is_worked_out_time(figure, context.said)
         if is_worked_out or may_be_converted(figure, known, context):
             return Verdict(figure, "unverified")
-        is_unknown = names_unknown_thing(self._sentence(figure), self._results)
+        is_unknown = names_unknown_thing(self._around.sentence(figure), self._around.results)
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
 
     def _on_amount(self, figure: Figure) -> Verdict | None:
@@ -145,9 +134,9 @@ class _Message:
             return None
         if not self._judge.unverified.isdisjoint(figure.cents) or self._is_unverified_elsewhere(figure):
             return Verdict(figure, "unverified")
-        claim, operands = self._claim(figure), self._operands(figure)
+        claim, operands = self._around.claim(figure), self._around.operands(figure)
         is_worked_out, margin = claim.wording.is_worked_out, _margin(figure, self._text)
-        rivals = rivals_of_working(claim, self._results) if is_worked_out else []
+        rivals = rivals_of_working(claim, self._around.results) if is_worked_out else []
         # A long search hits on a round amount by chance, so a result's own amount is weighed before it.
         is_rivalled = any(rival.is_sure for rival in rivals)
         is_long = bool(claim.cents % 100) or (
@@ -155,31 +144,46 @@ class _Message:
         )
         if any(follows(cents, margin, operands, is_long) for cents in figure.cents):
             return None
-        if is_worked_out and (rivals := rivals or self._rivals_shown_next(claim)):
-            is_derived = follows_from_speech(claim.cents, margin, operands) or any(
-                follows_from(claim.cents, margin, rival.cents, operands) for rival in rivals[:4]
-            )
-            if is_derived:
-                return None
-            if (
-                not is_rivalled
-                and not is_near(claim.cents, rivals[0].cents)
-                and may_follow(claim.cents, margin, operands)
-            ):
-                return Verdict(figure, "unverified")
-            return Verdict(figure, "differs", rivals[0].tool)
-        is_unknown = names_unknown_thing(claim.sentence, self._results)
         if not is_worked_out:
-            rival = rival_price(claim, self._results)
-            is_plain = is_unknown or operands.is_a_price or bool(rival and rival.is_sure)
-            is_plain = is_plain or differs_from_listed(claim, self._sources.listed())
-            if not is_plain and may_follow(claim.cents, margin, operands):
-                return Verdict(figure, "unverified")
-            if rival:
-                return Verdict(figure, "differs", rival.tool)
-        if is_worked_out and not is_unknown and (operands.spoken or operands.recorded):
+            return self._on_price(figure, claim, operands, margin)
+        if rivals := rivals or self._rivals_shown_next(claim):
+            return _against(rivals, figure, claim, operands, margin)
+        is_unknown = names_unknown_thing(claim.sentence, self._around.results)
+        if not is_unknown and (operands.spoken or operands.recorded):
             return Verdict(figure, "unverified")
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
+
+    def _on_price(self, figure: Figure, claim: Claim, operands: Operands, margin: int) -> Verdict:
+        """For an amount that its words do not call worked out, though it may be."""
+        rival, is_unknown = (
+            rival_price(claim, self._around.results),
+            names_unknown_thing(claim.sentence, self._around.results),
+        )
+        is_plain = is_unknown or operands.is_a_price or bool(rival and rival.is_sure)
+        if not (is_plain or differs_from_listed(claim, self._sources.listed())) and (
+            self._is_amid_a_working(figure)
+            or self._is_a_conclusion(claim, operands)
+            or may_follow(claim.cents, margin, operands)
+        ):
+            return Verdict(figure, "unverified")
+        if rival:
+            return Verdict(figure, "differs", rival.tool)
+        return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
+
+    def _is_amid_a_working(self, figure: Figure) -> bool:
+        """The amount before it was itself worked out."""
+        at = self._around.places[figure]
+        return any(self._stands(f) and not self._sources.hold(f) for f in self._amounts[max(0, at - 1) : at])
+
+    def _is_a_conclusion(self, claim: Claim, operands: Operands) -> bool:
+        """ "It'll be $139" sums up what went before, unless it answers for a thing that the record lacks."""
+        if not claim.wording.names_nothing or len(operands.recorded) < 2:
+            return False
+        asked = [
+            reply for reply in self._context.replies if "?" in reply.folded or "how much" in reply.folded
+        ]
+        things = {word for reply in asked for word in reply.vocabulary} - FUNCTION_WORDS - OF_ANY_PRICE
+        return not things or any(f.kind == "money" for reply in asked for f in reply.figures)
 
     def _is_unverified_elsewhere(self, figure: Figure) -> bool:
         """The message gives the same amount in another place, as worked out."""
@@ -204,13 +208,13 @@ class _Message:
             return False  # the fault is that part's
         if stated.form == "exhaustive":
             return True
-        operands = self._operands(stated.total)
+        operands = self._around.operands(stated.total)
         if stated.form == "layout" and (
             not is_near(total, stated.expected) or follows_from_speech(total, margin, operands)
         ):
             return False
         parts = {cents for part in stated.parts for cents in part.cents}
-        extras = [cents for cents in dict.fromkeys(self._extras) if cents not in parts][:10]
+        extras = [cents for cents in dict.fromkeys(self._around.extras) if cents not in parts][:10]
         extras += [cents for cents in operands.spoken if cents not in parts][:4]
         gaps = {round(extra * count) for extra in extras for count in (1, *operands.all_counts[:2])}
         gaps |= {abs(a + sign * b) for a, b in combinations(extras[:4], 2) for sign in (1, -1)}
@@ -225,135 +229,29 @@ class _Message:
         digits = self._words(figure)
         if not digits.isdigit() or self._text.endswith(tuple(SYMBOLS), 0, figure.start) or len(digits) < 4:
             return False
-        return any(digits in (result.call.record.result or "") for result in self._results)
-
-    def _claim(self, figure: Figure) -> Claim:
-        at = self._places[figure]
-        before, after = self._amounts[max(0, at - 1) : at], self._amounts[at + 1 : at + 2]
-        wording = wording_of(figure, next(iter(before), None), next(iter(after), None), self._context.said)
-        message = self._text[max(0, figure.start - 400) : figure.end + 200]
-        return Claim(
-            figure.cents[0], wording, self._sentence(figure), message, self._said, self._context.since
-        )
-
-    def _operands(self, figure: Figure) -> Operands:
-        context, sentence, at = self._context, self._sentence(figure), self._places[figure]
-        start, end = context.said.span_at(figure.start)
-        earlier = list(filter(self._stands, self._amounts[max(0, at - _SPOKEN) : at]))[::-1]
-        later = list(filter(self._stands, self._amounts[at + 1 : at + 1 + _SPOKEN]))
-        beside = [other for other in (*earlier, *later) if start <= other.start < end]
-        nearest = [
-            self._value(other)
-            for other in dict.fromkeys([*beside, *earlier[:2], *later[:1], *earlier, *later])
-        ]
-        spoken = [*nearest, *_callers_amounts(context), *reversed(self._judge.spoken)]
-        wording = self._claim(figure).wording
-        label = f"\n{sentence} {wording.heading}"
-        counts = counts_said(label, figures_in(label, words_of(label)))
-        counts += [count for reply in context.replies[-3:] for count in reply.counts[:4]]
-        held = [result.holds for result in self._results] + [self._sources.briefing]
-        all_counts = [*counts, *context.counts, *(count for each in held for count in each.counts)]
-        all_counts = list(dict.fromkeys(all_counts))[:6]
-        put_forward = _callers_amounts(context)[:2] if _SUPPOSES.search(sentence) else []
-        return Operands(
-            spoken=[*nearest, *(cents for cents in dict.fromkeys(spoken) if cents not in nearest)][:_SPOKEN],
-            beside=[self._value(other) for other in beside],
-            named=self._named_in(sentence),
-            recorded=list(dict.fromkeys([*self._recorded[:12], *self._in_prompts])),
-            payments=[a.cents for each in held for a in each.amounts if a.key[-1:] in _PAYMENTS][:10],
-            records=[record for each in held for record in each.records],
-            columns=[column for each in held for column in each.columns][:120],
-            alike=self._alike,
-            listed=self._in_prompts,
-            adjusted=[(held, said) for said in put_forward for held in self._recorded[:6]],
-            counts=list(dict.fromkeys(counts))[:4],
-            all_counts=all_counts,
-            shares=[
-                *(all_counts if _DIVIDED.search(label) else ()),
-                *(n for word, n in _PERIODS if word in label),
-            ],
-            is_a_price=wording.names_a_price,
-            percents=self._percents(sentence),
-        )
-
-    def _named_in(self, sentence: str) -> list[list[int]]:
-        by_key: dict[tuple[str, ...], dict[int, None]] = defaultdict(dict)
-        for result in self._results:
-            for amount in result.holds.amounts:
-                is_one_of_them = any(
-                    f"{word}s " in sentence for word in amount.under[-2:]
-                )  # "your gift cards"
-                if is_one_of_them or any(name in sentence for name in amount.names):
-                    by_key[amount.key][amount.cents] = None
-        return [list(prices)[:6] for prices in by_key.values()][:8]
-
-    def _percents(self, sentence: str) -> list[int]:
-        messages = (self._context.said, *self._context.exchange[:2])
-        percents = [f.cents[0] for message in messages for f in message.figures[:200] if f.kind == "percent"]
-        if _RATED.search(sentence):
-            percents += sorted(rate for known in self._sources.known() for rate in known.percents)[:6]
-        return percents[:8]
+        return any(digits in (result.call.record.result or "") for result in self._around.results)
 
     def _stands(self, figure: Figure) -> bool:
         return figure not in self._doubts or self._doubts[figure].doubt == "unverified"
 
-    def _value(self, figure: Figure) -> int:
-        """Of its readings, the one that a source gives."""
-        held = (cents for cents in figure.cents if self._sources.hold(figure._replace(cents=(cents,))))
-        return next(held, figure.cents[0]) if len(figure.cents) > 1 else figure.cents[0]
-
     def _words(self, figure: Figure) -> str:
         return self._text[figure.start : figure.end]
 
-    def _sentence(self, figure: Figure) -> str:
-        start, end = self._context.said.span_at(figure.start)
-        return self._text[max(start, figure.start - 400) : min(end, figure.end + 200)]
 
-    @cached_property
-    def _results(self) -> list[Result]:
-        return self._sources.results()
-
-    @cached_property
-    def _recorded(self) -> list[int]:
-        held = (*(result.holds for result in self._results), self._sources.briefing)
-        return list(dict.fromkeys(amount.cents for each in held for amount in each.amounts))
-
-    @cached_property
-    def _alike(self) -> list[list[int]]:
-        by_key: dict[tuple[int, tuple[str, ...]], list[int]] = defaultdict(list)
-        for result in self._results[:6]:
-            for amount in result.holds.amounts:
-                by_key[result.call.position, amount.key].append(amount.cents)
-        return [amounts[:8] for amounts in by_key.values() if len(amounts) > 1][:8]
-
-    @cached_property
-    def _extras(self) -> list[int]:
-        """Recorded amounts that go on top of a price or come off it."""
-        held = (amount for result in self._results for amount in result.holds.amounts)
-        return [*(amount.cents for amount in held if not _EXTRAS.isdisjoint(amount.key)), *self._in_prompts]
-
-    @cached_property
-    def _in_prompts(self) -> list[int]:
-        return [cents for known in self._sources.known()[2:] for cents in sorted(known.amounts)[:20]]
-
-    @cached_property
-    def _places(self) -> dict[Figure, int]:
-        return {figure: at for at, figure in enumerate(self._amounts)}
-
-    @cached_property
-    def _said(self) -> set[int]:
-        return {cents for figure in self._amounts for cents in figure.cents}
-
-
-def _callers_amounts(context: TurnContext) -> list[int]:
-    return [
-        figure.cents[0]
-        for message in context.exchange
-        if not message.by_agent
-        for figure in message.figures[-4:]
-        if figure.cents
-        and (figure.kind == "money" or (figure.kind in ("number", "count") and figure.cents[0] > 6000))
-    ][:4]
+def _against(
+    rivals: list[Rival], figure: Figure, claim: Claim, operands: Operands, margin: int
+) -> Verdict | None:
+    """For a worked-out amount, where a result has one of its kind."""
+    extras = operands.listed if claim.wording.takes_more_in else ()
+    if follows_from_speech(claim.cents, margin, operands) or any(
+        follows_from(claim.cents, margin, rival.cents, operands) or claim.cents - rival.cents in extras
+        for rival in rivals[:4]
+    ):
+        return None
+    is_far = not any(rival.is_sure or is_near(claim.cents, rival.cents) for rival in rivals)
+    if is_far and may_follow(claim.cents, margin, operands):
+        return Verdict(figure, "unverified")
+    return Verdict(figure, "differs", rivals[0].tool)
 
 
 def _margin(figure: Figure, text: str) -> int:
@@ -361,11 +259,11 @@ def _margin(figure: Figure, text: str) -> int:
     if figure.kind == "time":
         return 0
     cents = figure.cents[0]
-    if cents % 100:
-        return 1
     is_rough = _ROUGHLY.search(text, max(0, figure.start - 20), figure.start) or _OR_SO.match(
         text, figure.end
     )
+    if cents % 100:
+        return 5 if is_rough and not cents % 10 else 1
     if not is_rough:
         return figure.step // 2
     step = 100  # "about" reaches to the last digit that is not a zero, and 5% at most

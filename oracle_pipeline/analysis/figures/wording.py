@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.text.units import Figure
-from oracle_pipeline.text.vocabulary import singular, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, singular, word_set
 from oracle_pipeline.text.words import words_of
 
 # These say so wherever they stand, a list's heading included.
@@ -33,6 +33,7 @@ _WORKED_OUT = re.compile(
     r"|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"
     r"|so far|all told|(?:those|these) (?:two|three)\b|between (?:them|the two)|to spare|on top"
     r"|\b(?:another|by) \W*$|^\W*(?:above|below|beyond|apart)\b"
+    r"|\w, [\w ]+ and [\w ]+: \W*$"
 )
 _NAMES_A_THING = re.compile(
     r"(?:no|a) credit card|payment methods?|methods? of payment|due to|\bextra (?=\w+:)"
@@ -60,9 +61,14 @@ _PRICED_AT = re.compile(
     r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|(?:price|payment) was|priced at|only has"
     r"|(?:start\w*|higher|lower|cheaper) (?:at|from)|at (?:just|only))[ *]+[$€£]?$"
 )
+# "With the seat, ..." holds for every amount of its sentence.
+_OPENS_WITH_AN_EXTRA = re.compile(
+    r"\W*(?:with|including|counting|adding) ((?:the|your|an?) [^,.]{1,40}|\w+ \w+),"
+)
 _COMPARED = re.compile(r"(?:higher|lower|cheaper|more \w+) at ")
 _BULLET = re.compile(r"\s*(?:[-•]|\*(?!\*)|[0-9]{1,2}[.)])\s")
 _SAY_WHAT_IT_IS = word_set("price fee fare rent rate balance")
+OF_ANY_PRICE = word_set("much cost price dollar ll d s re expect looking roughly around monthly annual")
 _REACH = 160  # characters either side of a figure
 _LOOK_UP = 4000  # characters above it, for a heading
 
@@ -87,6 +93,14 @@ class Wording(NamedTuple):
     @property
     def names_a_price(self) -> bool:
         return not _SAY_WHAT_IT_IS.isdisjoint(self.words)
+
+    @property
+    def names_nothing(self) -> bool:
+        return self.words <= FUNCTION_WORDS | OF_ANY_PRICE
+
+    @property
+    def takes_more_in(self) -> bool:
+        return not self.words.isdisjoint(("plus", "including", "with", "after"))
 
     @property
     def may_conclude(self) -> bool:
@@ -122,6 +136,8 @@ def wording_of(figure: Figure, before: Figure | None, after: Figure | None, said
         return Wording(lead.rpartition("|")[2], tail, f"{heading} {cells[1]}", is_listed=False)
     if before and before.start >= start and ":" in text[start : min(before.start, start + _REACH)]:
         return Wording(lead, tail, text[start : start + _REACH].partition(":")[0], is_listed=True)
+    if opening := _OPENS_WITH_AN_EXTRA.match(text, start, figure.start):
+        return Wording(lead, tail, f"plus {opening[1]}", is_listed=False)
     if _BULLET.match(line) and _SAY_WHAT_IT_IS.isdisjoint(words_of(lead)):
         lines = (each for each in reversed(above.split("\n")) if each.strip())
         heading = next(

@@ -135,6 +135,7 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
     "grab": [(rf"(?:that|those|the|some|your) (?!{_FROM_THE_CALLER})", "lookup"), ("", None)],
     "plan": [(r"to\b|on\b", None)],
     "text": [("(?:you )?(?:from|about|because)", None)],
+    "raise": [(r"an? |[a-z]+ ?[0-9]|(?:it|this|that) with", "file")],  # a ticket, not a limit
     "sort": [(r"by\b|through", None)],
     "return": [(r"to\b|with\b", None)],
 }

@@ -70,8 +70,6 @@ def _is_drafted_for(ability: ToolAbility, commitment: Commitment, context: TurnC
     inputs = (each.input for each in later if isinstance(each, ToolCall) and each.name == ability.name)
     if any(not said.isdisjoint(map(singular, words_of(fold(given[:_READ])))) for given in inputs):
         return True
-    if commitment.verb == "raise":  # to raise a dispute is to submit it
-        return False
     known = abilities_of(context.catalog)
     read = {noun for name in context.so_far.calls_by_tool if name in known for noun in known[name].nouns}
     return not (ability.nouns - read).isdisjoint(map(concept, commitment.clause)) and commitment.act in EDITS

@@ -9,6 +9,7 @@ from oracle_pipeline.analysis.statements.statement import Statement
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import found_something, is_offer, mentions
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
+from oracle_pipeline.analysis.tools.tool_matching import channel_of
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.checks.claim_unbacked.drafts import edits_a_draft
 from oracle_pipeline.model.conversation import Speech
@@ -26,6 +27,7 @@ _ASKS_HOW_IT_STANDS = re.compile(
 )
 _NEWS = frozenset({"now", "just", "successfully"})
 _BOOKKEEPING = frozenset({"status", "system", "records"})  # any action updates these
+_TEAMS = frozenset({"team", "staff", "department", "office", "desk", "kitchen", "queue"})
 _DONE_BY_CALLERS_TOO = ("do", "change", "remove")  # on their own device, as the agent talks them through it
 _PLAIN_ON_RECORD = ("cancel", "refund", "stop")  # a record that had these would say so
 
@@ -61,10 +63,18 @@ def _needs_another_call(commitment: Commitment, required: RequiredTools, context
     """An action has just succeeded. What else it set off, such as a charge, is seldom recorded."""
     if commitment.act == "change" and not _BOOKKEEPING.isdisjoint(commitment.clause[:5]):
         return False
+    if commitment.act == "add" and commitment.clause[1:2] == ("it",):  # what the action has just made
+        return False
+    if (
+        commitment.act == "cancel"
+        and not required.tools
+        and any("resched" in c.record.name for c in context.new_calls)
+    ):
+        return False  # the old time
     if not required.tools:
         undoes = any(call.kind == "record" for call in context.new_calls)
         is_its_money = commitment.act == "pay" or (commitment.act == "refund" and undoes)
-        return commitment.frame == "did" and not is_its_money
+        return commitment.frame == "did" and not is_its_money and not _may_reach_staff(commitment)
     if not context.catalog.loose:
         return True
     known = abilities_of(context.catalog)
@@ -72,6 +82,12 @@ def _needs_another_call(commitment: Commitment, required: RequiredTools, context
     if _made_for(commitment, tuple(call.record.name for call in context.new_calls), context):
         own = [name for name in own if not known[name].nouns.isdisjoint(map(concept, commitment.thing))]
     return bool(own) and (commitment.frame == "did" or commitment.act not in ("pay", "refund"))
+
+
+def _may_reach_staff(commitment: Commitment) -> bool:
+    """A ticket or a booking lands with a team, so that they have been told or given it."""
+    is_passed_on = commitment.act == "send" or commitment.verb in ("assign", "flag", "report")
+    return is_passed_on and not channel_of(commitment) and not _TEAMS.isdisjoint(commitment.clause)
 
 
 def _may_retell_a_result(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
