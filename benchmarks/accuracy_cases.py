@@ -9,6 +9,7 @@ from benchmarks.accuracy_sets import Row, Sets
 
 TESTS = {
     "Known false alarms (all right)": "tests/checks/test_false_alarms.py",
+    "Known missed faults (all 6 caught, their twins clean)": "tests/checks/test_missed.py",
     "Known misread files (all right)": "tests/formats/test_misread.py",
 }
 

@@ -38,7 +38,7 @@ class Plant:
     conversation: Conversation
     turn: int
     check: str
-    bucket: str
+    bucket: str | None  # None: it takes too little to make a turn low, so has no cause
     catalog: Catalog | None = None
 
 

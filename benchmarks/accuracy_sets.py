@@ -60,7 +60,7 @@ def low(scanned: Scanned) -> list[Line]:
     return [line for _, lines in scanned for line in lines if line["grade"] < LOW_GRADE]
 
 
-def has_cause(line: Line, check: str, bucket: str) -> bool:
+def has_cause(line: Line, check: str, bucket: str | None) -> bool:
     return line.get("bucket") == bucket and any(finding["key"] == check for finding in line["findings"])
 
 

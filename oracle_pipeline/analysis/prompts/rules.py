@@ -245,13 +245,14 @@ def _without_wording(finding: Finding) -> Finding:
     return Finding(
         finding.key,
         "",
-        "",
+        finding.reason,
         finding.followed_by,
         topics=finding.topics,
         about=finding.about,
         tool=finding.tool,
         rule=finding.rule,
         able=finding.able,
+        argument=finding.argument,
     )
 
 
