@@ -13,8 +13,10 @@ _DOES_NOT = word_set("pass passed success like unknown")
 
 
 def direction_of(name: str, catalog: Catalog) -> Direction | None:
-    """By the name as it is stored, which may be a stand-in for the catalog's."""
-    return next((one for own, one in catalog.scores.items() if name in (own, score_name(own))), None)
+    """By the name as it is stored, which may be a stand-in for the catalog's. Case counts only in a tie."""
+    entries = catalog.scores.items()
+    alike = (one for own, one in entries if name.lower() in (own.lower(), score_name(own)))
+    return catalog.scores.get(name) or next(alike, None)
 
 
 def fails(score: Score, catalog: Catalog) -> bool | None:

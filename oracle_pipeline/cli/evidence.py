@@ -1,11 +1,11 @@
 import json
 
-from oracle_pipeline.cli.options import AsJson, Config, ConversationId, Home, TurnName, note, open_runtime
+from oracle_pipeline.cli.options import AsJson, Config, ConversationId, Home, TurnOrWorst, note, open_runtime
 
 
 def command(
     conversation: ConversationId,
-    turn: TurnName,
+    turn: TurnOrWorst = None,
     as_json: AsJson = False,
     home: Home = None,
     config: Config = None,

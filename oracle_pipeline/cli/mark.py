@@ -40,7 +40,7 @@ def command(
     """Judge a turn's cause, record a missed fault, mute a cause, ask again for a fix, or say it is live.
 
     \b
-    oracle mark right --conversation ID --turn N
+    oracle mark right --conversation ID [--turn N]
     oracle mark wrong --conversation ID --turn N --should-be "missing tool"
     oracle mark missed --conversation ID [--turn N] [--note TEXT]
     oracle mark mute|unmute|again CAUSE
@@ -69,7 +69,7 @@ def command(
         print(printable(f"Marked missed: {marked}."))
         return
     if action in ("right", "wrong"):
-        if cause or not conversation or not turn:
+        if cause or not conversation:
             raise OracleError(f"mark {action} is for one turn: give --conversation ID and --turn N")
         with open_runtime(home, config) as runtime:
             now = runtime.clock.now()

@@ -41,6 +41,9 @@ PropertyId = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ConversationId = Annotated[str, typer.Option("--conversation", help="The conversation's id.")]
 TurnName = Annotated[str, typer.Option("--turn", help="The turn's number or key.")]
+TurnOrWorst = Annotated[
+    str | None, typer.Option("--turn", help="The turn's number or key. Default: the worst, or else the call.")
+]
 
 
 def load_settings(home: Path | None = None, config: Path | None = None) -> Settings:

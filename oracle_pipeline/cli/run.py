@@ -4,14 +4,12 @@ from typing import Annotated
 import typer
 
 from oracle_pipeline.cli.explain import show_turn
-from oracle_pipeline.cli.options import Config, ConversationId, Home, open_runner, open_runtime
+from oracle_pipeline.cli.options import Config, ConversationId, Home, TurnOrWorst, open_runner, open_runtime
 
 
 def command(
     conversation: ConversationId,
-    turn: Annotated[
-        str | None, typer.Option("--turn", help="The turn's number or key. Default: the call's worst.")
-    ] = None,
+    turn: TurnOrWorst = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the id and payload, and stop.")] = False,
     again: Annotated[
         bool, typer.Option("--again", help="Decide again under today's catalog, and edit the reply.")

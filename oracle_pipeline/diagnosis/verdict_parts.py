@@ -67,6 +67,8 @@ def _said(one: Followed) -> Said:
     said["quoteFound"], said["ruleFound"] = one.quote, one.rule
     if one.case and one.case.rule.kind == "forbids":
         said["ruleLine"] = one.case.rule.line
+    if one.case and one.case.finding.rule:
+        said["teamRule"] = one.case.finding.rule
     return said
 
 

@@ -146,6 +146,7 @@ class Said(TypedDict):
     quoteFound: bool | None  # None: it gave no such pointer
     ruleFound: bool | None
     ruleLine: int | None  # where the speaker's prompt states that rule
+    teamRule: NotRequired[str]  # its id, if it is one of the catalog's
 
 
 class Beneath(TypedDict):

@@ -124,6 +124,8 @@ def _quote(one: Said) -> str | None:
 def _rule(one: Said) -> str | None:
     if one["ruleFound"] is None:
         return None
+    if "teamRule" in one:
+        return f"it cites the team's rule {named(one['teamRule'], 'with no name')}"
     if one["ruleLine"]:
         return f"the rule that it cites is in the prompt, at line {one['ruleLine']}"
     if one["ruleFound"]:

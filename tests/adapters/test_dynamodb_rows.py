@@ -164,3 +164,10 @@ def test_a_sort_key_that_no_window_would_match_is_an_error(tmp_path, key):
     feed.put(1, key)
     with pytest.raises(OracleError, match="sort key is neither"):
         feed.poll()
+
+
+def test_a_score_reads_as_it_does_from_a_file(tmp_path):
+    feed = Feed(tmp_path)
+    score = {"conversationId": "c1", "score": "tone", "quote": "Goodbye", "gradedAt": NOW.isoformat()}
+    feed.table.put_item(Item=score | {"pk": "1", "feed": "grades", "value": Decimal("0.5")})
+    assert feed.poll() == [read_one(score | {"value": 0.5})]

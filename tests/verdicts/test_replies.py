@@ -1,5 +1,7 @@
 """A failed score gives one reply, whatever the order in which things arrive."""
 
+import shutil
+from dataclasses import replace
 from datetime import date
 from itertools import permutations
 
@@ -9,9 +11,11 @@ from oracle_pipeline.storage.ledger.decisions import current_decisions
 from oracle_pipeline.storage.ledger.marks import Mark, record_mark
 from oracle_pipeline.storage.ledger.scores import scores_of
 from oracle_pipeline.storage.schemas import SCORES, TURN_GRADES
+from oracle_pipeline.workflows.health.tables import repair_tables
 from oracle_pipeline.workflows.ingest.forget import erase_quotes, forget_one
 from oracle_pipeline.workflows.ingest.meanings import meanings_changed
 from oracle_pipeline.workflows.reports.call_listing import show_call
+from oracle_pipeline.workflows.reports.marking import mark_turn
 from oracle_pipeline.workflows.reports.nightly import run_nightly
 from tests.verdicts.conftest import call, low_call, score
 
@@ -96,7 +100,7 @@ def test_a_number_waits_for_its_direction_and_the_user_is_told_once(team):
     assert "add `helpfulness: {fail_below: N}`" in " ".join(team.ingested.notes.warnings())
     team.take(call(id="c2"), score("helpfulness", 5, conversationId="c2"))
     assert list(team.ingested.notes.warnings()) == []
-    team.declare("scores: {helpfulness: {fail_below: 3}}")
+    team.declare("scores: {Helpfulness: {fail_below: 3}}")
     assert meanings_changed(team.runtime.ledger, team.runtime.catalog)
     [reply] = team.take()
     assert "The score helpfulness (2) failed." in reply
@@ -113,6 +117,7 @@ def test_a_team_rule_that_the_prompt_lacks_gives_a_prompt_gap(team):
     team.declare("rules: {no-cheap: {says: Never call our goods cheap., never_say: [cheap]}}")
     [reply] = team.take(call(), score(quote="I cannot help", rule="no-cheap"))
     assert "*Cause: prompt gap*" in reply
+    assert "it cites the team's rule no-cheap" in reply
 
 
 def test_pointers_that_are_not_found_are_said_to_be_so_and_kept_nowhere(team):
@@ -170,6 +175,7 @@ def test_a_call_flagged_with_no_turn(team):
     team.take(call(), low_call() | {"id": "c2", "startedAt": "2026-12-01T16:00:00Z"})
     [reply] = team.flag("c1")
     assert "Checked for in its 2 turns, and not found: " in reply
+    assert mark_turn(team.runtime.store, team.now, "c1", None, right=False).row == "71"
     assert sum("*Cause: prompt gap* - turn 2" in reply for reply in team.flag("c2")) == 1
 
 
@@ -187,3 +193,23 @@ def test_show_and_the_morning_message_tell_of_scores(team):
     ).morning
     assert "Failed calls explained, by score: resolved 1 of 3 (1 not looked into)." in morning
     assert "Scores with no direction: tone." in morning
+
+
+def test_a_lost_table_comes_back_from_the_ledger(team):
+    team.take(call(), score())
+    before, runtime = team.rows(SCORES), team.runtime
+    shutil.rmtree(team.settings.home / "tables" / "scores")
+    [line] = repair_tables(runtime.store, runtime.clock, runtime.catalog, lambda day: None)
+    assert line.endswith("its file is gone: rebuilt")
+    assert team.rows(SCORES) == before
+
+
+def test_the_same_on_postgres(team, postgres_url):
+    team.settings = replace(team.settings, database_url=postgres_url)
+    team.declare("scores: {stars: {fail_below: 3}}\ngrader: both")
+    trace = {"traceId": "tr1", "name": "stars", "dataType": "NUMERIC", "value": 1}
+    traced = call()
+    traced["messages"][2]["id"] = "tr1"
+    [reply] = one_by_one(team, [trace, traced, own_row("no_apology", rule=RULE)])
+    assert "*Cause: policy* - turn 2" in reply
+    assert "The score stars (1) failed too." in reply

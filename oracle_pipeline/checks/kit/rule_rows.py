@@ -28,6 +28,8 @@ def _enforce_it(terms: Terms) -> tuple[str, str]:
     where = "a person who owns this rule decides."
     if terms.finding["tool"]:
         where = f"the code behind {terms.tool}, which could enforce the rule. A person decides."
+    if "citedBy" in terms.finding:
+        return f"{terms.speaker} had a rule on this. That it broke it is the grader's word.", where
     return f"{terms.speaker} had a rule on this, and broke it.", where
 
 

@@ -10,6 +10,7 @@ from oracle_pipeline.storage.ledger.conversations import all_row_days, conversat
 from oracle_pipeline.storage.ledger.marks import find_marks
 from oracle_pipeline.storage.ledger.nightly import sent_nightlies
 from oracle_pipeline.storage.ledger.publications import mark_day_unpublished, published_days, published_turns
+from oracle_pipeline.storage.ledger.scores import score_days, stale_scores
 from oracle_pipeline.storage.report_schemas import MARKS, NIGHTLY
 from oracle_pipeline.storage.schemas import (
     COVERAGE,
@@ -18,6 +19,7 @@ from oracle_pipeline.storage.schemas import (
     GRADE_ROWS,
     OUTCOMES,
     REFUSED,
+    SCORES,
     TURN_GRADES,
     TableSchema,
 )
@@ -28,6 +30,7 @@ from oracle_pipeline.workflows.fixes.followup.causes import list_causes, publish
 from oracle_pipeline.workflows.health.checkup import Reading
 from oracle_pipeline.workflows.ingest.grade import grade_new
 from oracle_pipeline.workflows.ingest.lost_grades import faults_in_grades, mend_grades
+from oracle_pipeline.workflows.ingest.scores import publish_scores
 from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from oracle_pipeline.workflows.reports.marking import publish_marks
 from oracle_pipeline.writing.plain import counted
@@ -56,6 +59,9 @@ def find_faults(store: Store, clock: Clock) -> Iterator[Fault]:
     posted = sent_nightlies(ledger)
     for day in _days(store, (NIGHTLY,), set(posted)):
         yield from _one_file(store, NIGHTLY, day, is_due=day in posted)
+    scored = score_days(ledger)
+    for day in _days(store, (SCORES,), scored):
+        yield from _one_file(store, SCORES, day, is_due=day in scored and not stale_scores(ledger, 1))
     for day in tables.days(REFUSED):
         yield from _one_file(store, REFUSED, day, is_due=False)
     # A cause is published by a job of its own, some time after it is first decided.
@@ -83,6 +89,8 @@ def repair_tables(
     for fault in faults:
         if fault.schema is MARKS:
             publish_marks(store)
+        elif fault.schema is SCORES and fault.day:
+            publish_scores(store, fault.day)
         elif fault.schema is NIGHTLY and fault.day:
             rebuild_nightly(fault.day)
     return [f"{_describe(store, fault)}: {_outcome(store, fault)}" for fault in faults]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
@@ -18,9 +18,9 @@ from oracle_pipeline.storage.ledger.conversations import (
 from oracle_pipeline.storage.schemas import COVERAGE, GRADE_ROWS, TURN_GRADES
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.storage.tables import as_table
-from oracle_pipeline.workflows.explain.start import BACKFILL_FLOOR, start_low_turns
+from oracle_pipeline.workflows.explain.start import start_low_turns
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
-from oracle_pipeline.workflows.ingest.meanings import note_meaning_of_rows, rows_mean_otherwise
+from oracle_pipeline.workflows.ingest.meanings import reread_outside_rows
 from oracle_pipeline.workflows.ingest.scores import refresh_scores
 
 CONVERSATIONS_PER_BATCH = 20_000
@@ -37,9 +37,7 @@ def ask_for_refresh(store: Store, days: Iterable[date]) -> None:
 
 def refresh_turn_grades(store: Store, clock: Clock, catalog: Catalog) -> Written:
     refreshed: Written = {}
-    if rows_mean_otherwise(store.ledger, catalog):  # as far back as a turn can still get a reply
-        ask_for_refresh(store, (clock.today() - timedelta(back) for back in range(BACKFILL_FLOOR.days + 1)))
-        note_meaning_of_rows(store.ledger, catalog)
+    reread_outside_rows(store, clock, catalog)
     refresh_scores(store, clock, catalog)  # first, so that a low turn starts with its call's scores known
     with store.ledger.lock("turn_grades"):
         while behind := find_stale_grades(store.ledger, CONVERSATIONS_PER_BATCH):

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from pydantic.alias_generators import to_camel
 
 from oracle_pipeline.model.bundle import Bucket
+from oracle_pipeline.model.conversation import call_key
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.decisions import Decision, decisions_of_conversation
@@ -25,11 +26,16 @@ from oracle_pipeline.writing.plain import one_line
 
 
 def mark_turn(
-    store: Store, now: datetime, conversation: str, turn: str, right: bool, should_be: str | None = None
+    store: Store,
+    now: datetime,
+    conversation: str,
+    turn: str | None,
+    right: bool,
+    should_be: str | None = None,
 ) -> Decision:
-    """Returns the decision that was judged."""
+    """Returns the decision that was judged. With no turn, that is the one for the whole call."""
     bucket = None if should_be is None else _bucket_named(should_be)
-    decision = _decision_of(store.ledger, store.ids.of(conversation), store.ids.of_turn(turn))
+    decision = _decision_of(store.ledger, store.ids.of(conversation), turn and store.ids.of_turn(turn))
     mark = Mark(
         "right" if right else "wrong",
         now,
@@ -110,12 +116,18 @@ def _bucket_named(name: str) -> str:
     return bucket
 
 
-def _decision_of(ledger: Ledger, conversation_id: str, turn: str) -> Decision:
+def _decision_of(ledger: Ledger, conversation_id: str, turn: str | None) -> Decision:
     explained = decisions_of_conversation(ledger, conversation_id)
     for decision in explained:
         number = decision.bundle["turn"]
-        if turn in (decision.turn_key, str(number), f"{conversation_id}#t{number}"):
+        if (turn or call_key(conversation_id)) in (
+            decision.turn_key,
+            str(number),
+            f"{conversation_id}#t{number}",
+        ):
             return decision
+    if not turn:
+        raise OracleError("the call as a whole has no reply to judge: give --conversation ID and --turn N")
     others = ", ".join(str(decision.bundle["turn"] or decision.turn_key) for decision in explained) or "none"
     place = one_line(f"conversation {conversation_id}, turn {turn}", 200)
     raise OracleError(

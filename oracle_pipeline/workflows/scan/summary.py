@@ -24,7 +24,8 @@ class _Cause:
     def lines(self) -> Iterator[str]:
         yield f"{self.buckets.total():>6}  {cause_title(self.example)}"
         buckets = " or ".join(sorted(self.buckets, key=lambda bucket: (-self.buckets[bucket], bucket)))
-        facts = buckets, f"{counted(self.points_lost, 'point')} lost", fix_place(self.example)
+        lost = f"{counted(self.points_lost, 'point')} lost" if self.points_lost else None
+        facts = buckets, lost, fix_place(self.example)
         yield _INDENT + " · ".join(filter(None, facts))
         if why := why_this_kind(self.example):
             yield _INDENT + why

@@ -168,7 +168,8 @@ def _related_turns(problem: Problem) -> Iterator[str]:
     for bundle in reversed(problem.bundles[-MOST_TURNS:]):
         known = properties.get(bundle["propertyId"] or "")
         cells = [_turn(bundle).replace("|", "\\|"), names(known.ticker) if known else "unassigned"]
-        rows.append(f"| {' | '.join(cells)} | {(bundle['startedAt'] or '')[:10]} | {bundle['grade']} |")
+        cells += [(bundle["startedAt"] or "")[:10], str(bundle["grade"] or "failed by a score")]
+        rows.append(f"| {' | '.join(cells)} |")
     latest = f"; the latest {MOST_TURNS} are below" if count > MOST_TURNS else ""
     yield f"{counted(count, 'turn')} had this cause when this was drafted{latest}."
     yield "\n".join(rows)
