@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Literal
 
 from oracle_pipeline.formats.assembly import assemble
@@ -151,7 +152,8 @@ def _scores(record: Fields) -> Iterator[Score | None]:
 
 def _version(record: Fields) -> str | None:
     entries = (object_at(entry, "agent_metadata") for entry in objects_among(record["transcript"]))
-    return next(filter(None, (label_of(one.get("version_id")) for one in (record, *entries))), None)
+    stated = filter(None, (one.get("version_id") for one in chain([record], entries)))
+    return next(filter(None, map(label_of, stated)), None)
 
 
 def _ended_by(reason: str) -> Literal["agent", "caller"] | None:

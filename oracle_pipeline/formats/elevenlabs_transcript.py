@@ -25,6 +25,8 @@ from oracle_pipeline.formats.values import (
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.score import Score
 
+TITLE = "ElevenLabs Agents"
+
 _ABANDONED = re.compile(r"abandoned (?:due to|because of) user input", re.IGNORECASE)
 _LEVELS_PER_WORKFLOW = 5  # result, steps, step, results, result
 
@@ -44,6 +46,7 @@ def read_transcript(entries: Any, catalog: Catalog | None) -> tuple[Timeline, li
 class _Transcript:
     def __init__(self, catalog: Catalog | None) -> None:
         self.timeline = Timeline(catalog)
+        self.timeline.format = TITLE
         self.secrets: list[Any] = []
         self.feedback: list[Score] = []
         self.has_unknown_speaker = False

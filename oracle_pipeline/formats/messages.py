@@ -58,6 +58,8 @@ _CHAT_KEYS = frozenset(
 )
 # A message whose content is plain text is of another shape than chat only if it has one of these.
 _OTHER_MARKS = frozenset(("type", "lc", "additional_kwargs", "parts", "stop_reason", "toolInvocations"))
+_UNMARKED = [_BY_NAME[name] for name in ("anthropic", "vercel", "bedrock", "openai-chat", "native")]
+_ROLELESS_MARKS = frozenset(("type", "lc", "parts", "author", "message_id"))  # one without a role has one
 _NATIVE_KEYS = frozenset(("role", "text", "id", "agent", "interrupted", "name", "input", "result", "error"))
 _READ_KEYS = _CHAT_KEYS | _NATIVE_KEYS
 _HOLDS_CALLS = re.compile(
@@ -68,7 +70,7 @@ _HOLDS_CALLS = re.compile(
 def is_message(value: Any) -> bool:
     if not isinstance(value, dict) or "messages" in value:
         return False
-    return "role" in value or any(shape.claims(value) for shape in SHAPES)
+    return "role" in value or (not _ROLELESS_MARKS.isdisjoint(value) and any(s.claims(value) for s in SHAPES))
 
 
 def is_message_list(value: Any) -> bool:
@@ -107,7 +109,7 @@ def _shape_of(message: Fields) -> Shape:
         return _CHAT
     if message.keys() <= _NATIVE_KEYS:
         return _NATIVE
-    for shape in SHAPES:
+    for shape in _UNMARKED if "role" in message and _OTHER_MARKS.isdisjoint(message) else SHAPES:
         if shape.claims(message):
             return shape
     is_item = "role" not in message and isinstance(message.get("type"), str)

@@ -17,6 +17,7 @@ from oracle_pipeline.formats.tools import is_tool, tools_of
 from oracle_pipeline.formats.unreadable import why_unreadable
 from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at
 from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.text.vocabulary import word_set
 
 _COLLECTIONS = ("conversations", "graderows", "rows", "records", "results", "items", "data")
 _OTHER_COLLECTIONS = (
@@ -30,6 +31,10 @@ _OTHER_COLLECTIONS = (
 _NAMES = ("conversationid", "sessionid")
 _OTHER_NAMES = ("chatid", "threadid")
 _SHARED_FIELDS = ("tools", "system", "propertyid")
+_ROW_FIELDS = word_set(  # no format is known by these, so a row that has no others is spared the search
+    "conversationId propertyId turnKey turn kind gradedAt startedAt rubricVersion grade findings judge level "
+    "levels slack channel rootTs"
+)
 _LOOKED_AT = 1_000  # items of a list, to decide whether it holds records at all
 
 
@@ -121,6 +126,8 @@ def _is_verdict(fields: Fields) -> bool:
 
 
 def _recognised(record: Fields) -> Format | None:
+    if _ROW_FIELDS.issuperset(record):
+        return None
     for one in FORMATS:
         if one.recognises(record):
             return one
@@ -138,7 +145,7 @@ def _format_for(record: Fields, name: str | None) -> Format | None:
 
 
 def _titled(read: Read, title: str) -> Read:
-    if isinstance(read, Conversation):
+    if isinstance(read, Conversation) and read.origin.format != title:
         return replace(read, origin=replace(read.origin, format=title))
     return read
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from oracle_pipeline.formats import elevenlabs, google_adk, langgraph, livekit, retell, speech, vapi
 from oracle_pipeline.formats.defaults import Defaults
+from oracle_pipeline.formats.elevenlabs_transcript import TITLE as ELEVENLABS
 from oracle_pipeline.formats.messages import SHAPES
 from oracle_pipeline.formats.traces import langfuse, langsmith, otel
 from oracle_pipeline.formats.values import Fields
@@ -36,7 +37,7 @@ class Format(NamedTuple):
 
 
 FORMATS: tuple[Format, ...] = (
-    Format("elevenlabs", "ElevenLabs Agents", elevenlabs.recognises, elevenlabs.read, elevenlabs.unpack),
+    Format("elevenlabs", ELEVENLABS, elevenlabs.recognises, elevenlabs.read, elevenlabs.unpack),
     Format("retell", "Retell", retell.recognises, retell.read),
     Format("vapi", "Vapi", vapi.recognises, vapi.read),
     Format("livekit", "LiveKit Agents", livekit.recognises, livekit.read),

@@ -25,6 +25,8 @@ _LONGEST_POINTER = 2_000
 
 
 def score_of(name: Any, value: Any, graded_at: Any = None) -> Score | None:
+    if value is None:
+        return None
     verdict = verdict_of(value)
     is_name = isinstance(name, str) and 0 < len(name) <= _LONGEST_NAME and name.isprintable()
     if verdict is None or not is_name or details_in(name):
@@ -36,8 +38,8 @@ def score_of(name: Any, value: Any, graded_at: Any = None) -> Score | None:
 
 
 def with_scores(conversation: Conversation, scores: Iterable[Score | None]) -> Conversation:
-    named = (replace(score, conversation_id=conversation.id) for score in scores if score)
-    return replace(conversation, scores=tuple(dict.fromkeys(named)))
+    named = [replace(score, conversation_id=conversation.id) for score in scores if score]
+    return replace(conversation, scores=tuple(dict.fromkeys(named))) if named else conversation
 
 
 def pointer_of(value: Any) -> str:

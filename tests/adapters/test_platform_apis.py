@@ -10,6 +10,7 @@ from oracle_pipeline.adapters.files.reading import Defaults, Refusal
 from oracle_pipeline.adapters.polling import poller, vapi
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.settings import Settings, without_services
+from oracle_pipeline.storage.ledger.scores import scores_of
 from oracle_pipeline.workflows.ingest.inputs import IngestRequest, ingest, polled_sources
 from tests.support.fake_elevenlabs import KEY
 from tests.support.fake_platforms import FakePlatforms
@@ -157,8 +158,9 @@ def test_a_later_poll_adds_its_trace_to_the_stored_session(api, tmp_path):
         with runtime_at(tmp_path, now, **keys) as runtime:
             ingest(runtime.store, runtime.clock, runtime.settings, None, print, IngestRequest())
             stored = runtime.store.conversations.get("s")
+            scores = [kept.score for kept in scores_of(runtime.store.ledger, ["s"])["s"]]
     assert [m.text for m in stored.messages] == ["t1", "Hello.", "t2", "Hello."]
-    assert [(score.value, score.turn_key) for score in stored.scores] == [(False, "t1")]
+    assert [(score.value, score.turn_key) for score in scores] == [(False, "t1")]
 
 
 def test_a_self_hosted_langfuses_keys_never_go_to_its_cloud():
