@@ -76,7 +76,7 @@ def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     if whole is fields:
         return conversation
     key = derived_id(conversation.messages, [conversation.id])
-    return replace(conversation, origin=replace(conversation.origin, snapshot_of=key, is_request=True))
+    return replace(conversation, origin=replace(conversation.origin, snapshot_of=key, is_repeated=True))
 
 
 def _conversation(fields: Fields, defaults: Defaults) -> Conversation:

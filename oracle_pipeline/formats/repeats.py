@@ -12,7 +12,7 @@ def repeated(conversations: Sequence[Conversation]) -> set[int]:
     found: set[int] = set()
     steps: dict[object, int] = {}  # numbers each dialogue, by the one before it and its last message
     ends: dict[int, list[int]] = defaultdict(list)
-    requests = [(at, one) for at, one in enumerate(conversations) if one.origin.is_request]
+    requests = [(at, one) for at, one in enumerate(conversations) if one.origin.is_repeated]
     for at, one in sorted(requests, key=lambda pair: len(pair[1].messages)):
         dialogue = steps.setdefault(
             (None if one.origin.is_id_derived else one.id, one.property_id), len(steps)

@@ -50,6 +50,7 @@ _LABELLED = re.compile(
     rf"\s*(?:[-*>] )?(?P<before>{_TIME}[ \t-]{{0,4}})?[*\[]{{0,2}}(?P<label>{_NAME})[*\]]{{0,2}}"
     rf"(?P<after> ?{_TIME})?\*{{0,2}} ?(?:(?<!\d):|:(?!\d\d))(?:\*\*)?(?!//)(?P<words>.*)"
 )
+_STYLING = re.compile(r"\x1b\[[0-9;]{0,20}m|</?(?:b|i|p|strong|em)>")  # from a terminal or a page
 _VOICE_TAG = re.compile(r"<v (?P<label>[^>]{1,60})>(?P<words>.*)")
 _BRACKETED = re.compile(rf"\s*(?:{_TIME} )?\[(?P<label>{_NAME})\] (?P<words>[^\s:(\[].*)")
 _HEADING = re.compile(rf"(?:#+ )?\**(?P<label>{_NAME})\**(?:[ \t]{{1,8}}(?P<time>{_TIME}))?\s*")
@@ -151,7 +152,7 @@ def _utterances_in(text: str, timeline: Timeline) -> Iterator[Utterance]:
 
 def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line, after what may be its speaker's label. A cell may have lost its line breaks."""
-    lines = text.replace("\xa0", " ").strip().splitlines()
+    lines = _STYLING.sub("", text).replace("\xa0", " ").strip().splitlines()
     lines = _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines
     headings = filter(None, map(_HEADING.fullmatch, lines))
     is_timed = any(found["time"] and _side_of(found["label"].lower()) for found in headings)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from oracle_pipeline.formats.messages import is_message
-from oracle_pipeline.formats.values import Fields, fold_fields
+from oracle_pipeline.formats.values import Fields, fold_fields, objects_among
 
 _STREAM = "seems to be a piece of {}'s streamed response: log the whole response, with its request"
 
@@ -47,6 +47,8 @@ def _known(fields: Fields) -> str | None:
         return _STREAM.format("OpenAI")
     if kind.startswith(("message_", "content_block_")):
         return _STREAM.format("Anthropic")
+    if any(event.get("type") == "trace-create" for event in objects_among(fields.get("batch"))):
+        return "seems to be what an SDK sends to Langfuse: export the traces from Langfuse"
     if fields.get("object") == "response":
         return "seems to be an OpenAI response, but has no output"
     return next((why for names, why in _BY_FIELDS.items() if all(name in fields for name in names)), None)

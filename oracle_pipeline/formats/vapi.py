@@ -84,6 +84,8 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     conversation = with_scores(_conversation(call, defaults), _scores(call))
     if event is not None or call.get("sessionId"):  # others may tell of the same call
         key = f"{conversation.id} {'' if call.get('sessionId') else call.get('createdAt')}"
+        if conversation.origin.is_id_derived and (began := _first_time(_entries(call))):
+            key = f"began {began}"  # what a browser is sent names no call; this is in milliseconds
         conversation = replace(conversation, origin=replace(conversation.origin, snapshot_of=key))
     yield conversation
 

@@ -70,7 +70,7 @@ class Origin:
     is_id_derived: bool = False
     says_calls_are_recorded: bool = False  # by a tool list, or in so many words
     snapshot_of: str | None = None  # names the call, where other records may tell of it more fully
-    is_request: bool = False  # one logged request to a model, which the next one repeats
+    is_repeated: bool = False  # a later record may repeat it and go on, as in a log of a model's requests
     # Where it was found. The file's name is as private as an id.
     file: str = ""
     place: str = ""

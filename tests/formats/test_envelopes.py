@@ -138,3 +138,14 @@ def test_a_simulations_bare_entries_need_no_times():
     asked = {"request_id": "a", "tool_name": "look", "params_as_json": "{}"}
     entries = [{"role": "user", "message": "Hi"}, {"role": "agent", "message": None, "tool_calls": [asked]}]
     assert outline(read_one(entries)) == [SAID[0], ("look", None)]
+
+
+def test_vapis_updates_that_name_no_call_are_read_once():
+    entries = one_call.vapi()["artifact"]["messages"]
+    entries = [entry | {"time": 1788804000123 + n} for n, entry in enumerate(entries)]
+    updates = [{"type": "conversation-update", "messages": entries[:n]} for n in range(1, len(entries) + 1)]
+    assert outline(read_one(updates)) == outline(read_one(one_call.vapi()))
+
+
+def test_langfuses_ingestion_is_named():
+    assert "Langfuse" in refusal_of({"batch": [{"type": "trace-create", "body": {}}]}).reason

@@ -20,6 +20,7 @@ FILES = {
     "pair.csv": 'user_input,ai_reply\n"{}",{}\n',
     "above.txt": "Customer\n{}\n\n## Agent\n{}\n",
     "above-timed.txt": "Dana Lee  0:01\n{}\n\nAgent 0:04\n{}\nDana Lee 0:09\n",
+    "styled.log": "\x1b[32mUser:\x1b[0m {}\n<b>Agent:</b> {}\n",
     "brackets.txt": "[Customer] {}\n[00:04] [Agent] {}\n",
     "cues.srt": "1\n00:00:00,000 --> 00:00:02,000\nUser: {}\n\n2\n00:00:02,000 --> 00:00:04,000\nAI: {}\n",
     "cues.vtt": "WEBVTT\n\n00:00.000 --> 00:02.000\n<v User>{}</v>\n\n00:02.000 --> 00:04.000\n<v Agent>{}\n",

@@ -441,3 +441,11 @@ def test_langfuses_shortened_copy_of_a_message_gives_way_to_the_whole():
         "When?",
         said,
     ]
+
+
+def test_last_words_that_got_no_answer_are_kept_where_the_app_reworded_its_reply():
+    spans = [
+        model(0, [user("A table.")], agent("**Booked.**")),
+        model(1, [user("A table."), agent("Booked."), user("For when?")]),
+    ]
+    assert [m.role for m in read_one(spans).messages] == ["caller", "agent", "caller"]

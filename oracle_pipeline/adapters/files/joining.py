@@ -67,7 +67,7 @@ class Waiting:
                 self._spans.append(part._replace(span=replace(part.span, given=given)))
             elif isinstance(part, Conversation) and (key := part.origin.snapshot_of):
                 held = self._snapshots.get(key)
-                if part.origin.is_request:
+                if part.origin.is_repeated:
                     part = replace(part, messages=self._once(part.messages))
                 if held is None or _fullness(part) >= _fullness(held[1]):
                     self._snapshots[key] = source, part

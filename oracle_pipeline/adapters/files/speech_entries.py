@@ -126,7 +126,8 @@ def _exchange_rows(rows: Rows) -> Iterator[Entry]:
 
 def _halves(place: str, row: dict[str, str]) -> Rows:
     for role, column in (("caller", _ASKED), ("agent", _ANSWERED)):
-        yield place, row | {"role": role, "text": first_of(row, *filter(column.fullmatch, row)) or " "}
+        if text := first_of(row, *filter(column.fullmatch, row)):
+            yield place, row | {"role": role, "text": text}
 
 
 def _message_rows(rows: Rows) -> Iterator[Entry]:

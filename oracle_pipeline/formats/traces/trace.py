@@ -207,6 +207,8 @@ class Trace:
                 acting + (talking or ([] if any(line in prose for line in acting) else prose[-1:]))
                 or lines[-1:]
             )
+        if not answering:  # a call that was never answered may alone hold the caller's last words
+            main = main + [ln for ln in lines if not ln[-1].produced and words_of(ln[-1].given, "agent")]
         chosen = {span.id for line in main for span in line}
         self.asides = 0 if answering else sum(bool(span.produced) for span in models if span.id not in chosen)
         kept = [span for span in models if span.id in chosen]
