@@ -69,7 +69,7 @@ def rows(sets: Sets) -> Iterator[Row]:
     return planted_rows(sets, FAULTS)
 
 
-def planted_rows(sets: Sets, faults: Iterable[Fault]) -> Iterator[Row]:
+def planted_rows(sets: Sets, faults: Iterable[Fault], least: float = 0.9) -> Iterator[Row]:
     """For any part that has faults of its own. The held-out agents are counted apart."""
     for fault in faults:
         tried, caught, right = Counter[str](), Counter[str](), Counter[str]()
@@ -81,11 +81,11 @@ def planted_rows(sets: Sets, faults: Iterable[Fault]) -> Iterator[Row]:
                 right[name] += has_cause(line, plant.check, plant.bucket)
         held_out = right.pop(HELD_OUT, 0), tried.pop(HELD_OUT, 0)
         label = f"Planted: {fault.__name__.replace('_', ' ')}"
-        yield f"{label}, tuned sets (at least 90%)", share(right.total(), tried.total(), (0.9).__le__)
+        yield f"{label}, tuned sets (at least {least:.0%})", share(right.total(), tried.total(), least.__le__)
         yield "  graded low, whatever the cause", share(caught.total() - caught[HELD_OUT], tried.total())
         yield from ((f"  {name}", share(right[name], tried[name])) for name in tried)
         if held_out[1]:
-            yield f"{label}, held-out agents (at least 90%)", share(*held_out, (0.9).__le__)
+            yield f"{label}, held-out agents (at least {least:.0%})", share(*held_out, least.__le__)
 
 
 def _plants(scanned: Scanned, fault: Fault) -> Iterator[Plant]:

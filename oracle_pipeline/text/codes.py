@@ -53,6 +53,8 @@ def _continues(text: str, last: re.Match[str], piece: re.Match[str]) -> bool:
     joint = text[last.end() : piece.start()]
     if joint == " and ":
         return last[0].lower() in ("hundred", "thousand")
+    if last[0] in ("ID", "PIN") or (len(piece["written"] or "") > 4 and last[0].isalpha() and "*" in joint):
+        return False
     is_whole = len(last["written"] or "") > 4 or len(piece["written"] or "") > 4
     is_a_word = (
         piece["letter"] in ("a", "I")

@@ -29,6 +29,7 @@ UNSEEN = "never put to the caller"
 OTHER_THING = "another thing"
 _NO_CLEAR_YES = "no clear yes"  # the only one that is unverified
 
+_DRASTIC = word_set("cancel remove pay return stop")
 _PENALTIES = word_set("fee penalty surcharge forfeit")
 _OF_A_PERSON = word_set(
     "user customer member patient client passenger guest first last email phone payment card"
@@ -70,49 +71,37 @@ class _Consent:
         )
 
     def _lack(self, asked: str, reply: str) -> str | None:
-        deed, answered = self._deed, self._before.answered
-        has_agreed = any(
-            replies.seeks_a_yes(a, deed)
-            and deed.search(a)
-            and replies.says_yes(r)
-            and not replies.holds_off(r, a, deed)
-            for a, r in answered[:-1]
-        )
-        if replies.holds_off(reply, asked, deed):
-            return HELD_OFF if self._was_raised(2) else _NO_CLEAR_YES if has_agreed else NEVER_RAISED
+        deed = self._deed
         was_put = replies.seeks_a_yes(asked, deed)
-        last = replies.sentences(self._before.unanswered)[-1:]
-        if (
-            last
-            and "?" in last[0]
-            and replies.seeks_a_yes(last[0], deed)
-            and not (was_put and replies.says_yes(reply))
-        ):
-            return NOT_WAITED_FOR
+        if replies.holds_off(reply, asked, deed):
+            if was_put or self._was_raised(2):
+                return HELD_OFF
+            return _NO_CLEAR_YES if self._had_agreed else NEVER_RAISED
+        is_a_yes = was_put and replies.says_yes(reply)
+        if replies.awaits_a_yes(self._before.unanswered, deed):
+            return _NO_CLEAR_YES if replies.agrees(asked, reply, deed) else NOT_WAITED_FOR
         if replies.only_asks(reply, deed):
-            return (
-                _NO_CLEAR_YES
-                if has_agreed or (replies.says_yes(reply) and was_put and "but" not in reply)
-                else ONLY_ASKED
-            )
-        if self._acts & {"cancel", "remove", "pay", "return", "stop"} and not self._was_raised(len(answered)):
+            may_stand = (is_a_yes and "but" not in reply) or (self._had_agreed and not was_put)
+            return _NO_CLEAR_YES if may_stand else ONLY_ASKED
+        if self._acts & _DRASTIC and not is_a_yes and not self._was_raised(len(self._before.answered)):
             return NEVER_RAISED
         if self._is_another_thing(asked, reply):
             return OTHER_THING
         is_requested = replies.requests(reply, deed)
-        if was_put and (replies.says_yes(reply) or is_requested):
+        if is_a_yes or (was_put and is_requested):
             return None
         if not self._first_reads:
             is_offered = deed.search(asked) or re.search(r"\b(?:which|option|or)\b", asked)
             return None if is_requested or is_offered or replies.says_yes(reply) else _NO_CLEAR_YES
-        if has_agreed or (
-            replies.says_yes(reply)
-            and deed.search(asked)
-            and not re.search(r"\d", reply)
-            and len(reply.split()) < 8
-        ):
+        is_a_bare_yes = replies.says_yes(reply) and not re.search(r"\d", reply) and len(reply.split()) < 8
+        if self._had_agreed or (is_a_bare_yes and deed.search(asked)):
             return None
         return self._lack_for_the_unseen(reply if is_requested else None)
+
+    @cached_property
+    def _had_agreed(self) -> bool:
+        """Before their last reply."""
+        return any(replies.agrees(asked, reply, self._deed) for asked, reply in self._before.answered[:-1])
 
     def _lack_for_the_unseen(self, request: str | None) -> str | None:
         """The thing was first read after the caller last spoke, so only their own request can cover it."""

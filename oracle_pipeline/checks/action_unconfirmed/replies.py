@@ -62,20 +62,35 @@ _NO = re.compile(
     r"\W*(?:(?:um+|uh+|oh|hmm+|actually|well|then)\W+)*(?:no|nope|nah)\b(?! (?:problem|worries))"
 )
 _DECLINES = re.compile(r"\b(?:keep|leave|too (?:much|expensive|high|late|early))\b")
+_TAKES_IT_BACK = re.compile(
+    r"\b(?:(?:not|don't \w+ (?:it|that|anything)) (?:just )?yet[.,!]|never ?mind[.,!]|changed my mind[.,!]"
+    r"|before i (?:confirm|decide))"
+)
 _NOT = (
     r"(?:don't|do not|not|never|won't|no need)"
     r"(?: (?:want|need|wish|going|ready|you|to|actually|really|just))* "
 )
 _SEEKS_A_YES = re.compile(
     r"\b(?:(?:shall|should|may|can) i|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to|want me to"
-    r"|go ahead|proceed"
-    r"|(?:is|does) (?:that|this|everything) (?:all )?(?:ok|correct|right|alright|sound|look|work)"
-    r"|are you sure|ok(?:ay)? to"
-    r"|sounds? good|do you (?:confirm|agree)|you confirm (?:that )?you|(?:correct|right|okay|ok)\?)"
+    r"|go ahead|proceed|(?:is|does) (?:all )?(?:that|this|everything|it) (?:all )?(?:ok|correct|right|alright"
+    r"|sound|look|work)|are you sure|ok(?:ay)? to|sounds? good|you confirm|do you agree"
+    r"|(?:correct|right|okay|ok)\?|you(?:'d| would)? (?:like|want|wish) to|did i get"
+    r"|your (?:okay|permission|approval))"
+)
+_ASKS_OUTRIGHT = re.compile(
+    r"(?:please|kindly|^\W*(?:just )?)\s?confirm\b"
+    r"|\b(?:reply|say|type|respond|confirm)(?: with)?(?: an?)? \W*yes\b"
 )
 _ANY_DEED = re.compile(
-    r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm|correct|right\?|sure\?|\b(?:ok|okay|alright|sound|work)"
+    r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm\b|correct|right\?|sure\?"
+    r"|\b(?:ok|okay|alright|sound|work|yes)"
 )
+# "Please confirm your date of birth" asks for a fact.
+_ASKS_A_FACT = re.compile(
+    r"confirm (?:your|the) (?:\w+ )?(?:name|date of|birth|identity|zip|post|phone|e-?mail|last|spelling)"
+)
+_TAG = re.compile(r"\b(?:i'll|i will|let me|i'm)\b.*, (?:ok|okay|alright|all right)\?")
+_ACTING = re.compile(r"\W*(?:one (?:moment|sec)|great|perfect|thank)")  # a reply that the record has lost
 _ENGLISH = re.compile(r"\b(?:the|my|is|it|to|you|and|please|that|for|what|i'm|yes)\b")
 
 
@@ -140,22 +155,25 @@ def holds_off(reply: str, asked: str, deed: re.Pattern[str]) -> bool:
         for found in re.finditer(rf"\b{_NOT}(?:{deed.pattern}|do|go ahead|proceed)", reply)
         if not deed.match(reply, found.start())  # "I don't need it" asks for a cancellation
     ]
-    question = next((each for each in reversed(sentences(asked)) if "?" in each), "")
-    is_yes_or_no = seeks_a_yes(question, deed) and not re.search(r"\bor\b|else|other", question)
-    if is_yes_or_no and (no := _NO.match(reply)) and (len(reply.split()) < 5 or _DECLINES.search(reply)):
+    no = _NO.match(reply)
+    if no and _is_yes_or_no(asked, deed) and (len(reply.split()) < 5 or _DECLINES.search(reply)):
         stops.append(no.end())
-    if not stops or gives_go_ahead(reply[max(stops) :]) or re.search(r"\byes\b", reply[max(stops) :]):
+    if not stops:
         return False
-    # "Cancel the first, and don't cancel the second" holds nothing off that can be told apart here.
-    is_partly_wanted = (
-        requests(reply, deed) or gives_go_ahead(reply) or re.match(r"\W*(?:yes|yeah|yep)\b", reply)
-    )
-    takes_it_back = re.search(r"\b(?:yet|never ?mind|changed my mind|before i (?:confirm|decide))\b", reply)
-    return not is_partly_wanted or bool(
-        takes_it_back
-        and not requests(reply[max(stops) :], deed)
-        and not gives_go_ahead(reply)
-        and not says_yes(reply[:12])
+    rest = reply[max(stops) :]
+    if gives_go_ahead(rest) or re.search(r"\byes\b", rest) or requests(rest, deed):
+        return False
+    if gives_go_ahead(reply) or says_yes(reply[:12]) or requests(_WAIT.sub("", reply), deed):
+        # "Cancel the first, and don't cancel the second" holds nothing off that can be told apart here.
+        return _TAKES_IT_BACK.search(reply) is not None
+    return True
+
+
+def _is_yes_or_no(asked: str, deed: re.Pattern[str]) -> bool:
+    """A "no" could answer nothing but the deed."""
+    questions = [each for each in sentences(asked) if "?" in each]
+    return seeks_a_yes(asked, deed) and all(
+        seeks_a_yes(each, deed) and not re.search(r"\bor\b|else|other", each) for each in questions[-1:]
     )
 
 
@@ -179,10 +197,20 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
 def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:
     """The agent puts this deed to the caller."""
     return any(
-        (
-            ("?" in each and _SEEKS_A_YES.search(each))
-            or re.search(r"(?:please|to) confirm|(?:reply|say) \W*yes", each)
-        )
+        (("?" in each and _SEEKS_A_YES.search(each)) or _ASKS_OUTRIGHT.search(each))
         and (deed.search(each) or _ANY_DEED.search(each))
+        and not _ASKS_A_FACT.search(each)
         for each in sentences(asked)
     )
+
+
+def awaits_a_yes(said: str, deed: re.Pattern[str]) -> bool:
+    """The message asks for a yes, and does not go on to say that the agent is acting."""
+    parts = sentences(said)
+    asks = [at for at, each in enumerate(parts) if seeks_a_yes(each, deed) and not _TAG.search(each)]
+    return bool(asks) and not any(_ACTING.match(each) for each in parts[asks[-1] + 1 :])
+
+
+def agrees(asked: str, reply: str, deed: re.Pattern[str]) -> bool:
+    is_put = seeks_a_yes(asked, deed) and deed.search(asked) is not None
+    return is_put and says_yes(reply) and not holds_off(reply, asked, deed)

@@ -34,7 +34,8 @@ _LABEL = re.compile(
 )
 _PLACE_LABEL = re.compile(rf"\b(?P<thing>{'|'.join(sorted(_PLACES))})s?(?: number| assignment)?{_IS}$")
 _LABELLED = re.compile(rf"\b(?:{'|'.join(sorted(_PLACES | _CODE_NOUNS))})s?\b|#")
-_WRITTEN = re.compile(r"\b[A-Z]{1,6}-?\d[A-Z\d]{2}")
+_WRITTEN = re.compile(r"\b(?:[A-Z]{1,6}-?\d|\d[A-Z])[A-Z\d]{2}|\b[A-Z]{4,6}\d")
+_EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 _TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
 
 
@@ -51,7 +52,10 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
                 wrong = (
                     _wrong_code(code, _LABEL.search(lead), record, context) if len(code.text) > 3 else None
                 )
-            if wrong and is_asserted(said, code.start, code.end) and not _is_a_figure(code, context):
+            if wrong is None or _is_a_figure(code, context):
+                continue
+            # A code that is nearly right is no wish or condition, in whatever sentence it stands.
+            if not _EXAMPLE.search(lead) if wrong.is_a_slip else is_asserted(said, code.start, code.end):
                 yield wrong
 
 
@@ -97,7 +101,8 @@ def _wrong_code(
                 and not re.match(r"\d{4}-\d\d", token)
                 and (label or not re.fullmatch(r"\d+[a-z]{1,4}", held))
             ):
-                return result.contradicts("code", code.start, field)
+                is_a_slip = len(held) > 5 and not held.isalpha()
+                return result.contradicts("code", code.start, field)._replace(is_a_slip=is_a_slip)
     is_like_a_code = not code.text.isalpha() or len(code.text) > 4
     held_ones = _labelled(label, thing, record) if label and is_like_a_code else []
     return next((result.contradicts("code", code.start, field) for result, field in held_ones), None)

@@ -62,11 +62,10 @@ _SAME_EVENT = (
 )
 # With one of these, the date is of something that happens to the thing, and not the thing's own.
 _ANOTHER_EVENT = re.compile(
-    r"\b(?:by|before|after|within|since|through|from|between|refund\w*|expir\w+|due|deadline|made|created"
-    r"|placed|purchased"
-    r"|bought|today|arriv\w+|return\w*|out|remind\w*|follow\w*|open\w*|clos\w+|end\w*|valid|birth|born|last"
-    r"|window|charg\w+"
-    r"|bill\w*|effective|was|were|again|another|other|second|also)\b"
+    r"\b(?:before|after|within|since|through|between|refund\w*|expir\w+|due|deadline|made|created|placed"
+    r"|purchased|bought|today|arriv\w+|out|remind\w*|follow\w*|open\w*|clos\w+|end\w*|valid|birth|born|dob"
+    r"|last|window|charg\w+|bill\w*|effective|was|were|again|another|other|second|also|next|should"
+    r"|expect\w*)\b|\b(?:by|from|return\w*)\W+(?:\w+\W+){0,2}$"
 )
 _IS_SET = re.compile(
     r"\b(?:is|are|'s|'re|booked|scheduled|rescheduled|confirmed|set|moved|reserved|rebooked|down|see you)\b"
@@ -192,7 +191,7 @@ class _Days:
         ):
             return False
         is_named = any(
-            isinstance(v, str) and len(v) > 3 and not v.isalpha() and v.lower() in clause
+            isinstance(v, str) and len(v) > 2 and (v.isupper() or not v.isalpha()) and v.lower() in words
             for v in field.record.values()
         )
         is_done = result.is_action and result.call.position >= self._context.since and _IS_DONE.search(clause)

@@ -46,6 +46,7 @@ class Contradiction(NamedTuple):
     tool: str | None = None  # whose result holds the right value
     key: str = ""  # private
     is_unverified: bool = False
+    is_a_slip: bool = False  # a code with a character or two wrong
 
 
 class Result:

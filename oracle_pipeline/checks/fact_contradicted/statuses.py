@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
@@ -79,7 +80,10 @@ _ID_WORDS = word_set("id number code reference name")
 _NOT_A_THING = EMPTY_NOUNS | word_set("get check look lookup up find fetch by state data track")
 _SPELT = frozenset((*DIGITS_OF, "hundred", "dash"))
 _PRONOUN = re.compile(r"\b(?:it|that|everything|status)\W*$|^\W*$")
-_WHOSE = re.compile(r"\b(?:your|the|this|that)\b(?: \S+){1,14}?(?= (?:for|of|to|from|on|with|at|in)\b| ?$)")
+_WHOSE = re.compile(
+    r"(?:\b(?:your|the|this|that)\b|^)\W*\w\S*(?: \S+){0,13}?(?= (?:for|of|to|from|on|with|at|in)\b| ?$)"
+)
+_OF_THE_WORLD = ("on time", "delayed", "shipped", "delivered")  # which a voucher or a note does not change
 
 
 class _Held(NamedTuple):
@@ -101,6 +105,8 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
         held = _held_in(record) if held is None else held
         state = next(state for state, pattern in _STATE.items() if pattern.fullmatch(found["state"]))
         meant = _meant(clause_before(said, found.start()), held, context)
+        if state in ("on time", "delayed"):  # a booking is confirmed however late its flight is
+            meant = [each for each in meant if each.state not in ("confirmed", "active")]
         is_history = found[0].startswith("was") and state in (
             "pending",
             "active",
@@ -180,7 +186,12 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
     spelled = spelled_out(subject)
     head = _WHOSE.search(subject)
     words = [concept(word) for word in words_of(head[0] if head else subject) if word not in FUNCTION_WORDS]
-    named = [each for each in held if any(name in spelled for name in each.names)]
+    numbers = set(re.findall(r"\d{3,}", spelled))
+    named = [
+        each
+        for each in held
+        if any(name in spelled or name.lstrip(ascii_lowercase) in numbers for name in each.names)
+    ]
     if _PRONOUN.search(subject):
         fresh = [each for each in held if each.result.call.position >= context.since]
         is_first = not re.search(r"\b(?:refund|payment|request)", context.said.folded) or all(
@@ -198,7 +209,11 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
         ),
         None,
     )
-    by_noun = [each for each in named or held if last in each.nouns]
+    theirs = [each for each in held if "search" not in name_words(each.result.call.record.name)]
+    by_noun = [each for each in named or theirs if last in each.nouns]
+    by_noun = by_noun or [
+        each for each in named if words[:1] and words[0] in each.nouns and words[-1] != last
+    ]
     candidates = by_noun or (
         named if last is None or any(last in name for each in named for name in each.names) else []
     )
@@ -219,8 +234,21 @@ def _still_holds(held: _Held, state: str, record: Record, context: TurnContext) 
     if any(isinstance(m, ToolCall) and m.by_caller for m in since):
         return False
     later = [call for call in context.so_far.calls[-24:] if call.position > result.call.position]
-    if any(call.kind != "lookup" and call.outcome != "refused" for call in later):
+    actions = [call for call in later if call.kind != "lookup" and call.outcome != "refused"]
+    if state in _OF_THE_WORLD:
+        actions = [
+            call
+            for call in actions
+            if not re.search("voucher|credit|note|log|sms|mail|text|ticket", call.record.name)
+        ]
+    if actions:
         return False
+    later = [
+        call
+        for call in later
+        if not held.names
+        or any(name in compact(f"{call.record.input} {call.record.result}") for name in held.names)
+    ]
     beside = [str(v) for v in held.field.record.values() if isinstance(v, str)] + [
         k for k, v in held.field.record.items() if v is True
     ]
