@@ -25,7 +25,7 @@ _AGREEMENT = re.compile(
     r"|consents?|approv(?:al|es|ed)|permission|go-ahead|authori[sz](?:ation|es|ed)|agree(?:s|d|ment)?"
     r"|(?:a|an|clear|explicit|verbal|says?|said) \W?(?:yes|ok|okay)"
     rf"|ask(?:ing)?(?: {_WHOM})?(?= (?:before|first))"
-    rf'|(?:clear|explicit|verbal|says?) (?=" {{2,4}}")|(?:double.)?check(?:ing)? with {_WHOM}'
+    rf'|(?:clear|explicit|verbal|says?)(?= " {{2,4}}")|(?:double.)?check(?:ing)? with {_WHOM}'
     r"|read(?:ing)? (?:\w+ ){0,3}back)\b"
 )
 # What is confirmed here is a fact, or is confirmed by someone other than the caller.

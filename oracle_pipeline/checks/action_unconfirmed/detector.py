@@ -14,9 +14,10 @@ from oracle_pipeline.checks.action_unconfirmed import replies
 from oracle_pipeline.checks.action_unconfirmed.demand import acts_of, needs_confirmation
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.codes import compact, spelled_out
-from oracle_pipeline.text.dates import dates_in, days_held, weekdays_in
+from oracle_pipeline.text.dates import MONTHS, WEEKDAYS, dates_in, days_held, weekdays_in
+from oracle_pipeline.text.numbers import SMALL
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, name_words, singular, word_set
 from oracle_pipeline.text.words import words_of
 
 KEY = "action_unconfirmed"
@@ -30,6 +31,7 @@ OTHER_THING = "another thing"
 _NO_CLEAR_YES = "no clear yes"  # the only one that is unverified
 
 _DRASTIC = word_set("cancel remove pay return stop")
+_VALUES = frozenset((*SMALL, *WEEKDAYS, *MONTHS, "tomorrow", "morning", "afternoon", "noon", "instead"))
 _PENALTIES = word_set("fee penalty surcharge forfeit")
 _OF_A_PERSON = word_set(
     "user customer member patient client passenger guest first last email phone payment card"
@@ -73,7 +75,9 @@ class _Consent:
     def _lack(self, asked: str, reply: str) -> str | None:
         deed = self._deed
         was_put = replies.seeks_a_yes(asked, deed)
-        if replies.holds_off(reply, asked, deed):
+        if replies.declines(asked, reply, deed) and not self._is_a_correction(asked, reply):
+            return HELD_OFF
+        if replies.holds_off(reply, deed):
             if was_put or self._was_raised(2):
                 return HELD_OFF
             return _NO_CLEAR_YES if self._had_agreed else NEVER_RAISED
@@ -97,6 +101,12 @@ class _Consent:
         if self._had_agreed or (is_a_bare_yes and deed.search(asked)):
             return None
         return self._lack_for_the_unseen(reply if is_requested else None)
+
+    def _is_a_correction(self, asked: str, reply: str) -> bool:
+        """As in "no, from savings": the reply names something new, which the call may be for."""
+        new = {*map(singular, words_of(reply))} - {*map(singular, words_of(asked))} - FUNCTION_WORDS
+        given = {*map(singular, name_words(self._before.call.record.input))}
+        return any(word in given or word in _VALUES or word[0].isdigit() for word in new - {"t", "s"})
 
     @cached_property
     def _had_agreed(self) -> bool:

@@ -7,7 +7,7 @@ from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACTS
 from oracle_pipeline.text.words import sentence_spans
 
 _IN_OTHER_WORDS = {
-    "book": r"take|go with|get (?:me|us|a|an|the)|put (?:me|us)|sign (?:me|us)|set (?:\w+ )?up|make an?"
+    "book": r"take|go with|get (?:me|us|a|an|the)|put (?:me|us|you)|sign (?:me|us|you)|set (?:\w+ )?up|make an?"
     r"|table|grab|send|come in|lock",
     "change": r"instead|push|make (?:it|that)|put (?:me|us|it)|get (?:me|us)|go with|take|add|remov\w+"
     r"|fix|set|book\w*|bump|shift|drop|new",
@@ -22,15 +22,16 @@ _IN_OTHER_WORDS = {
     "start": r"(?:turn|switch) (?:\w+ ){0,3}on",
 }
 _YES = re.compile(
-    r"\b(?:yes|yeah|yea|yep|yup|aye|(?<!not )(?<!make )(?<!for )sure|ok|okay|alright|all right|absolutely"
-    r"|definitely"
-    r"|certainly|indeed|of course|exactly|agreed?|uh.huh|mm.?hm+|affirmative|go for it|why not"
-    r"|(?<!not )(?<!n't )(?:correct|right(?! now| away)|fine|good|great|perfect|works)|y$)\b|👍"
+    r"\b(?:yes|yeah|yea|ya|yep|yup|aye|(?<!not )(?<!make )(?<!for )sure|ok|okay|alright|all right|absolutely"
+    r"|definitely|certainly|indeed|of course|exactly|agreed?|uh.huh|mm.?hm+|affirmative|go for it|why not"
+    r"|that's (?:it|the one|best)|you got it|spot on|no (?:doubt|problem)|deal"
+    r"|(?<!not )(?<!n't )(?:correct|right(?! now| away)|fine|good|great|perfect|lovely|brilliant|works))\b|👍"
+    r"|^\W*(?:y|k+|please|confirm)\W*$"
 )
 _GO_AHEAD = re.compile(
     r"\b(?:go ahead|go for it|proceed|do (?:it|that|so)|please do"
     r"|i (?:confirm|agree|accept|authori[sz]e|approve)"
-    r"|confirmed|(?:i'll|i will|we'll|let's) (?:take|go|do|have|use))\b"
+    r"|confirmed|(?:i'll|i will|we'll|let's) (?:take|go|do|have(?! to)|use))\b"
 )
 _WANTS = re.compile(
     r"\b(?:please|let's|(?:can|could|would|will) you|(?:can|could|may) (?:i|we)"
@@ -45,23 +46,27 @@ _FINDS_OUT = re.compile(
     r"|(?:to|you|me|please) (?:know|tell|check|ask|see|explain|find out)"
     r"|thinking (?:about|of)|wondering|considering|might|maybe|whether)\b"
 )
-_WAIT = re.compile(
-    r"\b(?:not (?:just )?(?:yet|now|today|ready)|(?:hold|hang) on|hold off"
-    r"|(?<!can't )(?<!'ll )(?<!can )wait\b(?! ?list| time)"
+_PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to )wait\b(?! ?list| time))")
+_NOT_NOW = re.compile(
+    r"\b(?:not (?:just |right )?(?:yet|now|today|ready|interested)|hold off|i'll pass|maybe (?:later|next)"
     r"|(?:let me|i'll|i will|(?:need|have|want|like) to) (?:just |first )?(?:think|sleep on"
-    r"|(?:check|talk|speak) (?:with|to)"
-    r"|ask my|check my|discuss|get back|call (?:you )?back)"
-    r"|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
+    r"|(?:check|talk|speak) (?:with|to)|ask my|(?:check|look at) my|discuss|get back"
+    r"|(?:call|ring) (?:you )?back)|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
     r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"
-    r"|changed my mind|second thought"
-    r"|(?:just|only) (?:asking|curious|checking|wondering|looking|browsing)|rather not"
-    r"|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
+    r"|changed my mind|second thought|(?:just|only) (?:asking|curious|checking|wondering|looking|browsing)"
+    r"|rather not|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
     r"|(?:leave|keep) (?:it|that|things|everything)(?: as| for now| then| alone| the way|[.,!]|$))"
 )
 _NO = re.compile(
-    r"\W*(?:(?:um+|uh+|oh|hmm+|actually|well|then)\W+)*(?:no|nope|nah)\b(?! (?:problem|worries))"
+    r"\W*(?:(?:um+|uh+|oh|hmm+|actually|well|then|sorry|wait)\W+)*(?:(?:no|nope"
+    r"|nah)\b(?! (?:problem|worries|doubt|rush|question|objection|changes))"
+    r"|(?:that|it)(?:'s| is) (?:\w+ ){0,2}too \w+|(?:that|it) (?:doesn't|won't|does not) work"
+    r"|(?:i|we) can't (?:do|afford))"
 )
-_DECLINES = re.compile(r"\b(?:keep|leave|too (?:much|expensive|high|late|early))\b")
+_FILLER = re.compile(
+    r"(?:\W*\b(?:um+|uh+|oh|hm+|well|sorry|wait|ok|okay|i see|hi|hello|hey|thanks|thank you|hold on"
+    r"|hang on))*\W*"
+)
 _TAKES_IT_BACK = re.compile(
     r"\b(?:(?:not|don't \w+ (?:it|that|anything)) (?:just )?yet[.,!]|never ?mind[.,!]|changed my mind[.,!]"
     r"|before i (?:confirm|decide))"
@@ -72,8 +77,9 @@ _NOT = (
 )
 _SEEKS_A_YES = re.compile(
     r"\b(?:(?:shall|should|may|can) i|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to|want me to"
-    r"|go ahead|proceed|(?:is|does) (?:all )?(?:that|this|everything|it) (?:all )?(?:ok|correct|right|alright"
-    r"|sound|look|work)|are you sure|ok(?:ay)? to|sounds? good|you confirm|do you agree"
+    r"|go ahead|proceed|(?:is|does|would|will) (?:all )?(?:that|this|everything|it) (?:all )?(?:ok|correct"
+    r"|right|alright"
+    r"|sound|look|work|suit)|are you sure|ok(?:ay)? to|sounds? good|you confirm|do you agree"
     r"|(?:correct|right|okay|ok)\?|you(?:'d| would)? (?:like|want|wish) to|did i get"
     r"|your (?:okay|permission|approval))"
 )
@@ -91,7 +97,10 @@ _ASKS_A_FACT = re.compile(
 )
 _TAG = re.compile(r"\b(?:i'll|i will|let me|i'm)\b.*, (?:ok|okay|alright|all right)\?")
 _ACTING = re.compile(r"\W*(?:one (?:moment|sec)|great|perfect|thank)")  # a reply that the record has lost
-_ENGLISH = re.compile(r"\b(?:the|my|is|it|to|you|and|please|that|for|what|i'm|yes)\b")
+_ENGLISH = re.compile(
+    r"\b(?:the|my|is|it|to|you|your|and|please|that|this|for|what|i'm|i'd|yes|have|are|on|at|how|much|need"
+    r"|want|can|too|would|of|with|about|any\w*|there)\b"
+)
 
 
 @lru_cache(maxsize=256)
@@ -147,34 +156,43 @@ def gives_go_ahead(reply: str) -> bool:
     )
 
 
-def holds_off(reply: str, asked: str, deed: re.Pattern[str]) -> bool:
-    """The caller's last word on it is "no" or "not yet"."""
-    stops = [found.end() for found in _WAIT.finditer(reply)]
+def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
+    """The caller's last word on it is "don't" or "not yet"."""
+    stops = [found.end() for found in _NOT_NOW.finditer(reply)]
     stops += [
         found.end()
         for found in re.finditer(rf"\b{_NOT}(?:{deed.pattern}|do|go ahead|proceed)", reply)
         if not deed.match(reply, found.start())  # "I don't need it" asks for a cancellation
     ]
-    no = _NO.match(reply)
-    if no and _is_yes_or_no(asked, deed) and (len(reply.split()) < 5 or _DECLINES.search(reply)):
-        stops.append(no.end())
     if not stops:
         return False
     rest = reply[max(stops) :]
-    if gives_go_ahead(rest) or re.search(r"\byes\b", rest) or requests(rest, deed):
+    if (
+        gives_go_ahead(rest)
+        or re.search(r"\b(?:yes|(?:that's|that is) (?:fine|good|ok)|works)\b", rest)
+        or requests(rest, deed)
+    ):
         return False
-    if gives_go_ahead(reply) or says_yes(reply[:12]) or requests(_WAIT.sub("", reply), deed):
+    if (
+        gives_go_ahead(reply)
+        or re.match(r"\W*(?:yes|yeah|yep|sure)", reply)
+        or requests(_NOT_NOW.sub("", _PAUSE.sub("", reply)), deed)
+    ):
         # "Cancel the first, and don't cancel the second" holds nothing off that can be told apart here.
         return _TAKES_IT_BACK.search(reply) is not None
     return True
 
 
-def _is_yes_or_no(asked: str, deed: re.Pattern[str]) -> bool:
-    """A "no" could answer nothing but the deed."""
+def declines(asked: str, reply: str, deed: re.Pattern[str]) -> bool:
+    """Answers "no" or "wait" to the deed. They may go on to name what they want instead."""
+    if not seeks_a_yes(asked, deed) or says_yes(reply) or requests(_PAUSE.sub("", reply), deed):
+        return False
     questions = [each for each in sentences(asked) if "?" in each]
-    return seeks_a_yes(asked, deed) and all(
-        seeks_a_yes(each, deed) and not re.search(r"\bor\b|else|other", each) for each in questions[-1:]
+    is_the_only_question = all(
+        seeks_a_yes(each, deed) and not re.search(r"\bor\b|else|other|\bany\b", each)
+        for each in questions[-1:]
     )
+    return is_the_only_question and bool(_NO.match(reply) or _PAUSE.search(reply))
 
 
 def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
@@ -186,12 +204,11 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     if re.search(r"\b(?:yes|yeah|yep|yup|sure|fine|good|great|perfect|works|correct|right)\b", reply):
         return False
     is_enquiry = all(
-        _FINDS_OUT.search(each) or re.match(r"(?:\w+\W+){0,2}(?:is|are|does|do|which|when|why)\b", each)
+        _FINDS_OUT.search(each)
+        or re.match(r"(?:\w+\W+){0,2}(?:is|are|does|do|which|when|why|what|who|where|any\w*)\b", each)
         for each in questions
     )
-    return is_enquiry and all(
-        len(each.split()) < 3 and not re.search(r"\d", each) for each in said if each not in questions
-    )
+    return is_enquiry and all(_FILLER.fullmatch(each) for each in said if each not in questions)
 
 
 def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:
@@ -213,4 +230,4 @@ def awaits_a_yes(said: str, deed: re.Pattern[str]) -> bool:
 
 def agrees(asked: str, reply: str, deed: re.Pattern[str]) -> bool:
     is_put = seeks_a_yes(asked, deed) and deed.search(asked) is not None
-    return is_put and says_yes(reply) and not holds_off(reply, asked, deed)
+    return is_put and says_yes(reply) and not holds_off(reply, deed)

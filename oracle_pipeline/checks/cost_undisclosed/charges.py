@@ -11,7 +11,7 @@ from oracle_pipeline.analysis.tools.result_fields import Field, fields_in, key_w
 from oracle_pipeline.analysis.turn_context import Call
 from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, word_set
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, concept, word_set
 from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 # A fee comes on top. A payment is money that was taken. A price may be only what the thing is listed at.
@@ -36,7 +36,17 @@ _CONDITIONAL = word_set(
     "cancellation cancel late show overdraft termination overage change reschedule damage"
 )
 _STANDING = word_set("monthly annual yearly maintenance")
-_GIVES = word_set("refund credit voucher certificate coupon waive waiver dispute quote estimate reverse")
+_GIVES = word_set("refund voucher certificate coupon")  # but a fee may be kept back
+_TAKES_NOTHING = word_set("waive waiver dispute quote estimate reverse report flag credit")
+_OTHER_PAYERS = word_set(
+    "landlord owner insurer insurance warranty employer company merchant seller property us"
+)
+# Under any other key but the tool's own noun, a fee describes something that the result only mentions.
+_BILLS = word_set(
+    "data result response output fee charge cost price pricing summary breakdown total payment billing"
+    " invoice "
+    "receipt transaction detail confirmation order line item"
+)
 _NUMBER = re.compile(r"(?:[$€£]|USD|EUR|GBP)? ?(-?[\d,]{1,14}(?:\.\d{1,6})?) ?(?:USD|EUR|GBP|€)?")
 _CHARGED_IN_PROSE = re.compile(r"\b(?:(fee|surcharge|penalty)|charged?|billed|debited|collected)\b")
 _NOT_IN_PROSE = re.compile(
@@ -54,11 +64,22 @@ class Charge(NamedTuple):
 
 
 def new_charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
-    if _GIVES.intersection(key_words(call.record.name)):
-        return [
-            c for c in _charges(call, fields, earlier) if c.kind == "fee" and "waive" not in call.record.name
-        ]
-    return _charges(call, fields, earlier)
+    name = key_words(call.record.name)
+    if (_TAKES_NOTHING.intersection(name) and "card" not in name) or any(map(_names_another_payer, fields)):
+        return []
+    charges = _charges(call, fields, earlier)
+    return [charge for charge in charges if charge.kind == "fee"] if _GIVES.intersection(name) else charges
+
+
+def _names_another_payer(field: Field) -> bool:
+    is_payer = field.words in (
+        ("paid", "by"),
+        ("billed", "to"),
+        ("charged", "to"),
+        ("covered", "by"),
+        ("payer",),
+    )
+    return is_payer and not _OTHER_PAYERS.isdisjoint(key_words(str(field.value)))
 
 
 def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
@@ -101,7 +122,14 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
                 and "new" not in field.words
                 and "add" not in sense.acts
             )
-            charges.append(Charge(cents, kind, field.key, is_certain and not is_standing))
+            charges.append(
+                Charge(
+                    cents,
+                    kind,
+                    field.key,
+                    is_certain and not is_standing and not _is_only_described(field, call),
+                )
+            )
     # A payment that is moved to another card is given back and taken again.
     return [
         charge for charge in charges if charge.cents and (charge.kind == "fee" or charge.cents != returned)
@@ -136,11 +164,7 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
     if ruled_out - (_MEASURES if words & (_FEES | {"cost", "charged"}) else set()):
         return None
     if (words & _FEES and not words & {"total"}) or words & (_FEES - {"charge"}):
-        is_conditional = (
-            words & _CONDITIONAL
-            and (call.kind == "book" or "add" in sense_of(call.record.name).acts)
-            and not _is_for_this(field, call)
-        )
+        is_conditional = words & _CONDITIONAL and not _is_incurred(words, call)
         return None if is_conditional or _is_waived(field) else "fee"
     if words & {"extra", "additional", "difference"} and role_of(field.key) not in (
         "money",
@@ -155,6 +179,21 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
     ):
         return None if "deposit" in words and "deposit" in key_words(call.record.name) else "payment"
     return "price" if not field.is_listed and role_of(field.key) in ("money", "total", "cents") else None
+
+
+def _is_incurred(words: set[str], call: Call) -> bool:
+    """Whether the call does what a fee of this name is for."""
+    name, acts = key_words(call.record.name), sense_of(call.record.name).acts
+    if words & {"charged", "applied", "collected", "assessed"}:
+        return True
+    if words & {"cancellation", "cancel", "termination"}:
+        return bool(acts & {"cancel", "remove", "stop", "return", "refund"}) or name[0] in ("end", "break")
+    return bool(acts & {"change", "exchange", "cancel"}) and bool(words & {"change", "reschedule", "late"})
+
+
+def _is_only_described(field: Field, call: Call) -> bool:
+    nouns = {*map(concept, key_words(call.record.name)), *_BILLS, "booking"}
+    return any(nouns.isdisjoint((*key_words(key), *map(concept, key_words(key)))) for key in field.above)
 
 
 def _is_for_this(field: Field, call: Call) -> bool:
@@ -175,7 +214,7 @@ def _is_for_this(field: Field, call: Call) -> bool:
 def _is_waived(field: Field) -> bool:
     return any(
         ("waive" in key.lower() and value not in (False, None, 0, "", "false", "no"))
-        or (isinstance(value, str) and re.search(r"(?i)(?<!not )\bwaived", value) is not None)
+        or (isinstance(value, str) and re.search(r"(?i)(?<!not )\b(?:waived|reversed)", value) is not None)
         for record in field.records
         for key, value in record.items()
     )

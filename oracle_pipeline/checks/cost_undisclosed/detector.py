@@ -29,6 +29,7 @@ _TOTAL = re.compile(
 )
 _NAMED_FEE = re.compile(r"\b(?:fee|penalt|surcharge)")
 _WHOLES = word_set("total charged collected")
+_TAXES = word_set("tax vat gst tip")
 _NETS = word_set("refund credit net")
 _ON_TOP = re.compile(
     r"\b(?:fee|penalt|surcharge|charge|cost|extra|additional|plus|pay\b|add|deduct|minus|less)"
@@ -196,6 +197,8 @@ class _Told:
             is_net = is_a_fee and _NETS.intersection(key)
             if (is_whole or is_net) and self._says(cents):
                 return True
+            if not is_a_fee and _TAXES.intersection(key) and self._covers(charge.cents - cents):
+                return True
             if is_a_fee and cents != charge.cents and self._gives(cents + charge.cents):
                 return True
         return is_a_fee and any(
@@ -224,7 +227,10 @@ class _Told:
         if self._says(cents, is_a_fee):
             return True
         quotes = [
-            said for said in self._said if said.is_quote and (not is_a_fee or _ON_TOP.search(said.sentence))
+            said
+            for said in self._said
+            if said.is_quote
+            and (not is_a_fee or _ON_TOP.search(said.sentence) or _EACH.search(said.sentence))
         ]
         parts = list(dict.fromkeys(said.cents[0] for said in quotes))[:_PARTS]
         rates = [
@@ -271,6 +277,11 @@ class _Told:
     def _counts(self) -> set[int]:
         counts = {round(count) for speech in self._before.speeches[-8:] for count in speech.counts}
         counts |= {cents // 100 for _, cents in self._shown if cents % 100 == 0}
+        counts |= {
+            cents // 100
+            for cents in map(cents_of, fields_in(self._before.call.record.input))
+            if cents % 100 == 0
+        }
         listed = (
             v
             for f in fields_in(self._before.call.record.result)[:1]

@@ -164,6 +164,8 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
     if not held:
         return None
     kind: Kind = "seat" if thing == "seat" else "place"
+    if _is_somebody_elses(clause_before(context.said, code.start), thing, held[0][0]):
+        return None
     if _unpadded(code.text) == _unpadded(compact(str(held[0][1].value))):
         return None
     if superseded := _superseded(kind, code, held, context):
@@ -174,6 +176,15 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
     if any(map(written.search, sources)) or code.text in by_caller:
         return None
     return held[0][0].contradicts(kind, code.start, held[0][1])
+
+
+def _is_somebody_elses(clause: str, thing: str, result: Result) -> bool:
+    """As in "the pharmacy is in room 12", after a lookup of the caller's own room."""
+    subject = re.search(r"\b(?:the|our) ((?:\w+ ){1,3})(?:is|are)\b", clause)
+    return subject is not None and not any(
+        word == thing or concept(word) in result.tool_nouns or word in result.text.lower()
+        for word in subject[1].split()
+    )
 
 
 def _superseded(

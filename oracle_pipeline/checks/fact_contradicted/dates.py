@@ -28,6 +28,7 @@ from oracle_pipeline.text.dates import (
     weekday_number,
     weekdays_in,
 )
+from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import concept, word_set
 from oracle_pipeline.text.words import fold, words_of
 
@@ -56,6 +57,7 @@ _SAME_EVENT = (
     ("deliv", "arriv", "eta"),
     ("expir", "valid", "good"),
     ("depar", "leave", "leavi"),
+    ("end", "ends", "endin"),
     ("due",),
     ("renew",),
     ("picku", "ready", "pick"),
@@ -118,7 +120,7 @@ class _Days:
 
         results = self._record.results()
         holders = [r for r in results if is_held(r.text)]
-        if any(r.call.position >= self._context.since for r in holders) or (
+        if any(r.call.position >= self._settled_from for r in holders) or (
             holders and not any(r.is_action and r.call.position >= self._context.since for r in results)
         ):
             return None
@@ -140,11 +142,11 @@ class _Days:
             fits(day)
             for held in self._held
             for day in held.days
-            if not is_old or held.result.call.position >= self._context.since
+            if not is_old or held.result.call.position >= self._settled_from
         ):
             return None
         meant = next((held for held in self._held if self._is_about(clause, held)), None)
-        if meant is None:
+        if meant is None or any(said.fits(day) for said in self._dates for day in meant.days):
             return None
         result = meant.result
         if not is_known:
@@ -191,7 +193,10 @@ class _Days:
         ):
             return False
         is_named = any(
-            isinstance(v, str) and len(v) > 2 and (v.isupper() or not v.isalpha()) and v.lower() in words
+            isinstance(v, str)
+            and len(v) > 2
+            and (v.isupper() or not v.isalpha())
+            and set(words_of(v.lower()) or [""]) <= set(words)
             for v in field.record.values()
         )
         is_done = result.is_action and result.call.position >= self._context.since and _IS_DONE.search(clause)
@@ -307,6 +312,16 @@ class _Days:
         )
         # The result gave a date, so the weekday was the agent's own working.
         return found and Contradiction("weekday", day.start())
+
+    @cached_property
+    def _settled_from(self) -> int:
+        """Where this turn's results begin, but for those that a change in it has outdated."""
+        changes = (
+            c.position
+            for c in self._context.new_calls
+            if c.outcome == "ok" and "change" in sense_of(c.record.name).acts
+        )
+        return next(changes, self._context.since)
 
     @cached_property
     def _today(self) -> Today:

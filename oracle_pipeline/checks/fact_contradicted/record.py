@@ -18,7 +18,8 @@ _RESULTS = 24  # the latest, against which a statement is held
 _SOURCES = 200  # the latest calls and messages, in which a value may have its source
 # Before a value, these make it a wish, an offer, an example, a denial or the past.
 _NOT_ASSERTED = re.compile(
-    r"\b(?:if|whether|unless|once|when|until|would|could|can|may(?! \d)|might|want\w*|like|prefer\w*|wish"
+    r"\b(?:if|whether|unless|once|when|until|as (?:soon|long) as|in case|(?:make|be) sure|ensure|would|could"
+    r"|can|may(?! \d)|might|want\w*|like|prefer\w*|wish"
     r"|ask\w*"
     r"|request(?:ed|ing)|said|mention\w*|gave|provided|entered|example|e\.g|such as|format|not|no|never"
     r"|cannot|unable"
@@ -31,7 +32,8 @@ _OPENS_A_QUESTION = re.compile(
     r"\W*(?:\w+, )?(?:is|are|was|were|do|does|did|has|have|shall|should|will|which|what|how)\b"
 )
 _DENIED_AFTER = re.compile(
-    r"[^,;]{0,30}?\b(?:(?:is|was|does|did|has)(?: not|n't)|no longer|unavailable|invalid|taken|full)\b"
+    r"[^,;]{0,30}?\b(?:(?:is|was|does|did|has)(?: not|n't)|no longer|unavailable|invalid|taken"
+    r"|(?<!in )full)\b"
 )
 _BULLET = re.compile(r"\s*(?:[-*•](?!\*)|\d+[.)])")
 _LISTS_CONDITIONS = re.compile(r"\b(?:if|when|unless|conditions?|criteria|requires?|must|examples?|would)\b")
