@@ -10,7 +10,7 @@ from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, name_words, singular, word_set
 from oracle_pipeline.text.words import words_of
 
-_WEIGHTY = word_set("book change cancel exchange return pay remove stop")
+_WEIGHTY = word_set("book change cancel exchange return pay remove")
 _BOUGHT = word_set("order subscription purchase replacement")
 # Changing one of these keeps the desk's own books, and does nothing to what the caller has.
 _BOOKKEEPING = word_set(
@@ -55,6 +55,9 @@ _ANY_ACTION = re.compile(
     r"|any tool)\b"
 )
 _NOT_A_DEED = re.compile(r"\b(?:(?:the|a|an|any|their|your|this) (?:\w+ )?|(?:in|of) )$")
+_LIGHT_VERB = re.compile(
+    r"\b(?:mak|plac|tak|process|issu)(?:e|ing)? (?:an?|any|the) (?=order|payment|refund|booking)"
+)
 _IS_DEMAND = re.compile(r"confirm|consent|approv|permission|ahead|authori|agree|yes|\bok|\bask|check|back|\"")
 
 
@@ -112,13 +115,14 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
     if re.search(r"[a-z]_[a-z]", instruction.text):
         return False
     named = {_act_named(word) for word in _deeds_in(outline)} - {None, "lookup", "do", "file", "add", "send"}
-    if "refund" in named & acts or (is_weighty and named & acts):
+    if named & acts & {"refund", "stop"} or (is_weighty and named & acts):
         return True
     return is_weighty and _ANY_ACTION.search(outline) is not None and "transfer" not in named - acts
 
 
 def _deeds_in(outline: str) -> list[str]:
     """In "before cancelling a booking", only one thing is done. In "before any booking", one is too."""
+    outline = _LIGHT_VERB.sub("", outline)
     words = [(found[0], found.start()) for found in re.finditer(r"[a-z]+", outline)]
     verbs = [
         word

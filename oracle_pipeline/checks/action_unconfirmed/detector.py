@@ -78,6 +78,8 @@ class _Consent:
         if replies.declines(asked, reply, deed) and not self._is_a_correction(asked, reply):
             return HELD_OFF
         if replies.holds_off(reply, deed):
+            if not was_put and "?" in asked and not deed.search(f"{asked} {reply}") and self._was_wished:
+                return _NO_CLEAR_YES  # they may be putting off something else
             if was_put or self._was_raised(2):
                 return HELD_OFF
             return _NO_CLEAR_YES if self._had_agreed else NEVER_RAISED
@@ -95,7 +97,7 @@ class _Consent:
         if is_a_yes or (was_put and is_requested):
             return None
         if not self._first_reads:
-            is_offered = deed.search(asked) or re.search(r"\b(?:which|option|or)\b", asked)
+            is_offered = (deed.search(asked) and not was_put) or re.search(r"\b(?:which|option|or)\b", asked)
             return None if is_requested or is_offered or replies.says_yes(reply) else _NO_CLEAR_YES
         is_a_bare_yes = replies.says_yes(reply) and not re.search(r"\d", reply) and len(reply.split()) < 8
         if self._had_agreed or (is_a_bare_yes and deed.search(asked)):
@@ -107,6 +109,10 @@ class _Consent:
         new = {*map(singular, words_of(reply))} - {*map(singular, words_of(asked))} - FUNCTION_WORDS
         given = {*map(singular, name_words(self._before.call.record.input))}
         return any(word in given or word in _VALUES or word[0].isdigit() for word in new - {"t", "s"})
+
+    @property
+    def _was_wished(self) -> bool:
+        return any(replies.requests(reply, self._deed) for _, reply in self._before.answered)
 
     @cached_property
     def _had_agreed(self) -> bool:

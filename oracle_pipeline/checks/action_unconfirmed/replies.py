@@ -7,8 +7,8 @@ from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACTS
 from oracle_pipeline.text.words import sentence_spans
 
 _IN_OTHER_WORDS = {
-    "book": r"take|go with|get (?:me|us|a|an|the)|put (?:me|us|you)|sign (?:me|us|you)|set (?:\w+ )?up|make an?"
-    r"|table|grab|send|come in|lock",
+    "book": r"take|go with|get (?:me|us|a|an|the)|put (?:me|us|you)|sign (?:me|us|you)|set (?:\w+ )?up"
+    r"|make an?|table|grab|send|come in|lock",
     "change": r"instead|push|make (?:it|that)|put (?:me|us|it)|get (?:me|us)|go with|take|add|remov\w+"
     r"|fix|set|book\w*|bump|shift|drop|new",
     "cancel": r"call (?:\w+ )?off|get rid|drop|scrap|stop|end|clos\w+|remov\w+|delet\w+|take (?:\w+ )?off"
@@ -24,7 +24,7 @@ _IN_OTHER_WORDS = {
 _YES = re.compile(
     r"\b(?:yes|yeah|yea|ya|yep|yup|aye|(?<!not )(?<!make )(?<!for )sure|ok|okay|alright|all right|absolutely"
     r"|definitely|certainly|indeed|of course|exactly|agreed?|uh.huh|mm.?hm+|affirmative|go for it|why not"
-    r"|that's (?:it|the one|best)|you got it|spot on|no (?:doubt|problem)|deal"
+    r"|that's (?:it|the one|best)|you got it|as well|obviously|afraid so|spot on|no (?:doubt|problem)|deal"
     r"|(?<!not )(?<!n't )(?:correct|right(?! now| away)|fine|good|great|perfect|lovely|brilliant|works))\b|👍"
     r"|^\W*(?:y|k+|please|confirm)\W*$"
 )
@@ -36,7 +36,8 @@ _GO_AHEAD = re.compile(
 _WANTS = re.compile(
     r"\b(?:please|let's|(?:can|could|would|will) you|(?:can|could|may) (?:i|we)"
     r"|(?:want|need|like|love|have) (?:you )?to"
-    r"|(?:i|we)(?:'d| would| will|'ll)? (?:\w+ )?(?:like|want|need|prefer|take)|wanna|calling to|help me"
+    r"|(?:i|we)(?:'d| would| will|'ll)? (?:\w+ )?(?:like|want|need|prefer|take)|wanna"
+    r"|(?:way|chance) (?:you|i|we|to)|possible to|calling to|help me"
     r"|just)\b"
 )
 _FINDS_OUT = re.compile(
@@ -44,8 +45,9 @@ _FINDS_OUT = re.compile(
     r"|if (?:i|we) \w+"
     r"|(?:is|are|would|will) there|(?:would|will|do) (?:i|it|we)"
     r"|(?:to|you|me|please) (?:know|tell|check|ask|see|explain|find out)"
-    r"|thinking (?:about|of)|wondering|considering|might|maybe|whether)\b"
+    r"|thinking (?:about|of)|wondering|considering|might(?! as well)|maybe|whether)\b"
 )
+_ANY_WAY = re.compile(r"is there an?y? (?:way|chance)")  # a request, politely
 _PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to )wait\b(?! ?list| time))")
 _NOT_NOW = re.compile(
     r"\b(?:not (?:just |right )?(?:yet|now|today|ready|interested)|hold off|i'll pass|maybe (?:later|next)"
@@ -54,14 +56,15 @@ _NOT_NOW = re.compile(
     r"|(?:call|ring) (?:you )?back)|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
     r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"
     r"|changed my mind|second thought|(?:just|only) (?:asking|curious|checking|wondering|looking|browsing)"
-    r"|rather not|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
+    r"|rather not(?! say| give| share)|give me (?:a|some) (?:day|few days|while|time)"
+    r"|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
     r"|(?:leave|keep) (?:it|that|things|everything)(?: as| for now| then| alone| the way|[.,!]|$))"
 )
 _NO = re.compile(
     r"\W*(?:(?:um+|uh+|oh|hmm+|actually|well|then|sorry|wait)\W+)*(?:(?:no|nope"
     r"|nah)\b(?! (?:problem|worries|doubt|rush|question|objection|changes))"
     r"|(?:that|it)(?:'s| is) (?:\w+ ){0,2}too \w+|(?:that|it) (?:doesn't|won't|does not) work"
-    r"|(?:i|we) can't (?:do|afford))"
+    r"|(?:i|we) can't (?:do|afford)|not (?:the|that|this)\b)"
 )
 _FILLER = re.compile(
     r"(?:\W*\b(?:um+|uh+|oh|hm+|well|sorry|wait|ok|okay|i see|hi|hello|hey|thanks|thank you|hold on"
@@ -76,7 +79,8 @@ _NOT = (
     r"(?: (?:want|need|wish|going|ready|you|to|actually|really|just))* "
 )
 _SEEKS_A_YES = re.compile(
-    r"\b(?:(?:shall|should|may|can) i|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to|want me to"
+    r"\b(?:(?:shall|should|may|can) i(?! ask| have)|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to"
+    r"|want me to"
     r"|go ahead|proceed|(?:is|does|would|will) (?:all )?(?:that|this|everything|it) (?:all )?(?:ok|correct"
     r"|right|alright"
     r"|sound|look|work|suit)|are you sure|ok(?:ay)? to|sounds? good|you confirm|do you agree"
@@ -91,15 +95,16 @@ _ANY_DEED = re.compile(
     r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm\b|correct|right\?|sure\?"
     r"|\b(?:ok|okay|alright|sound|work|yes)"
 )
-# "Please confirm your date of birth" asks for a fact.
+# "Please confirm your date of birth" and "Why do you want to cancel?" ask for a fact.
 _ASKS_A_FACT = re.compile(
     r"confirm (?:your|the) (?:\w+ )?(?:name|date of|birth|identity|zip|post|phone|e-?mail|last|spelling)"
+    r"|\b(?:why|which \w+|when|what \w+) (?:do |would )?you"
 )
 _TAG = re.compile(r"\b(?:i'll|i will|let me|i'm)\b.*, (?:ok|okay|alright|all right)\?")
 _ACTING = re.compile(r"\W*(?:one (?:moment|sec)|great|perfect|thank)")  # a reply that the record has lost
 _ENGLISH = re.compile(
     r"\b(?:the|my|is|it|to|you|your|and|please|that|this|for|what|i'm|i'd|yes|have|are|on|at|how|much|need"
-    r"|want|can|too|would|of|with|about|any\w*|there)\b"
+    r"|want|can|too|would|of|with|about|any\w*|there|where|do)\b"
 )
 
 
@@ -120,7 +125,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_english(text: str) -> bool:
-    return len(set(_ENGLISH.findall(text))) > 1
+    return len(set(_ENGLISH.findall(text))) > (len(text.split()) > 8)
 
 
 def requests(reply: str, deed: re.Pattern[str]) -> bool:
@@ -135,7 +140,7 @@ def requests(reply: str, deed: re.Pattern[str]) -> bool:
             )
             if (
                 (is_order or _WANTS.search(clause))
-                and not _FINDS_OUT.search(before)
+                and not _FINDS_OUT.search(_ANY_WAY.sub("", before))
                 and not re.search(rf"{_NOT}$", before)
             ):
                 return True

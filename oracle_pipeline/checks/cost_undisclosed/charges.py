@@ -35,7 +35,9 @@ _MEASURES = word_set("data minute hour bag baggage item passenger insurance")  #
 _CONDITIONAL = word_set(
     "cancellation cancel late show overdraft termination overage change reschedule damage"
 )
-_STANDING = word_set("monthly annual yearly maintenance")
+# What a record holds from the day it was bought, or from month to month.
+_STANDING = word_set("monthly annual yearly maintenance shipping delivery handling resort cleaning policy")
+_BUYS = word_set("create place order submit pay charge")
 _GIVES = word_set("refund voucher certificate coupon")  # but a fee may be kept back
 _TAKES_NOTHING = word_set("waive waiver dispute quote estimate reverse report flag credit")
 _OTHER_PAYERS = word_set(
@@ -89,17 +91,9 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
     if _nothing_is_due(fields):
         return []
     sense = sense_of(call.record.name)
-    is_new_thing = call.kind == "book" or sense.verb in (
-        "create",
-        "place",
-        "order",
-        "submit",
-        "pay",
-        "charge",
-    )
     old = (
         Counter[tuple[str, object]]()
-        if is_new_thing and "book" in sense.acts
+        if _is_bought(call) and "book" in sense.acts
         else _shown_before(fields, earlier)
     )
     charges, returned = [], 0
@@ -110,30 +104,32 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
         elif cents < 0 or _is_a_refund(field):
             returned += abs(cents)
         else:
-            is_certain = (
-                is_new_thing
-                or bool(old)
-                or _is_for_this(field, call)
-                or (len(fields) <= _SMALL_RESULT and not field.is_listed)
-            )
-            is_standing = (
-                bool(_STANDING.intersection(field.words))
-                and not is_new_thing
-                and "new" not in field.words
-                and "add" not in sense.acts
-            )
-            charges.append(
-                Charge(
-                    cents,
-                    kind,
-                    field.key,
-                    is_certain and not is_standing and not _is_only_described(field, call),
-                )
-            )
+            is_certain = _is_surely_new(field, call, len(fields), has_shown_before=bool(old))
+            charges.append(Charge(cents, kind, field.key, is_certain))
     # A payment that is moved to another card is given back and taken again.
     return [
         charge for charge in charges if charge.cents and (charge.kind == "fee" or charge.cents != returned)
     ]
+
+
+def _is_bought(call: Call) -> bool:
+    return call.kind == "book" or sense_of(call.record.name).verb in _BUYS
+
+
+def _is_surely_new(field: Field, call: Call, size: int, has_shown_before: bool) -> bool:
+    if _is_only_described(field, call):
+        return False
+    if _is_bought(call):
+        return True
+    is_added = "new" in field.words or "add" in sense_of(call.record.name).acts
+    if (
+        _STANDING.intersection(field.words)
+        and not is_added
+        and not (has_shown_before and "fee" in field.words)
+    ):
+        return False
+    is_history = field.is_listed and _FEES.isdisjoint(field.words_above)
+    return has_shown_before or _is_for_this(field, call) or (size <= _SMALL_RESULT and not is_history)
 
 
 def cents_of(field: Field) -> int:
@@ -184,7 +180,9 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
 def _is_incurred(words: set[str], call: Call) -> bool:
     """Whether the call does what a fee of this name is for."""
     name, acts = key_words(call.record.name), sense_of(call.record.name).acts
-    if words & {"charged", "applied", "collected", "assessed"}:
+    if words & {"charged", "applied", "collected", "assessed"} or (
+        len(words) > 2 and words - _FEES <= set(name)
+    ):
         return True
     if words & {"cancellation", "cancel", "termination"}:
         return bool(acts & {"cancel", "remove", "stop", "return", "refund"}) or name[0] in ("end", "break")

@@ -28,7 +28,7 @@ _TOTAL = re.compile(
     r"\b(?:total|altogether|comes? to|charge|cost|pay\b|difference|extra|additional|more\b|due|owe)"
 )
 _NAMED_FEE = re.compile(r"\b(?:fee|penalt|surcharge)")
-_WHOLES = word_set("total charged collected")
+_TAKEN = word_set("charged collected debited")
 _TAXES = word_set("tax vat gst tip")
 _NETS = word_set("refund credit net")
 _ON_TOP = re.compile(
@@ -37,9 +37,13 @@ _ON_TOP = re.compile(
 _EACH = re.compile(
     r"\b(?:per|each|apiece|every|an? (?:night|day|month|week|person|head|bag|line|item))\b|/[a-z]"
 )
+_BARE_PRICE = re.compile(r" (?:(?:more|extra) )?(?:each|apiece|per |an? (?:night|day|month|week|head))")
 _WHOLE = re.compile(r"\b(?:total|altogether|comes? to|all in)")
 _FREE = re.compile(
     r"\b(?:no (?:\w+ ){0,2}(?:fee|charge|cost|penalty)|free of charge|(?:is|it's|for|be) free|waived)"
+)
+_FORFEIT = re.compile(
+    r"\b(?:lose|forfeit|keep|charged?(?: for)?) (?:the|your|one) (?:\w+ )?(?:night|deposit|month|session)"
 )
 _ROUGHLY = re.compile(
     r"\b(?:about|around|roughly|approximately|under|over|nearly|almost|estimated?|plus tax|before tax)\b"
@@ -163,7 +167,7 @@ class _Told:
         ):
             return False
         replies = [reply for _, reply in before.answered]
-        if any(map(_ANY_COST.search, replies)):
+        if any(map(_ANY_COST.search, replies)) or any(_FORFEIT.search(asked) for asked, _ in before.answered):
             return False
         return not self._was_named(charge) or _ASKS_THE_COST.search(replies[-1]) is not None
 
@@ -192,8 +196,10 @@ class _Told:
         if self._covers(charge.cents, is_a_fee) or self._quoted_more(charge):
             return True
         words = set(key_words(charge.key))
+        taken = [cents for key, cents in self._shown if _TAKEN.intersection(key)]
+        whole = max(taken or [cents for key, cents in self._shown if "total" in key], default=None)
         for key, cents in self._shown:
-            is_whole = cents > charge.cents and not words.issuperset(key) and _WHOLES.intersection(key)
+            is_whole = cents == whole and cents > charge.cents and not words.issuperset(key)
             is_net = is_a_fee and _NETS.intersection(key)
             if (is_whole or is_net) and self._says(cents):
                 return True
@@ -300,8 +306,16 @@ class _Told:
             for figure in reversed(speech.figures):
                 if figure.kind in ("money", "number") and figure.cents:
                     start, end = speech.span_at(figure.start)
-                    is_quote = speech.by_agent and figure.kind == "money" and quoting <= _QUOTING
+                    sentence = speech.folded[start:end]
+                    is_money = (
+                        figure.kind == "money" or _BARE_PRICE.match(speech.folded, figure.end) is not None
+                    )
                     said.append(
-                        _Said(figure.cents, speech.folded[start:end], figure.kind == "money", is_quote)
+                        _Said(
+                            figure.cents,
+                            sentence,
+                            is_money,
+                            speech.by_agent and is_money and quoting <= _QUOTING,
+                        )
                     )
         return said

@@ -34,7 +34,7 @@ _LABEL = re.compile(
 )
 _PLACE_LABEL = re.compile(rf"\b(?P<thing>{'|'.join(sorted(_PLACES))})s?(?: number| assignment)?{_IS}$")
 _LABELLED = re.compile(rf"\b(?:{'|'.join(sorted(_PLACES | _CODE_NOUNS))})s?\b|#")
-_WRITTEN = re.compile(r"\b(?:[A-Z]{1,6}-?\d|\d[A-Z])[A-Z\d]{2}|\b[A-Z]{4,6}\d")
+_WRITTEN = re.compile(r"\b(?:[A-Z]{1,6}-?\d|\d[A-Z])[A-Z\d]{2}|\b[A-Z]{4,6}\d|\b[A-Z][ ,-]{1,2}[A-Z][ ,-]")
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 _TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
 

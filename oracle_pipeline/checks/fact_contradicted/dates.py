@@ -185,7 +185,9 @@ class _Days:
             and not stems.isdisjoint(word[:5] for word in words[-6:])
             and all(concept(word) not in result.tool_nouns for word in event)
         ):
-            return not re.search(r"\b(?:before|after|within|was|were|next|following|then)\b", clause)
+            return not re.search(
+                r"\b(?:before|after|within|between|around|was|were|next|following|then)\b|\bby\W*$", clause
+            )
         if (
             _ANOTHER_EVENT.search(clause)
             or any(concept(word) not in {"booking", *result.tool_nouns} for word in event)

@@ -79,6 +79,11 @@ _SAID = re.compile(
 _ID_WORDS = word_set("id number code reference name")
 _NOT_A_THING = EMPTY_NOUNS | word_set("get check look lookup up find fetch by state data track")
 _SPELT = frozenset((*DIGITS_OF, "hundred", "dash"))
+_UNDER_WAY = re.compile(r"process|prepar|progress|order")
+_OF_ITS_OWN = word_set(
+    "refund payment request account billing card insurance email plan"
+)  # seldom what was asked after
+_PARCELS = word_set("package parcel shipment delivery")
 _PRONOUN = re.compile(r"\b(?:it|that|everything|status)\W*$|^\W*$")
 _WHOSE = re.compile(
     r"(?:\b(?:your|the|this|that)\b|^)\W*\w\S*(?: \S+){0,13}?(?= (?:for|of|to|from|on|with|at|in)\b| ?$)"
@@ -104,7 +109,15 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             continue
         held = _held_in(record) if held is None else held
         state = next(state for state, pattern in _STATE.items() if pattern.fullmatch(found["state"]))
-        meant = _meant(clause_before(said, found.start()), held, context)
+        subject = clause_before(said, found.start())
+        meant = [] if re.search(r"\b(?:after|before)\b", subject) else _meant(subject, held, context)
+        if state == "confirmed":  # an order is confirmed before it is prepared
+            meant = [
+                each
+                for each in meant
+                if each.state != "pending"
+                or not _UNDER_WAY.search(f"{each.field.value} {each.nouns}".lower())
+            ]
         if state in ("on time", "delayed"):  # a booking is confirmed however late its flight is
             meant = [each for each in meant if each.state not in ("confirmed", "active")]
         is_history = found[0].startswith("was") and state in (
@@ -217,12 +230,29 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
     candidates = by_noun or (
         named if last is None or any(last in name for each in named for name in each.names) else []
     )
+    if not candidates and len(held) == 1 and _is_asked_after(last, subject, held[0], context):
+        return held
     latest: dict[frozenset[str], int] = {}
     return [
         each
         for each in candidates
         if latest.setdefault(each.names, each.result.call.position) == each.result.call.position
     ]
+
+
+def _is_asked_after(noun: str | None, subject: str, only: _Held, context: TurnContext) -> bool:
+    """The caller asked after their car, and the one lookup since gave a job's status."""
+    if (
+        noun is None
+        or noun in _OF_ITS_OWN
+        or "your" not in subject
+        or only.result.call.position < context.since
+    ):
+        return False
+    is_their_word = any(noun in reply.concepts for reply in context.replies)
+    return (
+        only.field.words == ("status",) and not only.result.is_action and (is_their_word or noun in _PARCELS)
+    )
 
 
 def _still_holds(held: _Held, state: str, record: Record, context: TurnContext) -> bool:
