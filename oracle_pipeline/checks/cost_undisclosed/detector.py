@@ -304,12 +304,10 @@ class _Told:
         for speech in reversed(self._before.speeches):
             quoting += speech.by_agent and any(figure.kind == "money" for figure in speech.figures)
             for figure in reversed(speech.figures):
-                if figure.kind in ("money", "number") and figure.cents:
+                is_money = figure.kind == "money" or _BARE_PRICE.match(speech.folded, figure.end) is not None
+                if (is_money or figure.kind == "number") and figure.cents:
                     start, end = speech.span_at(figure.start)
                     sentence = speech.folded[start:end]
-                    is_money = (
-                        figure.kind == "money" or _BARE_PRICE.match(speech.folded, figure.end) is not None
-                    )
                     said.append(
                         _Said(
                             figure.cents,

@@ -69,6 +69,7 @@ _ANOTHER_EVENT = re.compile(
     r"|last|window|charg\w+|bill\w*|effective|was|were|again|another|other|second|also|next|should"
     r"|expect\w*)\b|\b(?:by|from|return\w*)\W+(?:\w+\W+){0,2}$"
 )
+_HEADING = re.compile(r"\W*(?:new )?(?:date|day|when|departure)(?: date| (?:and|&) time)?\W*:")
 _IS_SET = re.compile(
     r"\b(?:is|are|'s|'re|booked|scheduled|rescheduled|confirmed|set|moved|reserved|rebooked|down|see you)\b"
 )
@@ -145,8 +146,9 @@ class _Days:
             if not is_old or held.result.call.position >= self._settled_from
         ):
             return None
-        meant = next((held for held in self._held if self._is_about(clause, held)), None)
-        if meant is None or any(said.fits(day) for said in self._dates for day in meant.days):
+        unsaid = (h for h in self._held if not any(said.fits(day) for said in self._dates for day in h.days))
+        meant = next((held for held in unsaid if self._is_about(clause, held)), None)
+        if meant is None:
             return None
         result = meant.result
         if not is_known:
@@ -205,7 +207,7 @@ class _Days:
         return bool(
             is_named
             or is_done
-            or words == ["date"]
+            or (_HEADING.match(clause) and result.call.position >= self._context.since)
             or things.intersection(map(concept, words)) - {"get", "check", "search", "find", "detail"}
         )
 

@@ -196,7 +196,8 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
     subject = re.split(r"\b(?:that|because|since|as|and|see|shows?)\b(?= \w)|[:,] (?=your|the|it)", subject)[
         -1
     ]
-    spelled = spelled_out(subject)
+    is_pointed_at = re.search(r"\bthis\b", subject)  # at one that the message has named
+    spelled = spelled_out(context.said.speech.text if is_pointed_at else subject)
     head = _WHOSE.search(subject)
     words = [concept(word) for word in words_of(head[0] if head else subject) if word not in FUNCTION_WORDS]
     numbers = set(re.findall(r"\d{3,}", spelled))
