@@ -2,24 +2,20 @@
 
 import json
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import pyarrow.parquet as pq
-
-from oracle_pipeline.demo.workspace import Workspace
-from oracle_pipeline.local_runs import LocalRunner
+from benchmarks.privacy_commands import Plant, all_that_leaves
+from benchmarks.privacy_scenes import SCENES
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolSpec
 from oracle_pipeline.privacy.bundles import under_todays_rules
 from oracle_pipeline.privacy.quotes import safe_quote
-from oracle_pipeline.settings import Settings
 from oracle_pipeline.workflows.scan.lines import scan_turns
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixStatus
@@ -81,39 +77,16 @@ def routes_of_one_turn(fact: Fact) -> Iterator[tuple[str, str, Bundle | None]]:
     yield "a check that gives only a sentence", safe_quote(fact.said, None, None).text or "", None
 
 
-def all_that_is_written(sentences: list[str]) -> str:
-    """By the real pipeline: ledger, tables, Dagster's storage, replies, pull requests, commits and evals."""
+def all_that_is_written(plants: list[Plant]) -> dict[str, str]:
     with TemporaryDirectory() as folder:
-        workspace = Workspace(Path(folder))
-        workspace.create(datetime.now(UTC) - timedelta(days=1))
-        calls = (
-            {"briefing": {}, "messages": [{"role": m.role, "text": m.text} for m in messages_of(said)]}
-            for said in sentences
-        )
-        path = workspace.calls / "planted.jsonl"
-        path.write_text("".join(f"{json.dumps(call)}\n" for call in calls))
-        home = workspace.home / "home"
-        settings = Settings(home, workspace.config)
-        environment = {name: value for name, value in settings.environment.items() if name != "DAGSTER_HOME"}
-        with LocalRunner(replace(settings, environment=environment)) as runner:
-            runner.ingest([path])
-            runner.catch_up()
-        log = ["git", "-C", str(workspace.fleet), "log", "--patch", "--all", "--not", "main"]
-        commits = subprocess.run(log, capture_output=True, text=True, check=True).stdout
-        if "evals/" not in commits:
-            raise AssertionError("no fix was drafted, so pull requests were not tested")
-        return (commits + text_of(home, but="conversations")).lower()
+        left = all_that_leaves(Path(folder), plants)
+    return {route: text.lower().replace("_", " ") for route, text in left.items()}
 
 
-def text_of(home: Path, but: str = "") -> str:
-    files = [path for path in home.rglob("*") if path.is_file() and path.relative_to(home).parts[0] != but]
-    return "\n".join(
-        str(pq.ParquetFile(path).read().to_pylist())
-        if path.suffix == ".parquet"
-        # In a database, only runs of text: two stray bytes can spell anything.
-        else " ".join(re.findall(r"[ -~]{12,}", path.read_text("latin-1")))
-        for path in files
-    )
+def in_prose(text: str, fact: Fact) -> set[str]:
+    """A bare number turns up in timestamps and counts, so it must stand among words."""
+    found = found_in(text, fact)
+    return {one for one in found if not one[0].isdigit() or re.search(rf"(?:[a-z] |\$){one}\b", text)}
 
 
 def leaks_of(facts: list[Fact], with_pipeline: bool = True) -> Iterator[tuple[str, Fact, set[str]]]:
@@ -126,15 +99,17 @@ def leaks_of(facts: list[Fact], with_pipeline: bool = True) -> Iterator[tuple[st
                 found_in(quotes.lower(), fact) | found_in(rendered(bundle), fact) - found_in(ours, fact),
             )
     if with_pipeline:
-        ours, written = all_that_is_written(list(CONTROLS)), all_that_is_written([f.said for f in facts])
+        yield from leaks_by_commands(facts)
+
+
+def leaks_by_commands(facts: list[Fact]) -> Iterator[tuple[str, Fact, set[str]]]:
+    written = all_that_is_written([(fact.said, fact.secrets[0]) for fact in facts])
+    controls = cycle((said, "zzz") for said in CONTROLS)
+    ours = cache(lambda: " ".join(all_that_is_written(list(islice(controls, SCENES))).values()))
+    for route, text in written.items():
         for fact in facts:
-            # A bare number turns up in timestamps and counts, so it must stand in prose.
-            out = {
-                one
-                for one in found_in(written, fact)
-                if not one.isdigit() or re.search(rf"(?:[a-z] |\$){one}\b", written)
-            }
-            yield "the home, pull requests and commits", fact, out and out - found_in(ours, fact)
+            out = in_prose(text, fact)
+            yield route, fact, out and out - found_in(ours(), fact)
 
 
 def fact_rows(facts: list[Fact]) -> Iterator[tuple[str, str]]:

@@ -14,15 +14,17 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks import soak_audit, soak_fleet
+from benchmarks import soak_audit, soak_fleet, soak_traffic
 from oracle_pipeline.settings import without_services
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_slack import FAULTS, POST, REFUSALS, FakeSlack
+from tests.support.postgres import create_database, running_postgres
 from tests.support.project import ROOT, oracle
 
 FAULT_RATE = 0.2
@@ -36,6 +38,9 @@ FIX = ("benchmarks.soak_fixer",)
 class Plan:
     turns: int = 500
     causes: int = 20
+    sites: int = 10  # each has a channel, which takes one post a second
+    checks: str = ",".join(soak_traffic.CHECKS)
+    postgres: bool = False  # a throwaway server holds the ledger and Dagster's storage
     workers: int = 3
     writes_per_kill: int = 40  # on average; a kill just after a write is the hardest to recover from
     kills: int = 300
@@ -91,16 +96,24 @@ class Soak(ExitStack):
         super().__init__()
         self._plan, self._random = plan, random.Random(plan.seed)
         self._repo, self._log = folder / "repo", folder / "workers.log"
-        self._calls = plan.turns // len(soak_fleet.LOW_TURNS)
-        soak_fleet.write_fleet(self._repo, plan.causes)
+        self._faults = soak_traffic.faults_by_cause(plan.checks.split(","), plan.causes)
+        self._calls = soak_traffic.calls_with(plan.turns, self._faults)
+        self._scored = {
+            f"call{number}"
+            for number, fault in enumerate(self._calls)
+            if fault.check == soak_traffic.SCORE or number % 3 == 0
+        }
+        soak_fleet.write_fleet(self._repo, self._faults, plan.sites)
         self.slack = self.enter_context(FakeSlack())
         self.github = self.enter_context(FakeGitHub(folder / "github", self._repo))
         self._env = (
-            _own_environment()
+            own_environment()
             | self.slack.env
             | self.github.env
             | {"ORACLE_HOME": str(folder / "home"), "PYTHONPATH": str(ROOT)}
         )
+        if plan.postgres:
+            self._env["ORACLE_DATABASE_URL"] = create_database(self.enter_context(running_postgres()))
         self.workers = Workers(self._repo, self._env, self._log, plan.seed)
         self.callback(self.workers.kill_all_by_chance, 1)
         self._roots: dict[str, str] = {}
@@ -114,7 +127,10 @@ class Soak(ExitStack):
         to_ingest, ends = list(self._files), time.monotonic() + self._plan.storm_seconds
         while time.monotonic() < ends and self.workers.kills < self._plan.kills and not self._all_out():
             if self.workers.running() < self._plan.workers:
-                args = (*INGEST, str(to_ingest.pop())) if to_ingest else self._random.choice([EXPLAIN, FIX])
+                # Files are read again now and then, since their first ingest may have been killed.
+                ingest = (*INGEST, str(to_ingest[-1] if to_ingest else self._random.choice(self._files)))
+                args = ingest if to_ingest else self._random.choice([EXPLAIN, EXPLAIN, FIX, ingest])
+                del to_ingest[-1:]
                 self.workers.start(*args, lifetime=self._random.uniform(1, 90))
             time.sleep(0.1)
         self.workers.kill_all_by_chance(1)
@@ -128,14 +144,21 @@ class Soak(ExitStack):
             self._run_to_the_end(*EXPLAIN, by=ends)
             if not (problems := self._audit()) or time.monotonic() > ends - 30:
                 break
+            left = f"{len(problems)} problems left, such as: {problems[0]}"
+            print(f"calm: {ends - time.monotonic():.0f} s to go, {left}", flush=True)
             time.sleep(5)
         crashes = self._log.read_text().count("Traceback")
         return problems + ([f"{crashes} tracebacks in the workers' log"] if crashes else [])
 
     def _write_calls(self) -> None:
-        """One in four has no thread, one in eight loses its own, and one in ten is in two files."""
-        for number in range(self._calls):
-            channel = soak_fleet.channel_of(number)
+        """One in four has no thread, one in eight loses its own, and one in ten is in two files.
+
+        A score goes in any file, so it may come before its call or after the replies.
+        """
+        for number, fault in enumerate(self._calls):
+            # Not by the same remainder as the cause, so that a cause is heard at many sites.
+            site, cause = self._random.randrange(self._plan.sites), number % self._plan.causes
+            channel = soak_fleet.channel_of(site)
             root = None if number % 4 == 1 else self.slack.add_message(channel, "A call came in")
             if root and number % 16 == 2:
                 self.slack.delete(channel, root)
@@ -145,10 +168,12 @@ class Soak(ExitStack):
                 self._roots[root] = f"call{number}"
                 for _ in range(self._random.randrange(6)):
                     self.slack.add_message(channel, "A comment", root)
-            line = soak_fleet.conversation(number, number % self._plan.causes, root)
-            for file in self._random.sample(self._files, 1 if number % 10 else 2):
-                with file.open("a") as calls:
-                    calls.write(line)
+            line = soak_fleet.conversation(number, site, cause, fault, root)
+            scores = [soak_fleet.failed_score(number)] * (f"call{number}" in self._scored)
+            for text in (line, *scores):
+                for file in self._random.sample(self._files, 1 if number % 10 else 2):
+                    with file.open("a") as calls:
+                        calls.write(text)
         self._files = [file for file in self._files if file.exists()]
         self.slack.page_size, self.slack.read_lag = 5, 1
         self.slack.before_call = self._delete_if_doomed
@@ -170,8 +195,8 @@ class Soak(ExitStack):
 
     def _all_out(self) -> bool:
         replies = sum(message["text"].startswith("*Cause:") for message in self.slack.ours())
-        pulls = sum(map(soak_fleet.bears_a_pull_request, range(self._plan.causes)))
-        return replies >= self._plan.turns and len(self.github.pulls) >= pulls
+        pulls = sum(fault.bears_a_pull_request for fault in self._faults)
+        return replies >= sum(len(fault.replies) for fault in self._calls) and len(self.github.pulls) >= pulls
 
     def _run_to_the_end(self, *args: str, by: float) -> None:
         self.workers.start(*args, lifetime=by - time.monotonic())
@@ -184,15 +209,21 @@ class Soak(ExitStack):
         causes = {row["conversationId"]: row["causeSig"] for row in rows}
         urls = {pull["head"]["ref"].rpartition("-")[2]: pull["html_url"] for pull in self.github.pulls}
         links = {call: urls.get(sig) for call, sig in causes.items()}
+        due = {f"call{number}": fault.replies for number, fault in enumerate(self._calls)}
         problems = [
             *([] if self._all_out() else ["replies or pull requests are missing"]),
-            *soak_audit.audit_replies(self.slack, self._roots, self._calls, links),
+            *soak_audit.audit_replies(self.slack, self._roots, due, links, self._scored),
             *soak_audit.audit_pulls(self.github, set(causes.values())),
         ]
-        return problems or soak_audit.audit_tables(self._repo, self._env, self._plan.turns, self._plan.causes)
+        turns = Counter(fault.check for fault in self._calls for _ in fault.replies)
+        # Calls that only a score failed are one cause, whoever took them.
+        kinds = len(
+            {fault.check if fault.check == soak_traffic.SCORE else n for n, fault in enumerate(self._faults)}
+        )
+        return problems or soak_audit.audit_tables(self._repo, self._env, turns, kinds, len(self._scored))
 
 
-def _own_environment() -> dict[str, str]:
+def own_environment() -> dict[str, str]:
     """Nothing of the caller's own Oracle may be reached."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("ORACLE_", "DAGSTER_"))}
     return without_services(kept) | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
@@ -201,11 +232,16 @@ def _own_environment() -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in vars(Plan()).items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=int, default=default)
+        how: dict[str, Any] = {"action": "store_true"} if default is False else {"type": type(default)}
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", default=default, help="default: %(default)s", **how
+        )
     plan = Plan(**vars(parser.parse_args()))
-    if plan.turns % 2 or plan.turns < 2 * plan.causes:
-        parser.error("--turns must be even, and at least twice --causes")
-    own = _own_environment()
+    if plan.turns < 2 * plan.causes:
+        parser.error("--turns must be at least twice --causes")
+    if not {soak_traffic.SCORE} < {soak_traffic.SCORE, *plan.checks.split(",")} <= set(soak_traffic.CHECKS):
+        parser.error(f"--checks takes at least one check, from {Plan.checks}")
+    own = own_environment()
     os.environ.clear()
     os.environ.update(own)
     with tempfile.TemporaryDirectory() as folder, Soak(Path(folder), plan) as soak:

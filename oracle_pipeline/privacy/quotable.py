@@ -114,6 +114,10 @@ def is_goods(key: str) -> bool:
     return not _GOODS.isdisjoint((key, key.removesuffix("s"), key.removesuffix("es")))
 
 
+def is_plain_noun(key: str) -> bool:
+    return is_noun(key) and _TWO_SENSES.isdisjoint((key, key.removesuffix("s")))
+
+
 def is_in_phrase(word: Word) -> bool:
     return (word.before, word.key) in _PHRASES or (word.key, word.after) in _PHRASES
 

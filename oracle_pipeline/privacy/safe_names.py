@@ -5,8 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from oracle_pipeline.privacy.desk_talk import is_desk_talk
 from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.labels import UNNAMED_TOOL
+from oracle_pipeline.privacy.quotable import is_plain_noun
+from oracle_pipeline.text.vocabulary import word_set
 
 MAX_LISTED = 4
 MAX_NAME = 120
@@ -14,6 +17,10 @@ MAX_NAME = 120
 _FOLDED = str.maketrans(
     {"’": "'", "‘": "'", '"': "'", "–": "-", "—": "-", "<": "(", ">": ")", "*": "", "\\": "/"}
 )
+_FIELD_WORDS = word_set("""
+    additional assigned at charge charged code cost current due end estimated expected extra first invoice
+    last name paid record start state track transfer
+""")
 # What the guard would take for a phone number, a date or a signature.
 _LONG_NUMBER = re.compile(r"\d(?:[-_. ]?\d){6,}|(?<![0-9A-Za-z])(?=[a-f]*\d)[0-9a-f]{8,}")
 
@@ -59,3 +66,8 @@ def capitalised(text: str) -> str:
     """An identifier keeps its case, so that it can be searched for."""
     first_word = text.partition(" ")[0]
     return text[:1].upper() + text[1:] if re.fullmatch(r"[a-z']+,?", first_word) else text
+
+
+def is_plain_field(words: Iterable[str]) -> bool:
+    """For the words of a key in a tool's input or result. A key may be data: `{"hearing_fee": 40}`."""
+    return all(word in _FIELD_WORDS or is_desk_talk(word) or is_plain_noun(word) for word in words)

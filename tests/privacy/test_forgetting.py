@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks.privacy_facts import text_of
+from benchmarks.privacy_commands import text_of
 from oracle_pipeline.local_runs import LocalRunner
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.orchestration.forgetting import forget_everywhere

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,8 +27,8 @@ def _unavailable(reason):
     pytest.skip(reason)
 
 
-@pytest.fixture(scope="session")
-def postgres_server():
+@contextmanager
+def running_postgres():
     """The server's address, without a database."""
     binaries = _binaries()
     if binaries is None:
@@ -54,6 +54,12 @@ def postgres_server():
             yield f"postgresql://oracle@127.0.0.1:{port}"
         finally:
             run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with running_postgres() as server:
+        yield server
 
 
 def create_database(server):

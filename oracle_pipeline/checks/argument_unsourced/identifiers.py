@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from oracle_pipeline.analysis.tools.arguments import arguments_in, is_free_text, is_minted, key_words
 from oracle_pipeline.model.conversation import ToolCall, ToolSpec
-from oracle_pipeline.privacy.service_words import is_service_word
+from oracle_pipeline.privacy.safe_names import is_plain_field
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.vocabulary import word_set
 
@@ -106,7 +106,7 @@ def is_named_as_a_code(key: str) -> bool:
 def shown_name(it: Identifier, tool: str) -> str:
     """Empty unless the team wrote it or it is in plain words: a model may make a key of a caller's name."""
     plain = {*ID_WORDS, *_CODES, *_PHONES, *_OF_A_PERSON, *key_words(tool), "birth", "surname"}
-    is_plain = all(word in plain or is_service_word(word) for word in key_words(it.key))
+    is_plain = is_plain_field(word for word in key_words(it.key) if word not in plain)
     is_a_name = re.fullmatch(r"[A-Za-z][A-Za-z_-]{0,38}\d?", it.key)
     return it.key if is_a_name and (is_plain or it.is_required is not None) else ""
 

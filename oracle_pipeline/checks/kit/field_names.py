@@ -3,7 +3,7 @@
 import re
 
 from oracle_pipeline.checks.kit.terms import Terms
-from oracle_pipeline.privacy.service_words import is_service_word
+from oracle_pipeline.privacy.safe_names import is_plain_field
 from oracle_pipeline.text.vocabulary import name_words
 
 _PLAIN = re.compile(r"[A-Za-z_]{2,40}")
@@ -23,4 +23,4 @@ def kind_and_field(terms: Terms) -> tuple[str, str | None]:
 
 
 def _can_be_shown(key: str) -> bool:
-    return _PLAIN.fullmatch(key) is not None and all(map(is_service_word, name_words(key)))
+    return _PLAIN.fullmatch(key) is not None and is_plain_field(name_words(key))
