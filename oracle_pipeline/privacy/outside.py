@@ -80,7 +80,7 @@ def score_name(name: str) -> str:
 
 def score_label(value: str) -> str:
     """Three words are enough to name a person or an illness, so only the language of verdicts is kept."""
-    label = " ".join(fold(value).split())
+    label = " ".join(fold(value).lower().split())
     words = re.split(r"[ _-]+", label)
     is_safe = all(word in _VERDICT_WORDS or (word.isalpha() and is_service_word(word)) for word in words)
     return label if is_safe else _stand_in(label, "label")

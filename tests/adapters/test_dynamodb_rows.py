@@ -144,7 +144,7 @@ def test_a_bad_row_is_refused_beside_the_good_one(tmp_path):
     [
         ({"dynamodb_table": "other"}, "check ORACLE_DYNAMODB_TABLE"),
         ({"dynamodb_partition": "grades"}, "write it as attribute=value"),
-        ({"dynamodb_attributes": "score=grade"}, "'score=grade' is not field=attribute"),
+        ({"dynamodb_attributes": "marks=grade"}, "'marks=grade' is not field=attribute"),
         ({"dynamodb_attributes": "gradedAt=at"}, "the index has no at"),
     ],
 )

@@ -17,6 +17,7 @@ from oracle_pipeline.workflows.ingest.meanings import meanings_changed
 from oracle_pipeline.workflows.reports.call_listing import show_call
 from oracle_pipeline.workflows.reports.marking import mark_turn
 from oracle_pipeline.workflows.reports.nightly import run_nightly
+from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.verdicts.conftest import call, low_call, score
 
 RULE = "Always apologise before you refuse a request."
@@ -204,7 +205,7 @@ def test_a_lost_table_comes_back_from_the_ledger(team):
     assert team.rows(SCORES) == before
 
 
-def test_the_same_on_postgres(team, postgres_url):
+def test_the_same_on_postgres(team, postgres_url):  # noqa: F811
     team.settings = replace(team.settings, database_url=postgres_url)
     team.declare("scores: {stars: {fail_below: 3}}\ngrader: both")
     trace = {"traceId": "tr1", "name": "stars", "dataType": "NUMERIC", "value": 1}
@@ -213,3 +214,9 @@ def test_the_same_on_postgres(team, postgres_url):
     [reply] = one_by_one(team, [trace, traced, own_row("no_apology", rule=RULE)])
     assert "*Cause: policy* - turn 2" in reply
     assert "The score stars (1) failed too." in reply
+
+
+def test_a_verdict_fails_in_any_case(team):
+    [reply] = team.take(call(), score("tone", "FAIL"), score("pace", "Passed"))
+    assert "The score tone failed." in reply
+    assert list(team.ingested.notes.warnings()) == []

@@ -149,7 +149,7 @@ class _Message:
         if rivals := rivals or self._rivals_shown_next(claim):
             return _against(rivals, figure, claim, operands, margin)
         is_unknown = names_unknown_thing(claim.sentence, self._around.results)
-        if not is_unknown and (operands.spoken or operands.recorded):
+        if not is_unknown and _has_parts(claim, operands, margin):
             return Verdict(figure, "unverified")
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
 
@@ -236,6 +236,15 @@ class _Message:
 
     def _words(self, figure: Figure) -> str:
         return self._text[figure.start : figure.end]
+
+
+def _has_parts(claim: Claim, operands: Operands, margin: int) -> bool:
+    """The record has amounts to work it out from. A refund needs what was paid, which a prompt seldom has."""
+    if operands.spoken or set(operands.recorded) - set(operands.listed):
+        return True
+    if "refund" in claim.wording.words:
+        return may_follow(claim.cents, margin, operands)
+    return bool(operands.listed)
 
 
 def _against(
