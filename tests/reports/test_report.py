@@ -217,9 +217,11 @@ def test_the_cause_menu_and_the_marks_follow_the_other_filters(visit, report):
 def test_a_wrong_mark_shows_on_its_cause_and_a_missed_fault_is_listed(visit, report):
     page = visit(report)
     expect(page.locator(".cause").first).to_contain_text("Marked wrong on 1 turn, right on 1")
+    expect(page.locator("#missed-count")).to_have_text("1 fault")
     expect(page.locator("#missed li > *")).to_have_text(["b", "turn 4", "policy", "ELM · Sep 7"])
     page.select_option("#property", CAM)
     expect(page.locator("#missed li")).to_have_count(0)
+    expect(page.locator("#missed-count")).to_have_text("0 faults")
 
 
 def test_faults_are_counted_by_check_and_day(visit, report):
@@ -342,12 +344,14 @@ def test_markup_stays_text(visit, runtime, tmp_path):
     data.add("missed", DAY, text, call=text, turn=text, shouldBe=text)
     data.add_scores(*[[(DAY, text, ScoreCount(text, 1, 1, 1))]] * 2)
     steps = (Step("turn", text, None, 2, 6), Step("tool", text, text), Step("handoff", text))
-    data.add_turns([LowTurn(bundle, f"*{text}*\n{text}", DAY, text, steps, False, text, text)])
+    data.add_turns([LowTurn(bundle, f"*{text}*\n{text}", DAY + timedelta(1), text, steps, False, text, text)])
     data.describe_cause(HANDOFF, status="proposed", url="javascript:alert(1)", branch=text, reviewFirst=True)
+    data.describe_cause(HANDOFF, doubt="marked wrong on 1 turn")
     write_page(data, tmp_path / "report.html")
 
     page = visit(tmp_path / "report.html", urlencode({"cause": text}))
     expect(page.locator("#absent")).to_contain_text(text)
+    expect(page.locator("#fell")).to_contain_text("(marked wrong on 1 turn)")
     page.select_option("#property", text)
     wait_for_charts(page)
     page.locator("summary").click()
@@ -548,6 +552,7 @@ def test_each_score_shows_how_many_failed_calls_were_explained(visit, tmp_path):
         assert "by score: solved 1 of 3 (1 not looked into)." in nightly_of(runtime, DAY).morning
 
     page = visit(tmp_path / "report.html")
+    expect(page.locator("#properties")).not_to_contain_text("Unassigned")
     for day in ("", str(DAY)):  # a call that failed on two days is one call
         page.select_option("#day", day)
         solved, stars = cells(page, "#scores tr")

@@ -159,7 +159,7 @@ function sparkline(label, values, colourName) {
 
 /** A merge from before the first day is not marked, or the chart would show days that it has no counts for. */
 function dailyBars(label, items, sizeOf, mergedAt) {
-  if (items.length && items.every((item) => item.day == null)) return el("span.quiet", "No date");
+  if (items.length && items.every((item) => item.day == null)) return el("span.quiet.no-date", "No date");
   const merged = mergedAt != null && mergedAt >= everyDay[0];
   const byDay = groupBy(items, (item) => item.day);
   const xs = [...new Set([...everyDay, merged ? Math.floor(mergedAt) : everyDay[0]])].sort((a, b) => a - b);

@@ -24,7 +24,9 @@ function showMissed() {
       shouldBe && pill(shouldBe, BUCKET_TONES[shouldBe]),
       el("span.quiet", whereAndWhen({ property, day })),
     );
-  paged("missed", passing(report.missed, "property", "cause", "day"), 5, build, "None passes the filters.");
+  const missed = passing(report.missed, "property", "cause", "day");
+  byId("missed-count").textContent = counted(missed.length, "fault");
+  paged("missed", missed, 5, build, "None passes the filters.");
 }
 
 sections.push(showAgreement, showMissed);

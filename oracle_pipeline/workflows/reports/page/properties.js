@@ -51,12 +51,13 @@ function fallItem(row) {
   return el(
     "li",
     el("p.tags", el("b", change(row.delta)), name, el("span.quiet", figures)),
-    top && el("p.quiet", `Top cause, with ${counted(top.turns.length, "turn")}: ${top.title}`),
+    top && el("p.quiet", `Top cause, with ${counted(top.turns.length, "turn")}: ${top.title}`, top.doubt && el("span.bad", ` (${top.doubt})`)),
   );
 }
 
 function showProperties() {
-  const rows = propertyRows();
+  // A score whose call is not stored has no property either, but that makes no row.
+  const rows = propertyRows().filter(({ id, tallies, before }) => id != null || tallies.length || before.turns);
   const hasChange = rows.some((row) => row.delta != null);
   const order = hasChange
     ? `Largest fall first. A change sets that day's average against that of the ${report.baselineDays} days before.`

@@ -86,9 +86,9 @@ function turnDetail(turn) {
       "div",
       el("h3", "Explanation"),
       el("div.explanation", heading, whyThisKind && el("p.quiet", whyThisKind), lines),
+      turn.right != null && markNote(turn),
       // The explanation is as it was last posted, and its fix may have moved on since.
       cause.status && el("p.tags.quiet.now", el("span", "Its cause now:"), status(cause), fixNotes(cause)),
-      turn.right != null && markNote(turn),
       el("p.quiet", turn.isCall ? "Call " : "Turn ", el("code", turn.isCall ? call.id : turn.key), ", cause ", el("code", signature)),
     ),
     el(
