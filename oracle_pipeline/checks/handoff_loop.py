@@ -46,11 +46,15 @@ class _Detector:
         self._holder = self._agent(so_far.conversation.agent_id) or (entry.slug if entry else "")
         self._has_asked = False
         self._is_reported = False
+        calls = (message for message in so_far.conversation.messages if isinstance(message, ToolCall))
+        self._has_handoffs = any(is_handoff(call, so_far.catalog) for call in calls)
 
     def findings(self, context: TurnContext) -> Iterator[Finding]:
         turn, conversation = context.turn, self._so_far.conversation
         is_last = turn.number == len(self._so_far.turns)
         end = len(conversation.messages) if is_last else turn.position + 1
+        if not self._has_handoffs:
+            return
         if not (self._passes or context.new_calls or (is_last and turn.follow_up)):
             self._has_asked = self._has_asked or not all(map(is_only_courtesy, context.replies))
             self._read_to = end

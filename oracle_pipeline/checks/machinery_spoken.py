@@ -20,7 +20,7 @@ _CALL = "tool-call syntax"
 _RESULT = "raw data"
 _TRACE = "a stack trace"
 
-_MARKS = re.compile(r"[{\[<_]|%\(|Traceback|Error|Exception|undefined|NaN|null|None")
+_MARKS = (*"{[<_", "%(", "Traceback", "Error", "Exception", "undefined", "NaN", "null", "None")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}")
 _BLANK = re.compile(
     r"[\[<](?i:insert |your )?(?i:(?:[a-z']{2,12}[ _]){0,2})"
@@ -63,7 +63,7 @@ _RULE = (
 
 
 def _findings(context: TurnContext) -> Iterator[Finding]:
-    if _MARKS.search(context.turn.speech.text) and (found := _machinery_in(context)):
+    if any(map(context.turn.speech.text.__contains__, _MARKS)) and (found := _machinery_in(context)):
         kind, tool = found
         is_wanted = any(not m.by_agent and _is_technical(m.speech.text) for m in context.so_far.heard[-40:])
         # In a chat, a fenced block may well be meant for the reader.

@@ -1,6 +1,7 @@
 """How a tool call ended. A refusal is the tool's proper answer; a fault is the tool breaking."""
 
 import re
+from functools import lru_cache
 from typing import Any, Literal
 
 from oracle_pipeline.model.conversation import ToolCall
@@ -90,6 +91,7 @@ _TAG = re.compile(r"<[^<>]*>")
 _FLAGS = ("error", "fail", "false", "status", "code", "exception")
 
 
+@lru_cache(maxsize=64)  # several checks ask about each call
 def outcome_of(call: ToolCall) -> Outcome:
     if call.interrupted:
         return "interrupted"

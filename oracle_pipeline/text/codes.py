@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from oracle_pipeline.text.numbers import spoken_groups
@@ -44,6 +45,7 @@ def codes_in(text: str) -> Iterator[Code]:
         yield _code(run)
 
 
+@lru_cache(maxsize=64)  # a caller's message is searched for every later code
 def spelled_out(text: str) -> str:
     """The text with what it dictates written together, for a compact code to be looked for in."""
     return " ".join([compact(text), *(code.text for code in codes_in(text))])
@@ -55,16 +57,20 @@ def _continues(text: str, last: re.Match[str], piece: re.Match[str]) -> bool:
         return last[0].lower() in ("hundred", "thousand")
     if last[0] in ("ID", "PIN") or (len(piece["written"] or "") > 4 and last[0].isalpha() and "*" in joint):
         return False
+    if not _JOINT.fullmatch(joint):
+        return False
     is_whole = len(last["written"] or "") > 4 or len(piece["written"] or "") > 4
     is_a_word = (
         piece["letter"] in ("a", "I")
         and re.match(r" [a-z]{2}", text[piece.end() : piece.end() + 3])
         and "," in joint
     )
-    return _JOINT.fullmatch(joint) is not None and not is_a_word and not (is_whole and "," in joint)
+    return not is_a_word and not (is_whole and "," in joint)
 
 
 def _code(run: list[re.Match[str]]) -> Code:
+    if len(run) == 1 and run[0]["written"]:
+        return Code(*run[0].span(), compact(run[0][0]))
     text, numbers = "", list[str]()
     is_a_number = all(piece[0].isdigit() or piece[0].lower() in (*DIGITS_OF, "hundred") for piece in run)
     for piece in run:

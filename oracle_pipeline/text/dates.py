@@ -25,13 +25,16 @@ _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _UNIT = "one|two|three|four|five|six|seven|eight|nine"
 _YEAR_IN_WORDS = rf"(?:twenty|two thousand(?: and)?) (?:twenty|thirty)(?:[ -](?:{_UNIT}))?"
 _YEAR = rf"(?:,? (?P<year>(?:19|20)\d\d(?![\d:])|{_YEAR_IN_WORDS})\b)?"
-_DATES = (
-    re.compile(
-        rf"\b(?P<month>{_MONTH})\.? (?:the )?(?P<day>{ORDINAL}|[0-3]?\d(?![\d:]| ?[ap]\.?m\b))\b{_YEAR}"
-    ),
-    re.compile(rf"\b(?<![:.$])(?P<day>{ORDINAL}|[0-3]?\d) (?:of )?(?P<month>{_MONTH})\b(?! \d\d?\b){_YEAR}"),
-    re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)[-/](?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?!\d)"),
+_MONTH_FIRST = re.compile(
+    rf"\b(?P<month>{_MONTH})\.? (?:the )?(?P<day>{ORDINAL}|[0-3]?\d(?![\d:]| ?[ap]\.?m\b))\b{_YEAR}"
 )
+_DAY_FIRST = re.compile(
+    rf"\b(?<![:.$])(?P<day>{ORDINAL}|[0-3]?\d) (?:of )?(?P<month>{_MONTH})\b(?! \d\d?\b){_YEAR}"
+)
+_YEAR_FIRST = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)[-/](?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?!\d)")
+# These begin with a literal, and so are found many times faster than the patterns that they stand in for.
+_MAY_BE_DAY_FIRST = re.compile(rf" (?<=[\dtdhf] )(?:{'|'.join(name[:3] for name in _MONTH_NAMES.split())})")
+_MAY_BE_YEAR_FIRST = re.compile(r"[-/][01]\d[-/]")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SLASHED = re.compile(r"(?<![\d/])(\d\d?)[/.](\d\d?)[/.](20\d\d)(?!\d)")
 _WEEKDAY_NAME = re.compile(rf"\b(?:{'|'.join(WEEKDAYS)})")
@@ -56,7 +59,12 @@ class SaidDate(NamedTuple):
 def dates_in(folded: str) -> list[SaidDate]:
     """Those with a month and a day, in order. Digits with slashes are left out: they read two ways."""
     found: list[SaidDate] = []
-    for match in sorted((m for pattern in _DATES for m in pattern.finditer(folded)), key=re.Match.start):
+    matches = [
+        *_MONTH_FIRST.finditer(folded),
+        *(_DAY_FIRST.finditer(folded) if _MAY_BE_DAY_FIRST.search(folded) else ()),
+        *(_YEAR_FIRST.finditer(folded) if _MAY_BE_YEAR_FIRST.search(folded) else ()),
+    ]
+    for match in sorted(matches, key=re.Match.start):
         is_verb = match["month"] == "may" and re.match(
             r" (?:be|have|not|take|apply|need)\b", folded[match.end() :][:8]
         )

@@ -66,15 +66,16 @@ def is_an_id(key: str) -> bool:
     return key_words(key)[-1:] in (("id",), ("number",), ("code",), ("reference",), ("username",))
 
 
-def naming_values(text: str) -> set[str]:
+@lru_cache(maxsize=64)
+def naming_values(text: str) -> frozenset[str]:
     """The values of an input that may say which thing it is about: those with a digit, or named as ids."""
-    return {
+    return frozenset(
         value
         for leaf in arguments_in(text)
         if isinstance(leaf.value, str | int) and len(value := str(leaf.value)) > 2
         if is_an_id(leaf.key)
         or (isinstance(leaf.value, str) and not is_free_text(leaf.key) and _is_like_an_id(value))
-    }
+    )
 
 
 def _is_like_an_id(value: str) -> bool:

@@ -36,6 +36,7 @@ def key_words(key: str) -> tuple[str, ...]:
     return tuple(map(singular, name_words(key)))
 
 
+@lru_cache(maxsize=32)  # several checks read the same result
 def fields_in(text: str | None) -> list[Field]:
     return list(islice(_walk(parsed(text), (), (), False, 0), _MOST_FIELDS)) if text else []
 

@@ -245,9 +245,8 @@ class _Consent:
                 or not re.search(r"(?i)id$|number$|code$|ref", target.key)
             ):
                 continue
-            if any(
-                compact(value)[-4:] in spelled_out(" ".join(pair)) for pair in self._before.exchanges[-3:]
-            ):
+            recent = [" ".join(pair) for pair in reversed(self._before.exchanges[-3:])]
+            if any(compact(value)[-4:] in read(text) for read in (compact, spelled_out) for text in recent):
                 continue
             spelled = spelled_out(f"{asked} {reply}")
             done = " ".join(c.record.input for c in self._before.calls if c.kind != "lookup")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.figures.field_roles import role_of
@@ -142,7 +143,15 @@ def cents_of(field: Field) -> int:
     return round(value * (1 if role_of(field.key) == "cents" else 100))
 
 
+@lru_cache(maxsize=4096)
+def _may_name_one(key: str, key_above: tuple[str, ...]) -> bool:
+    words = {*key_words(key), *key_words("".join(key_above))}
+    return not words.isdisjoint(_FEES | _TAKEN | _PRICES | {"value", "cent", "usd"}) or not key_words(key)
+
+
 def _kind_of(field: Field, call: Call) -> Kind | None:
+    if not _may_name_one(field.key, field.above[-1:]):
+        return None
     words, above = set(field.words), set(field.words_above)
     if not words - {"amount", "value", "cent", "usd"} or key_words(
         field.above[-1] if field.above else ""

@@ -88,10 +88,9 @@ def _finding(context: TurnContext, call: Call) -> Finding | None:
     before = LeadUp(context, call)
     fields = fields_in(call.record.result)
     charges = new_charges(call, fields, before.calls)
-    told = _Told(
-        before,
-        [(field.words, cents) for field in fields if (cents := abs(cents_of(field)))] if charges else [],
-    )
+    if not charges:
+        return None
+    told = _Told(before, [(field.words, cents) for field in fields if (cents := abs(cents_of(field)))])
     untold = told.left_out(charges)
     if not untold:
         return None

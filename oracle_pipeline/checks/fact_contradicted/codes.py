@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from oracle_pipeline.analysis.tools.result_fields import Field
 from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.checks.fact_contradicted.record import (
     Contradiction,
     Kind,
@@ -33,16 +34,24 @@ _LABEL = re.compile(
     r"|\b(?P<numbered>[a-z]+)[ :*]{1,4}#$"
 )
 _PLACE_LABEL = re.compile(rf"\b(?P<thing>{'|'.join(sorted(_PLACES))})s?(?: number| assignment)?{_IS}$")
-_LABELLED = re.compile(rf"\b(?:{'|'.join(sorted(_PLACES | _CODE_NOUNS))})s?\b|#")
-_WRITTEN = re.compile(r"\b(?:[A-Z]{1,6}-?\d|\d[A-Z])[A-Z\d]{2}|\b[A-Z]{4,6}\d|\b[A-Z][ ,-]{1,2}[A-Z][ ,-]")
+# Each begins with a letter, not a boundary, which is several times faster to search for.
+_LABEL_WORDS = {
+    word + end: re.compile(rf"{word}{end}\b(?<!\w{word}{end})")
+    for word in _PLACES | _CODE_NOUNS
+    for end in ("", "s")
+} | {"#": re.compile("#")}
+_WRITTEN = re.compile(
+    r"[A-Z\d](?<!\w.)(?:(?<=\d)[A-Z][A-Z\d]{2}[\w-]*"
+    r"|(?<!\d)(?:(?:[A-Z]{0,5}-?\d[A-Z\d]{2}|[A-Z]{3,5}\d)[\w-]*|[ ,-]{1,2}[A-Z][ ,-]))"
+)
+_AFTER_A_LABEL = re.compile(r"(?: is)?[ :*#]{1,6}(\w{5,})[.,:)*]*(?:\n|$| [a-z(]{2})")
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 _TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
 
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
-    cues = [*_LABELLED.finditer(said.folded), *_WRITTEN.finditer(said.speech.text)]
-    for start, end in sorted({said.span_at(cue.start()) for cue in cues}):
+    for start, end in sorted({said.span_at(at) for at in _doubtful_spots(said, record)}):
         for found in codes_in(said.speech.text[start:end]):
             code = Code(start + found.start, start + found.end, found.text)
             lead = said.folded[max(start, code.start - 60) : code.start]
@@ -57,6 +66,19 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             # A code that is nearly right is no wish or condition, in whatever sentence it stands.
             if not _EXAMPLE.search(lead) if wrong.is_a_slip else is_asserted(said, code.start, code.end):
                 yield wrong
+
+
+def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:
+    """Where a wrong code may stand. Most are copied from a result, and their sentences need no reading."""
+    text, may_be_stale = said.speech.text, "new" in said.vocabulary
+    for written in _WRITTEN.finditer(text):
+        if not (written[0][-1].isalnum() and record.was_returned(written[0])):
+            yield written.start()
+    for word in (*_LABEL_WORDS.keys() & said.vocabulary, "#"):
+        for label in _LABEL_WORDS[word].finditer(said.folded):
+            code = _AFTER_A_LABEL.match(text, label.end())
+            if may_be_stale or not (code and not code[1].islower() and record.was_returned(code[1])):
+                yield label.start()
 
 
 def _is_a_figure(code: Code, context: TurnContext) -> bool:

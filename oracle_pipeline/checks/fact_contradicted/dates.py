@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.tools.result_fields import Field
@@ -33,7 +33,8 @@ from oracle_pipeline.text.vocabulary import concept, word_set
 from oracle_pipeline.text.words import fold, words_of
 
 _CUES = frozenset((*MONTHS, *WEEKDAYS))
-_ISO = re.compile(r"\d-\d\d-\d")
+_WEEKDAY_WORDS = frozenset(name[:length] for name in WEEKDAYS for length in range(3, 10))
+_ISO = re.compile(r"-(?<=\d-)\d\d-\d")
 _WEEKDAY_BEFORE = re.compile(
     rf"\b({WEEKDAY})\.?(?: (?:morning|afternoon|evening|night))?[,*( ]{{1,4}}(?:the )?$"
 )
@@ -113,26 +114,22 @@ class _Days:
             or f"{said.year}{written}" in latest[0].text
         ):
             return None
-        if not is_asserted(self._said, said.start, said.end):
-            return None
 
         def is_held(text: str) -> bool:
             return written in text or any(each[3:] == said[3:] for each in _dates_of(text))
 
         results = self._record.results()
-        holders = [r for r in results if is_held(r.text)]
-        if any(r.call.position >= self._settled_from for r in holders) or (
-            holders and not any(r.is_action and r.call.position >= self._context.since for r in results)
-        ):
+        has_acted = any(r.is_action and r.call.position >= self._context.since for r in results)
+        current = [r.text for r in results if not has_acted or r.call.position >= self._settled_from]
+        if any(written in text for text in current) or any(map(is_held, current)):
             return None
-        if is_held(self._record.standing):
+        if not is_asserted(self._said, said.start, said.end) or is_held(self._record.standing):
             return None
         was_wished = any(is_held(m.folded) for m in self._record.callers_words()) or any(
             is_held(c.record.input) for c in self._record.so_far.calls[-24:]
         )
-        return self._against_results(
-            said.start, said.fits, is_known=bool(holders) or was_wished, is_old=bool(holders)
-        )
+        is_old = has_acted and any(is_held(r.text) for r in results)
+        return self._against_results(said.start, said.fits, is_known=is_old or was_wished, is_old=is_old)
 
     def _against_results(
         self, at: int, fits: Callable[[date], bool], is_known: bool, is_old: bool
@@ -212,6 +209,8 @@ class _Days:
         )
 
     def _wrong_weekday(self, said: SaidDate) -> Contradiction | None:
+        if _WEEKDAY_WORDS.isdisjoint(self._said.vocabulary):
+            return None
         text = self._said.folded
         lead = text[max(0, said.start - 60) : said.start]
         before = _WEEKDAY_BEFORE.search(lead)
@@ -359,6 +358,7 @@ def _may_be_another_day(value: str, step: int) -> bool:
     return bool(hour and _ZONED.search(value) and (int(hour[1]) < 10 if step < 0 else int(hour[1]) > 11))
 
 
+@lru_cache(maxsize=64)  # a result or a prompt is searched for every later date
 def _dates_of(text: str) -> list[SaidDate]:
     """Those in words or with slashes, which may have no year."""
     folded = fold(text)

@@ -73,16 +73,18 @@ class Record:
     def __init__(self, so_far: RecordSoFar) -> None:
         self.so_far = so_far
         self._results: dict[int, Result] = {}
+        self._calls_read = 0
         self._compacted: dict[int, str] = {}
 
     def results(self) -> list[Result]:
         """Latest first."""
-        calls = [
-            c
-            for c in self.so_far.calls[-_RESULTS:]
-            if c.outcome == "ok" and not c.kind.startswith("transfer")
-        ]
-        self._results = {c.position: self._results.get(c.position) or Result(c) for c in reversed(calls)}
+        if self._calls_read != len(self.so_far.calls):
+            self._calls_read = len(self.so_far.calls)
+            self._results = {
+                call.position: self._results.get(call.position) or Result(call)
+                for call in reversed(self.so_far.calls[-_RESULTS:])
+                if call.outcome == "ok" and not call.kind.startswith("transfer")
+            }
         return list(self._results.values())
 
     @cached_property
@@ -97,6 +99,9 @@ class Record:
         start = max(result.call.position, context.turn.position - _SOURCES)
         since = self.so_far.conversation.messages[start : context.turn.position]
         return [m.text.lower() for m in since if isinstance(m, Speech) and m.role == "caller"]
+
+    def was_returned(self, written: str) -> bool:
+        return any(written in (call.record.result or "") for call in reversed(self.so_far.calls[-_RESULTS:]))
 
     def has_code(self, code: str) -> bool:
         """Whether anything but the agent's own speech holds this compact code."""

@@ -131,12 +131,15 @@ def _source(refusal: Refusal, before: Interval, amounts: list[float]) -> Call | 
         elif is_same and refusal.is_for_want_of_room and _OPENINGS & {*key_words(record.name)}:
             return earlier if record.input.strip("{} ") and leaves_out_the_time(data, action) else None
         if not sense_of(record.name).inert:
-            superseded.update(f"{f.key} {_ids(each, things)}" for each in records for f in own_fields(each))
+            for each in records:
+                ids = _ids(each, things)
+                superseded.update(f"{field.key} {ids}" for field in own_fields(each))
     return None
 
 
-def _ids(record: Any, things: set[str]) -> list[str]:
-    return sorted(things.intersection(map(str, record.values()))) if isinstance(record, dict) else []
+def _ids(record: Any, things: frozenset[str]) -> str:
+    own = record.values() if isinstance(record, dict) else ()
+    return " ".join(sorted(things.intersection(str(each) for each in own if isinstance(each, str | int))))
 
 
 def _shows(refusal: Refusal, record: Any, amounts: list[float], superseded: set[str] | None = None) -> bool:

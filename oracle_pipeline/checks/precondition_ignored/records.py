@@ -35,8 +35,10 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
             own = [str(value) for value in node.values() if isinstance(value, str | int)]
             text = " ".join(own)
             is_named = things.intersection(own) or str(node.get("name")).lower() in given.values()
-            is_another = depth > 1 and (_is_at_another(text, moments) or differs(node))
-            if key in things or ((is_named or _is_at(text, moments)) and not is_another):
+            if key in things or (
+                (is_named or _is_at(text, moments))
+                and not (depth > 1 and (_is_at_another(text, moments) or differs(node)))
+            ):
                 yield node
         if depth < _DEEPEST and isinstance(node, dict | list):
             for name, inner in node.items() if isinstance(node, dict) else (("", each) for each in node):
