@@ -33,6 +33,7 @@ _MODULES = (
 CHECKS: dict[str, Check] = {
     check.key: check for check in (import_module(f"{__package__}.{name}").CHECK for name in _MODULES)
 }
+TEAM_RULES = CHECKS["rule_broken"]  # also takes the breaches that other graders report
 
 
 def deciding_check(bundle: Bundle) -> Check | None:

@@ -1,17 +1,17 @@
 """One of the rules in the team's catalog is broken."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from oracle_pipeline.analysis.prompts.instructions import Instruction
 from oracle_pipeline.analysis.prompts.rules import PromptCues
 from oracle_pipeline.analysis.prompts.team_rules import states_rule
 from oracle_pipeline.analysis.team_rules import RuleJudge
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
-from oracle_pipeline.catalog.model import Catalog, TeamRule
+from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.kit.check import Check, Detector, Occasion, Remedy, Words
 from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
 from oracle_pipeline.checks.kit.terms import Terms
-from oracle_pipeline.model.finding import About, Finding
+from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.privacy.safe_names import named
 
 KEY = "rule_broken"
@@ -49,16 +49,6 @@ def _occasion(rule_id: str | None) -> Occasion:
                 yield context.turn.number
 
     return Occasion("to which the rule applied", turns)
-
-
-def reported(rule: TeamRule | None, sentence: str, quoted: Sequence[str]) -> Finding:
-    """A breach on somebody else's word. With no team rule, it is of a line of the prompt."""
-    name, tools = (rule.id, rule.calling) if rule else (None, ())
-    tool = tools[0] if len(tools) == 1 else None
-    about: About = "call" if tools else "words"
-    return Finding(
-        KEY, name or "", "", sentence=sentence, tool=tool, about=about, rule=name, fired=tuple(quoted)
-    )
 
 
 class _Cues(PromptCues):

@@ -6,8 +6,9 @@ from oracle_pipeline.analysis.prompts.rules import PromptRule, rule_pointed_at
 from oracle_pipeline.analysis.transcript import Transcript
 from oracle_pipeline.analysis.turns import Turn
 from oracle_pipeline.catalog.model import Catalog, History, Prompt, TeamRule
-from oracle_pipeline.checks import rule_broken
 from oracle_pipeline.checks.kit.case import FindingCase
+from oracle_pipeline.checks.registry import TEAM_RULES
+from oracle_pipeline.model.finding import About, Finding
 from oracle_pipeline.model.grade_row import RowFinding
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.text.fingerprints import find, fingerprint
@@ -48,9 +49,9 @@ def follow(
         return Followed(source, named, None, None)
     turn, sentence, words = _quoted(source.quote, named, transcript)
     team_rule = _team_rule(source.rule, transcript.catalog)
-    finding = rule_broken.reported(team_rule, sentence, words)
+    finding = _reported(team_rule, sentence, words)
     cases = [
-        CitedCase(finding, one, transcript, history, True, rule_broken.CHECK.prompt_cues, source.rule)
+        CitedCase(finding, one, transcript, history, True, TEAM_RULES.prompt_cues, source.rule)
         for one in ([turn] if turn else _last_turns(transcript, team_rule))
     ]
     stated = next((case for case in cases if case.rule.kind == "forbids"), None)
@@ -61,6 +62,23 @@ def follow(
         quote=bool(sentence) if source.quote else None,
         rule=has_rule if source.rule else None,
         case=stated or (cases[0] if len(cases) == 1 and (has_rule or sentence) else None),
+    )
+
+
+def _reported(rule: TeamRule | None, sentence: str, quoted: list[str]) -> Finding:
+    """A breach on somebody else's word. With no team rule, it is of a line of the prompt."""
+    name, tools = (rule.id, rule.calling) if rule else (None, ())
+    tool = tools[0] if len(tools) == 1 else None
+    about: About = "call" if tools else "words"
+    return Finding(
+        TEAM_RULES.key,
+        name or "",
+        "",
+        sentence=sentence,
+        tool=tool,
+        about=about,
+        rule=name,
+        fired=tuple(quoted),
     )
 
 

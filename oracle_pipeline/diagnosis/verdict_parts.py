@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from oracle_pipeline.checks import rule_broken
+from oracle_pipeline.checks.registry import TEAM_RULES
 from oracle_pipeline.checks.rubric import OUR_RUBRICS, checks_in
 from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.diagnosis.pointers import Followed
@@ -40,7 +40,7 @@ def whole_call(transcript: GradedTranscript) -> WholeCall:
         check.key
         for check in checks_in(catalog)
         if not (check.needs_calls and transcript.conversation.speech_only)
-        and (catalog.rules or check is not rule_broken.CHECK)
+        and (catalog.rules or check is not TEAM_RULES)
     )
     return WholeCall(
         turns=len(transcript.turns),
