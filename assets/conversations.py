@@ -47,6 +47,7 @@ def conversations(
             "new or changed in this run": taken.conversations,
             "unchanged in this run": taken.unchanged + taken.stale,
             "outside grade rows in this run": taken.rows,
+            "scores in this run": taken.scores,
         }
     today = clock.today()
     waiting = waiting_inputs(store, settings.watched, clock.now())

@@ -20,7 +20,7 @@ from oracle_pipeline.orchestration.ingest_runs import (
     Rebuild,
 )
 from oracle_pipeline.orchestration.partitions import DAYS_SO_FAR
-from oracle_pipeline.orchestration.published import ANY_AGE, outcomes_written
+from oracle_pipeline.orchestration.published import ANY_AGE, outcomes_written, scores_written
 from oracle_pipeline.orchestration.reporting import DAY_ROW_COUNT, Metadata, columns_of, warning
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.conversations import find_stale_grades, mark_ungraded
@@ -29,8 +29,11 @@ from oracle_pipeline.storage.schemas import GRADE_ROWS, TURN_GRADES
 from oracle_pipeline.storage.tables import without_repeats
 from oracle_pipeline.workflows.explain.publish import publish_turns
 from oracle_pipeline.workflows.ingest.grade import grade_new
+from oracle_pipeline.workflows.ingest.scores import refresh_scores
 from oracle_pipeline.workflows.ingest.turn_grades import ask_for_refresh, refresh_turn_grades
 from oracle_pipeline.writing.plain import counted
+
+from .handover import explain_at_once
 
 ONE_RUN = dg.BackfillPolicy.single_run()
 ALL_GRADED = dg.AssetCheckSpec(
@@ -102,6 +105,8 @@ def turn_grades(
     """One row per measured turn with its latest grade, by the day of its first checks row."""
     if config.rebuild:
         ask_for_refresh(oracle.store, days_of(context))
+    if scored := refresh_scores(oracle.store, oracle.clock, oracle.catalog):
+        yield scores_written(oracle.ledger)
     written = refresh_turn_grades(oracle.store, oracle.clock, oracle.catalog)
     publish_turns(oracle.store)
 
@@ -123,12 +128,15 @@ def turn_grades(
             warning(NONE_TOO_OLD.name, problem if too_old else None, {"turns": too_old}),
         ]
     )
-    if written:
+    if written or scored:
         yield outcomes_written(oracle.ledger)
 
 
 ingest_job = dg.define_asset_job(
-    INGEST_JOB, ["conversations", "grade_rows", "turn_grades"], description="Stores new input and grades it."
+    INGEST_JOB,
+    ["conversations", "grade_rows", "turn_grades"],
+    description="Stores new input and grades it.",
+    hooks={explain_at_once},
 )
 
 

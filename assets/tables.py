@@ -1,13 +1,15 @@
-"""The analysts' tables of turns. The runs that change a turn keep them up to date."""
+"""The analysts' tables of turns and scores. The runs that change those keep them up to date."""
 
 import dagster as dg
 
 from oracle_pipeline.orchestration.checks import Materialized
-from oracle_pipeline.orchestration.published import decisions_written, outcomes_written
+from oracle_pipeline.orchestration.published import decisions_written, outcomes_written, scores_written
 from oracle_pipeline.orchestration.reporting import columns_of
 from oracle_pipeline.runtime import Runtime
-from oracle_pipeline.storage.schemas import DECISIONS, OUTCOMES
+from oracle_pipeline.storage.ledger.scores import score_days
+from oracle_pipeline.storage.schemas import DECISIONS, OUTCOMES, SCORES
 from oracle_pipeline.workflows.explain.publish import publish_again
+from oracle_pipeline.workflows.ingest.scores import publish_scores, refresh_scores
 
 _BY_HAND = "Runs keep it up to date. Materializing it writes it again from the ledger."
 
@@ -34,3 +36,17 @@ def decisions(oracle: dg.ResourceParam[Runtime]) -> Materialized:
 def outcomes(oracle: dg.ResourceParam[Runtime]) -> Materialized:
     publish_again(oracle.store)
     return dg.MaterializeResult(metadata=outcomes_written(oracle.ledger).metadata)
+
+
+@dg.asset(
+    deps=["conversations"],
+    description=f"{SCORES.description} {_BY_HAND}",
+    metadata=columns_of(SCORES),
+    group_name="tables",
+    kinds={"parquet"},
+)
+def scores(oracle: dg.ResourceParam[Runtime]) -> Materialized:
+    fresh = refresh_scores(oracle.store, oracle.clock, oracle.catalog)
+    for day in score_days(oracle.ledger).difference(fresh):
+        publish_scores(oracle.store, day)
+    return dg.MaterializeResult(metadata=scores_written(oracle.ledger).metadata)

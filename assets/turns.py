@@ -12,6 +12,7 @@ from oracle_pipeline.orchestration.checks import PRIVACY, SCHEMA, Events, check_
 from oracle_pipeline.orchestration.partitions import TURNS, TURNS_NAME
 from oracle_pipeline.orchestration.published import causes_written, decisions_written, outcomes_written
 from oracle_pipeline.orchestration.reporting import Metadata, NotDone
+from oracle_pipeline.orchestration.runs import SENSOR_TAG
 from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_RANGE
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.runtime import Runtime
@@ -65,7 +66,7 @@ def explain(context: dg.AssetExecutionContext, oracle: dg.ResourceParam[Runtime]
     if not context.selected_asset_keys:
         raise NotDone("These checks look at what a run writes. Materialize the turn to run them.")
     keys = context.partition_keys
-    by_hand = "dagster/sensor_name" not in context.run.tags
+    by_hand = SENSOR_TAG not in context.run.tags
     failed = start_by_key(oracle.store, oracle.clock, oracle.catalog, keys) if by_hand else {}
     for asset, work, report in _STEPS:
         if asset in context.selected_asset_keys:

@@ -1,6 +1,5 @@
 """`oracle scan`: speed beside a peer, growth with size, and start-up. Usage: python -m benchmarks.scan"""
 
-import compileall
 import json
 import random
 import statistics
@@ -11,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing import ORACLE, REPEATS, report, timed
+from benchmarks.timing import ORACLE, REPEATS, compile_source, report, timed
 from tests.support.project import EXAMPLE, PUBLIC_DATA, ROOT
 
 TAU = PUBLIC_DATA / "tau-bench"
@@ -97,7 +96,7 @@ def start_up() -> None:
 
 
 def main() -> None:
-    compileall.compile_dir(ROOT / "oracle_pipeline", quiet=1)  # as an installation does
+    compile_source()
     with tempfile.TemporaryDirectory() as folder:
         for measure in (speed, size, length):
             measure(Path(folder))

@@ -1,10 +1,12 @@
 """Times whole processes."""
 
+import compileall
 import os
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +33,32 @@ def _once(command: list[str], cwd: Path, cores: int | None) -> Timing:
     start = time.perf_counter()
     done = subprocess.run(wrapped, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     return Timing(time.perf_counter() - start, int(done.stderr.splitlines()[-1]) / 1024)
+
+
+def cpu_of(*command: object, cwd: Path) -> float:
+    """Seconds of user and system time, with those of the processes that it starts."""
+    before = os.times()
+    subprocess.run([str(word) for word in command], cwd=cwd, capture_output=True, check=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def cpu_below(ancestor: int) -> float:
+    """The same so far for the living descendants of a process."""
+    seconds = 0.0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):  # it has just ended
+            fields = path.read_text().rpartition(")")[2].split()
+            if int(fields[1]) == ancestor:
+                seconds += sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+                seconds += cpu_below(int(path.parent.name))
+    return seconds
+
+
+def compile_source() -> None:
+    """As an installation does."""
+    for folder in ("oracle_pipeline", "assets", "sensors"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
 
 
 def report(work: str, result: str, target: str, met: bool) -> None:

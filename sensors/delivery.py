@@ -2,14 +2,16 @@
 
 import dagster as dg
 
-from oracle_pipeline.orchestration.runs import runs_under_way
+from oracle_pipeline.orchestration.runs import every, runs_under_way
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.workflows.delivery.courier import anything_due
 
 DELIVERY_JOB = "delivery_job"
 
 
-@dg.sensor(job_name=DELIVERY_JOB, minimum_interval_seconds=15, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    job_name=DELIVERY_JOB, minimum_interval_seconds=every(30), default_status=dg.DefaultSensorStatus.RUNNING
+)
 def messages_due(
     context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]
 ) -> dg.RunRequest | dg.SkipReason:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import dagster as dg
 
 from oracle_pipeline.orchestration.fix_runs import CAUSE_TAG, fix_requests
-from oracle_pipeline.orchestration.runs import runs_under_way
+from oracle_pipeline.orchestration.runs import every, runs_under_way
 from oracle_pipeline.runtime import Runtime
 
 # Drafts can run for an hour or more, and must leave room in the run queue for explanations.
@@ -16,7 +16,7 @@ NOTHING_NEW = "Nothing new to follow."
 
 
 @dg.sensor(
-    job_name="held_fix_job", minimum_interval_seconds=15, default_status=dg.DefaultSensorStatus.RUNNING
+    job_name="held_fix_job", minimum_interval_seconds=every(30), default_status=dg.DefaultSensorStatus.RUNNING
 )
 def claimed_causes(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]) -> dg.SensorResult:
     """Waits while the day's cap is reached, GitHub's rate limit holds, or enough drafts are running."""
@@ -31,7 +31,9 @@ def claimed_causes(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam
 
 
 @dg.sensor(
-    job_name="follow_fixes_job", minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING
+    job_name="follow_fixes_job",
+    minimum_interval_seconds=every(60),
+    default_status=dg.DefaultSensorStatus.RUNNING,
 )
 def fix_progress(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]) -> dg.SensorResult:
     """Waits until a branch or cause has changed, or it is time to ask GitHub or count later turns again."""

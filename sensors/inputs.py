@@ -5,14 +5,16 @@ from datetime import timedelta
 import dagster as dg
 
 from oracle_pipeline.orchestration.ingest_runs import INGEST_JOB, ingest_request
-from oracle_pipeline.orchestration.runs import ran_lately, runs_under_way
+from oracle_pipeline.orchestration.runs import every, ran_lately, runs_under_way
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.workflows.ingest.inputs import anything_to_ingest, polled_sources
 
 POLL_EVERY = timedelta(minutes=1)
 
 
-@dg.sensor(job_name=INGEST_JOB, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    job_name=INGEST_JOB, minimum_interval_seconds=every(10), default_status=dg.DefaultSensorStatus.RUNNING
+)
 def new_input(
     context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]
 ) -> dg.RunRequest | dg.SkipReason:

@@ -15,6 +15,9 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
+run_queue:
+  dequeue_interval_seconds: 2
+
 concurrency:
   runs:
     max_concurrent_runs: 6

@@ -1,5 +1,6 @@
 """Lists the commands, and turns errors into one line."""
 
+import gc
 import importlib
 import sys
 
@@ -31,6 +32,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 50)  # importing and parsing make millions of objects, and little garbage
     try:
         build_app()(prog_name="oracle")
     except Exception as error:

@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 import time
@@ -45,7 +44,6 @@ def command(
     config: Config = None,
 ) -> None:
     """Grade and explain files, without storing or posting anything."""
-    gc.set_threshold(200_000, 50)  # importing and parsing make millions of objects, and little garbage
     from oracle_pipeline.adapters.catalog_source import read_working_tree
     from oracle_pipeline.adapters.files.reading import Defaults, read_tools
     from oracle_pipeline.formats.registry import format_named

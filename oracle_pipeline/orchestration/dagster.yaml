@@ -9,6 +9,9 @@ nux:
 python_logs:
   python_log_level: INFO
 
+run_queue:
+  dequeue_interval_seconds: 2
+
 concurrency:
   runs:
     max_concurrent_runs: 6

@@ -5,9 +5,9 @@ import dagster as dg
 from oracle_pipeline.orchestration.reporting import ROW_COUNT, ROWS_SHOWN, Metadata, listing
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.database import Ledger
-from oracle_pipeline.storage.ledger.publications import count_decided, count_states
+from oracle_pipeline.storage.ledger.publications import count_decided, count_scores, count_states
 from oracle_pipeline.storage.ledger.turns import REFUSED_AS_OLD, count_too_old, find_turns
-from oracle_pipeline.storage.schemas import DECISIONS, OUTCOMES
+from oracle_pipeline.storage.schemas import DECISIONS, OUTCOMES, SCORES
 from oracle_pipeline.storage.store import Store
 
 ANY_AGE = "To explain them: oracle explain --any-age"
@@ -27,6 +27,12 @@ def outcomes_written(ledger: Ledger) -> dg.AssetMaterialization:
         metadata |= listing("the first of those", [{"turn": turn.partition_key} for turn in oldest])
         metadata["remedy"] = ANY_AGE
     return dg.AssetMaterialization(OUTCOMES.name, metadata=metadata)
+
+
+def scores_written(ledger: Ledger) -> dg.AssetMaterialization:
+    by_name = count_scores(ledger)
+    total = sum(one["rows"] for one in by_name)
+    return dg.AssetMaterialization(SCORES.name, metadata={ROW_COUNT: total, **listing("by name", by_name)})
 
 
 def causes_written(store: Store) -> dg.AssetMaterialization:

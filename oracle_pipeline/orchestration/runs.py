@@ -13,6 +13,15 @@ _UNFINISHED = [
     dg.DagsterRunStatus.STARTED,
 ]
 AFTER_FAILURE = timedelta(seconds=30)
+SENSOR_TAG = "dagster/sensor_name"
+
+
+def every(seconds: int) -> int:
+    """A sensor's `minimum_interval_seconds`, for a period that is a multiple of 5.
+
+    The daemon looks every 5 seconds, and would find the period itself a moment short of over.
+    """
+    return seconds - 2
 
 
 def runs_under_way(

@@ -1,26 +1,20 @@
 """Each day shows its own figures, and what was refused or left out."""
 
 import json
-import os
+import shutil
 from datetime import timedelta
 
 import dagster as dg
 import pytest
 
+from oracle_pipeline.definitions import defs
 from oracle_pipeline.storage.ledger.nightly import sent_nightlies
-from oracle_pipeline.storage.schemas import GRADE_ROWS
-from tests.support.dagster_runs import checks_of, plain
+from oracle_pipeline.storage.schemas import DECISIONS, GRADE_ROWS, OUTCOMES, SCORES
+from tests.support.dagster_runs import checks_of, drop, plain
 from tests.support.fleet import checks_row, flagged_call
 
 DAYS = ["2026-09-07", "2026-09-08", "2026-09-09"]
 ROWS = "dagster/partition_row_count"
-
-
-def drop(fleet, name, content, age=timedelta(minutes=1)):
-    path = fleet.settings.home / "inbox" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(content if isinstance(content, str) else json.dumps(content))
-    os.utime(path, ((fleet.now - age).timestamp(),) * 2)
 
 
 @pytest.fixture
@@ -126,3 +120,21 @@ def test_the_checks_on_grade_rows_see_an_outside_graders_rows(fleet, operator, m
     assert not checks_of(operator.ingest())["grade_rows.privacy"].passed
     assert "example.com" in str(fleet.rows(GRADE_ROWS))
     assert "example.com" not in operator.everything_kept()
+
+
+def test_the_analysts_tables_are_assets_with_their_columns_and_true_counts(fleet, operator):
+    score = {"conversationId": "conv_flagged", "score": "solved", "gradedAt": fleet.now.isoformat()}
+    drop(fleet, "call.json", flagged_call())
+    drop(fleet, "scores.json", [score | {"value": "fail"}, score | {"score": "polite", "value": "pass"}])
+    operator.ingest()
+    failing = {row["score"]: row["failing"] for row in operator.shown("scores")["by name"]}
+    assert failing == {"polite": 0, "solved": 1}
+    operator.explain("conv_flagged#t2")
+    for schema in (DECISIONS, OUTCOMES, SCORES):
+        columns = defs.resolve_assets_def(schema.name).get_asset_spec().metadata["dagster/column_schema"]
+        assert [column.name for column in columns.columns] == schema.arrow.names
+        rows = fleet.rows(schema)
+        assert operator.shown(schema.name)["dagster/row_count"] == len(rows) > 0
+        shutil.rmtree(fleet.settings.home / "tables" / schema.name)
+        assert operator.run("__ASSET_JOB", assets=[schema.name]).success
+        assert fleet.rows(schema) == rows

@@ -3,6 +3,7 @@ import sqlalchemy as sa
 
 from oracle_pipeline.definitions import defs
 from tests.support.fix_fleet import FixFleet
+from tests.support.project import oracle
 
 # A row for each cause, day or mark. The others have one for each conversation, turn or message.
 SMALL_TABLES = ("oracle_fixes", "oracle_nightl", "oracle_marks")
@@ -41,3 +42,14 @@ def test_no_idle_sensor_reads_through_a_table_that_grows_with_the_traffic(tmp_pa
     assert any(step.startswith("SEARCH oracle_turns") for step in steps)
     scanned = [step.split()[1] for step in steps if step.startswith("SCAN oracle_")]
     assert [table for table in scanned if not table.startswith(SMALL_TABLES)] == []
+
+
+def test_explain_with_nothing_to_do_loads_neither_dagster_nor_pandas(tmp_path):
+    fleet = FixFleet(tmp_path)
+    fleet.propose("6b")
+    fleet.work()
+    fleet.grade()
+    home = ("--home", str(fleet.settings.home))
+    done = oracle(fleet.repo, "explain", *home, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert loaded & {"sqlalchemy", "dagster", "pandas"} == {"sqlalchemy"}

@@ -1,5 +1,9 @@
 """A fleet's jobs on a real Dagster instance, and what its UI would then show."""
 
+import json
+import os
+from datetime import timedelta
+
 import dagster as dg
 import pytest
 
@@ -29,10 +33,10 @@ class Operator:
             resources={"oracle": self.fleet.runtime},
         )
 
-    def ingest(self):
-        """As the sensor asks for it."""
+    def ingest(self, tags=None):
+        """What is new, on the open day."""
         request = ingest_request(self.fleet.runtime.clock.today())
-        return self.run("ingest", [request.partition_key], request.run_config)
+        return self.run("ingest", [request.partition_key], request.run_config, tags=tags)
 
     def explain(self, *keys, **options):
         self.instance.add_dynamic_partitions(TURNS_NAME, keys)
@@ -55,6 +59,13 @@ class Operator:
     def everything_kept(self):
         runs = self.instance.get_runs()
         return repr(runs) + repr([self.instance.all_logs(run.run_id) for run in runs])
+
+
+def drop(fleet, name, content, age=timedelta(minutes=1)):
+    path = fleet.settings.home / "inbox" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content))
+    os.utime(path, ((fleet.now - age).timestamp(),) * 2)
 
 
 def plain(metadata):

@@ -1,11 +1,13 @@
 """Which turns the analysts' tables should hold, so that a lost file shows and can be written again."""
 
 from datetime import date
+from typing import Any
 
 import sqlalchemy as sa
 
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.decisions import decisions
+from oracle_pipeline.storage.ledger.scores import scores
 from oracle_pipeline.storage.ledger.turns import turns
 
 
@@ -33,3 +35,10 @@ def count_states(ledger: Ledger) -> dict[str, int]:
 
 def count_decided(ledger: Ledger) -> int:
     return ledger.scalar(sa.select(sa.func.count(decisions.c.turn_id.distinct()))) or 0
+
+
+def count_scores(ledger: Ledger) -> list[dict[str, Any]]:
+    """For each name, its rows and how many of the current ones fail."""
+    failing = sa.func.count().filter(scores.c.current & scores.c.failed).label("failing")
+    query = sa.select(scores.c.name.label("score"), sa.func.count().label("rows"), failing)
+    return ledger.rows(query.group_by(scores.c.name).order_by(scores.c.name))

@@ -1,5 +1,6 @@
 """Every cause, with or without a pull request, and its status."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +11,7 @@ from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.ledger.causes import Tally, tally_causes
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.fixes import Fix
+from oracle_pipeline.storage.ledger.inputs import read_cursor, write_cursor
 from oracle_pipeline.storage.ledger.marks import muted_causes, opinions
 from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.claims.lineage import rounds_for
@@ -17,6 +19,8 @@ from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 
 Status = Literal["open", "proposed", "declined", "merged", "verified", "regressed", "muted"]
+
+_WRITTEN = "the causes table"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +67,18 @@ def list_causes(ledger: Ledger) -> list[Cause]:
 def publish_causes(store: Store) -> int:
     """Writes the `causes` table, and returns how many rows it has."""
     with store.ledger.lock("causes"):
-        causes = list_causes(store.ledger)
-        store.tables.replace(CAUSES, None, map(_table_row, causes))
-    return len(causes)
+        rows = [_table_row(cause) for cause in list_causes(store.ledger)]
+        # Mostly nothing has changed, and pyarrow loads pandas to write: a third of an idle command's time.
+        if _digest(store, rows) != read_cursor(store.ledger, _WRITTEN):
+            store.tables.replace(CAUSES, None, rows)
+            write_cursor(store.ledger, _WRITTEN, _digest(store, rows))
+    return len(rows)
+
+
+def _digest(store: Store, rows: list[dict[str, Any]]) -> str:
+    """Of the file too, so that one that is lost or damaged is written again."""
+    files = [store.objects.get(key) for key in store.tables.files(CAUSES)]
+    return hashlib.sha256(repr([rows, files]).encode()).hexdigest()
 
 
 def status_of(rounds: Sequence[Fix], first_decided: datetime) -> tuple[Status, datetime | None]:
