@@ -7,7 +7,7 @@ import dagster as dg
 
 from oracle_pipeline.orchestration.partitions import TURNS_NAME
 from oracle_pipeline.orchestration.runs import SENSOR_TAG, runs_under_way
-from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, plan_runs, run_requests
+from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_SENSOR, plan_runs, run_requests
 from oracle_pipeline.storage.ledger.turns import due_turns
 
 MOST_AT_ONCE = 20  # the next ingest waits for them, so a burst is left to the sensor
@@ -22,6 +22,8 @@ def explain_at_once(context: dg.HookContext) -> None:
         return
     if instance.run_launcher.supports_check_run_worker_health:
         return  # ECS and Kubernetes would take a run that has no container of its own for dead
+    if any(one.name == TURNS_SENSOR and not one.is_running for one in instance.all_instigator_state()):
+        return  # stopping it is how an operator holds replies back
     # Here, since it loads this module.
     from oracle_pipeline.definitions import defs
 

@@ -1,4 +1,4 @@
-"""Prints agentdebugx's seconds over a tau-bench file: to diagnose only, then from file to result.
+"""Prints agentdebugx's seconds of CPU over a file: to diagnose only, then from file to result.
 
 It runs in an environment of its own, which `make bench` sets up.
 """
@@ -13,10 +13,10 @@ from agentdebug.ingest.adapters.importers import convert_payload
 
 pipeline = DiagnosePipeline.local_default()
 diagnosing = 0.0
-began = time.perf_counter()
+began = time.process_time()
 for record in json.loads(Path(sys.argv[1]).read_bytes()):
-    trajectory = convert_payload({"messages": record["traj"]})
-    start = time.perf_counter()
+    trajectory = convert_payload({"messages": record["messages"]})
+    start = time.process_time()
     pipeline.run(trajectory)
-    diagnosing += time.perf_counter() - start
-print(diagnosing, time.perf_counter() - began)
+    diagnosing += time.process_time() - start
+print(diagnosing, time.process_time() - began)

@@ -1,4 +1,7 @@
-"""`oracle scan`: speed beside a peer, growth with size, and start-up. Usage: python -m benchmarks.scan"""
+"""`oracle scan`: speed beside a peer, growth with cores and size, and start-up.
+
+Usage: python -m benchmarks.scan [speed] [cores] [size] [length] [start_up]
+"""
 
 import json
 import random
@@ -10,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing import ORACLE, REPEATS, compile_source, report, timed
+from benchmarks.accuracy_sets import FILES
+from benchmarks.timing import ORACLE, REPEATS, compile_source, cpu_of, report, timed
 from tests.support.project import EXAMPLE, PUBLIC_DATA, ROOT
 
 TAU = PUBLIC_DATA / "tau-bench"
@@ -20,7 +24,7 @@ TOOLS = ("--tools", TAU / "tools-airline.json")
 
 
 def copies(count: int) -> Iterator[dict[str, Any]]:
-    """The tau-bench conversations over and over, each copy made distinct."""
+    """The tau-bench conversations over and over, each copy with an id of its own."""
     originals = json.loads((TAU / "gpt-4o-airline.json").read_bytes())
     for number in range(count):
         yield originals[number % len(originals)] | {"trial": number}
@@ -43,22 +47,50 @@ def long_call(turns: int) -> dict[str, Any]:
     return {"id": f"long_{turns}", "briefing": {}, "messages": messages}
 
 
-def speed(folder: Path) -> None:
-    records = list(copies(3_000))
-    turns = sum(bool(m["role"] == "assistant" and m["content"]) for one in records for m in one["traj"])
-    file = folder / "calls.json"
-    file.write_text(json.dumps(records))
-    one, two = (timed(*SCAN, file, *TOOLS, cwd=folder, cores=cores).seconds for cores in (1, 2))
-    floor = timed(sys.executable, "-c", f"import json; json.load(open({str(file)!r}))", cwd=folder).seconds
-    peer = [PEER_PYTHON, "-P", Path(__file__).with_name("peer.py"), file]
-    runs = [subprocess.check_output(peer).split() for _ in range(REPEATS)]
-    diagnosing, whole = (statistics.median(map(float, column)) for column in zip(*runs, strict=True))
-    beside = f"peer {turns / diagnosing:,.0f} diagnosing only, {turns / whole:,.0f} with its reading"
-    result = f"{turns / one:,.0f} turns/s; {beside}; JSON parsing {turns / floor:,.0f}"
-    report("scan, one core", result, "at least the peer", one <= diagnosing)
-    report(
-        "scan, two cores", f"{turns / two:,.0f} turns/s, {one / two:.2f} times", "1.6 times", one / two >= 1.6
+def distinct() -> list[dict[str, Any]]:
+    """The conversations of four agents, each once, since repeats would flatter a cache."""
+    tools = json.loads((TAU / "tools-airline.json").read_bytes())
+    airline = enumerate(json.loads((TAU / "gpt-4o-airline.json").read_bytes()))
+    others = (
+        line for file in FILES["tau2-models"] for line in (PUBLIC_DATA / file).read_bytes().splitlines()
     )
+    return [
+        *({"id": f"airline_{at}", "tools": tools, "messages": one["traj"]} for at, one in airline),
+        *({key: one[key] for key in ("id", "tools", "messages")} for one in map(json.loads, others)),
+    ]
+
+
+def speed(folder: Path) -> None:
+    """By CPU time. The peer is timed without its start-up, so a scan of one call is taken off ours."""
+    records = distinct()
+    turns = sum(bool(m["role"] == "assistant" and m["content"]) for one in records for m in one["messages"])
+    every, first = folder / "distinct.json", folder / "first.json"
+    every.write_text(json.dumps(records))
+    first.write_text(json.dumps(records[:1]))
+
+    def one_round() -> list[float]:  # in turns, so that all see the same load
+        ours = [cpu_of("taskset", "-c", "0", *SCAN, file, cwd=folder) for file in (every, first)]
+        peer = subprocess.check_output([PEER_PYTHON, "-P", Path(__file__).with_name("peer.py"), every])
+        return [*ours, *map(float, peer.split())]
+
+    rounds = [one_round() for _ in range(REPEATS)]
+    whole, start, diagnosing, reading_too = map(statistics.median, zip(*rounds, strict=True))
+    ours = whole - start
+    result = (
+        f"{turns / ours:,.0f} turns/s, {turns / whole:,.0f} with start-up; "
+        f"peer {turns / diagnosing:,.0f} diagnosing only, {turns / reading_too:,.0f} with its reading: "
+        f"{diagnosing / ours:.2f} and {reading_too / ours:.2f} times its speed"
+    )
+    work = f"scan, one core, {len(records)} distinct conversations of {turns:,} turns"
+    report(work, result, "the peer's diagnosing only", ours <= diagnosing)
+
+
+def cores(folder: Path) -> None:
+    file = folder / "calls.json"
+    file.write_text(json.dumps(list(copies(3_000))))
+    one, two = (timed(*SCAN, file, *TOOLS, cwd=folder, cores=count, repeats=3).seconds for count in (1, 2))
+    result = f"{one:.1f} s, then {two:.1f} s: {one / two:.2f} times"
+    report("3,000 copies, one core and then two", result, "1.6 times", one / two >= 1.6)
 
 
 def size(folder: Path) -> None:
@@ -87,7 +119,7 @@ def length(folder: Path) -> None:
     report("200 turns, then 2,000", result, "15 times", long / short <= 15)
 
 
-def start_up() -> None:
+def start_up(_: Path) -> None:
     dagster = timed(sys.executable, "-c", "import dagster", cwd=EXAMPLE).seconds
     for words in (["--help"], ["scan", "calls/flagged.json"]):
         seconds = timed(*ORACLE, *words, cwd=EXAMPLE).seconds
@@ -96,11 +128,12 @@ def start_up() -> None:
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (speed, cores, size, length, start_up)}
+    chosen = [parts[name] for name in sys.argv[1:] or parts]
     compile_source()
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (speed, size, length):
+        for measure in chosen:
             measure(Path(folder))
-    start_up()
 
 
 if __name__ == "__main__":

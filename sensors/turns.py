@@ -4,7 +4,13 @@ import dagster as dg
 
 from oracle_pipeline.orchestration.partitions import TURNS, TURNS_NAME
 from oracle_pipeline.orchestration.runs import every, runs_under_way
-from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_PER_TICK, plan_runs, run_requests
+from oracle_pipeline.orchestration.turn_runs import (
+    TURNS_JOB,
+    TURNS_PER_TICK,
+    TURNS_SENSOR,
+    plan_runs,
+    run_requests,
+)
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.turns import anything_to_update, due_turns
 
@@ -12,7 +18,7 @@ RUNNING = dg.DefaultSensorStatus.RUNNING
 MOST_RUNS_QUEUED = 6
 
 
-@dg.sensor(job_name=TURNS_JOB, minimum_interval_seconds=every(10), default_status=RUNNING)
+@dg.sensor(name=TURNS_SENSOR, job_name=TURNS_JOB, minimum_interval_seconds=every(10), default_status=RUNNING)
 def low_grades(context: dg.SensorEvaluationContext, oracle: dg.ResourceParam[Runtime]) -> dg.SensorResult:
     """Asks for the turns below 8 that are due: new ones under 72 hours old, regraded ones and retries."""
     under_way = runs_under_way(context.instance, TURNS_JOB)

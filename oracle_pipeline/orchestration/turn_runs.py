@@ -8,6 +8,7 @@ import dagster as dg
 from oracle_pipeline.storage.ledger.turns import StartedTurn
 
 TURNS_JOB = "explain_turns"
+TURNS_SENSOR = "low_grades"
 RANGE_START = "dagster/asset_partition_range_start"
 RANGE_END = "dagster/asset_partition_range_end"
 PARTITION = "dagster/partition"

@@ -2,17 +2,28 @@
 
 import dagster as dg
 import pytest
+from dagster._core.definitions.run_request import InstigatorType
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
+from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus
 
 from oracle_pipeline.definitions import defs
+from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.orchestration.runs import SENSOR_TAG
 from oracle_pipeline.storage.ledger.turns import due_turns
 from oracle_pipeline.workflows.explain import steps
 from oracle_pipeline.workflows.explain.attempts import begin_attempts
-from tests.support.dagster_runs import drop
+from tests.support.dagster_runs import Operator, drop
 from tests.support.fleet import flagged_call
 
 BY_SENSOR = {SENSOR_TAG: "new_input"}
 KEY = "conv_flagged#t2"
+
+
+@pytest.fixture
+def operator(fleet):
+    """On disk, since an ephemeral instance keeps no sensor's state."""
+    with open_instance(fleet.settings) as instance:
+        yield Operator(fleet, instance)
 
 
 def runs(operator):
@@ -34,7 +45,7 @@ def test_a_turn_that_fails_is_red_and_its_ingest_is_not(fleet, operator, monkeyp
     assert operator.statuses("explanation", KEY) == ["failed"]
 
 
-@pytest.mark.parametrize("case", ["by hand", "burst", "retry", "containers"])
+@pytest.mark.parametrize("case", ["by hand", "burst", "retry", "containers", "stopped"])
 def test_the_rest_is_left_to_the_sensor(fleet, operator, monkeypatch, case):
     fleet.ingest(flagged_call())
     if case == "burst":
@@ -44,6 +55,12 @@ def test_the_rest_is_left_to_the_sensor(fleet, operator, monkeypatch, case):
         fleet.wait(minutes=1)
     if case == "containers":
         monkeypatch.setattr(type(operator.instance.run_launcher), "supports_check_run_worker_health", True)
+    if case == "stopped":
+        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("oracle"), "__repository__")
+        origin = repository.get_instigator_origin("low_grades")
+        operator.instance.add_instigator_state(
+            InstigatorState(origin, InstigatorType.SENSOR, InstigatorStatus.STOPPED)
+        )
     operator.ingest(None if case == "by hand" else BY_SENSOR)
     assert runs(operator) == [("ingest", "SUCCESS")]
     assert "HOOK_ERRORED" not in operator.everything_kept()

@@ -381,7 +381,7 @@ def test_ten_thousand_low_turns_make_a_small_page(visit, runtime, tmp_path):
     write_page(data, tmp_path / "large.html")
 
     page = visit(tmp_path / "large.html")
-    expect(page.locator("#turns-count")).to_contain_text("10,000 explained turns")
+    expect(page.locator("#turns-count")).to_contain_text("10,000 turns with an explanation")
     assert page.locator("body *:not(.chart *)").count() < 2000
     page.select_option("#property", "p7")
     page.locator("#turns-more button").click()
