@@ -43,6 +43,7 @@ class Plan:
     postgres: bool = False  # a throwaway server holds the ledger and Dagster's storage
     workers: int = 3
     writes_per_kill: int = 40  # on average; a kill just after a write is the hardest to recover from
+    longest_life: int = 90  # seconds; on a busy machine a worker needs more to get as far as Slack
     kills: int = 300
     storm_seconds: int = 900
     calm_seconds: int = 600
@@ -131,7 +132,7 @@ class Soak(ExitStack):
                 ingest = (*INGEST, str(to_ingest[-1] if to_ingest else self._random.choice(self._files)))
                 args = ingest if to_ingest else self._random.choice([EXPLAIN, EXPLAIN, FIX, ingest])
                 del to_ingest[-1:]
-                self.workers.start(*args, lifetime=self._random.uniform(1, 90))
+                self.workers.start(*args, lifetime=self._random.uniform(1, self._plan.longest_life))
             time.sleep(0.1)
         self.workers.kill_all_by_chance(1)
 
