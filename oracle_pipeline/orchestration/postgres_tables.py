@@ -1,0 +1,26 @@
+"""Makes Dagster's tables on Postgres in one transaction.
+
+Dagster makes them one by one and afterwards looks only for the first, so a process that is killed meanwhile
+leaves a database on which every run fails.
+"""
+
+import sqlalchemy as sa
+from dagster._core.storage.event_log import SqlEventLogStorageMetadata
+from dagster._core.storage.runs import RunStorageSqlMetadata
+from dagster._core.storage.schedules import ScheduleStorageSqlMetadata
+from dagster._core.storage.sql import stamp_alembic_rev
+from dagster_postgres.run_storage import run_storage
+from dagster_postgres.utils import pg_alembic_config
+
+from oracle_pipeline.storage.ledger.database import Ledger
+
+
+def create_dagster_tables(ledger: Ledger) -> bool:
+    """False if they were there already."""
+    with ledger.begin() as connection:
+        if sa.inspect(connection).has_table("runs"):
+            return False
+        for tables in (RunStorageSqlMetadata, SqlEventLogStorageMetadata, ScheduleStorageSqlMetadata):
+            tables.create_all(connection)
+        stamp_alembic_rev(pg_alembic_config(run_storage.__file__), connection)
+    return True
