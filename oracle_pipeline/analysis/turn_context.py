@@ -118,10 +118,11 @@ class TurnContext:
         return list(dict.fromkeys(count for message in messages for count in message.counts))[:5]
 
     def call_finding(self, key: str, reason: str, call: Call, is_one_per_call: bool = False) -> Finding:
+        """What the agent did next is left out: it would split one cause into several."""
         name = call.record.name
         tool = self.catalog.tools.get(name)
         topics, able = (tool.topics, (name,)) if tool else ((), ())
-        finding = Finding(key, name, reason, self.followed_by, "", topics, name, "call", able)
+        finding = Finding(key, name, reason, "none", "", topics, name, "call", able)
         return replace(finding, call_at=call.position, is_one_per_call=is_one_per_call)
 
     def exchange_topics(self) -> Iterator[tuple[str, ...]]:

@@ -26,7 +26,8 @@ def _findings(context: TurnContext) -> list[Finding]:
 def _describe(call: Call, context: TurnContext) -> Finding:
     is_unknown = call.outcome == "unknown_tool"
     reason = "called a tool that it does not have" if is_unknown else "the tool faulted"
-    return context.call_finding(KEY, reason, call, is_one_per_call=True)
+    finding = context.call_finding(KEY, reason, call, is_one_per_call=True)
+    return replace(finding, followed_by=context.followed_by)  # stored signatures hold it
 
 
 def _fault(case: FindingCase) -> Outcome | None:

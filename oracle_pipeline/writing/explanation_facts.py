@@ -87,6 +87,8 @@ def prompt_rule(terms: Terms) -> str | None:
         return None
     if prompt["source"] is None:
         return "No prompt is on record for this agent." if terms.bundle["fixLayer"] == "prompt" else None
+    if prompt["rule"] == "absent" and terms.finding["about"] == "call":
+        return f"{name} has no specific rule against this."
     if prompt["rule"] == "absent":
         return f"{name} does not script this, and has no specific rule against it."
     does = "forbids it" if prompt["rule"] == "forbids" else "scripts the line"

@@ -163,3 +163,24 @@ def test_of_tied_findings_the_source_decides_and_the_other_is_named(messages, ta
     line = last_line(ASKS, *messages, takes=takes, briefing={})
     assert line["row"] == row
     assert f"; also {also}" in line["text"]
+
+
+def test_one_fault_is_one_cause_whatever_the_agent_does_next():
+    refused = call("cancel_order", "Error: order has already shipped", {"order_id": "W1234"})
+    lead_up = [
+        caller("Please cancel order W1234."),
+        call("get_order", '{"order_id": "W1234", "status": "shipped"}', {"order_id": "W1234"}),
+        agent("I found it. Shall I cancel it?"),
+        caller("Yes."),
+        refused,
+        agent("Sorry, it cannot be cancelled."),
+        caller("What now?"),
+    ]
+    low = [
+        line
+        for sequel in ([], [call("get_return_policy")], [call("transfer_to_human")])
+        for line in scan_conversation(dialogue(*lead_up, *sequel, agent("You can send it back.")), None)
+        if "text" in line
+    ]
+    assert [line["findings"][0]["key"] for line in low] == ["precondition_ignored"] * 3
+    assert len({line["causeSig"] for line in low}) == 1

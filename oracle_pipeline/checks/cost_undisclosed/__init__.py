@@ -62,7 +62,7 @@ def _list_after(instruction: Instruction, catalog: Catalog) -> str:
 
 def _happened(terms: Terms) -> str:
     kind, field = kind_and_field(terms)
-    shows = f"The result of {terms.tool} shows a charge" + (f" in {field}" if field else "")
+    shows = f"The result of {terms.tool} shows a charge" + (f" (field: {field})" if field else "")
     if kind == detector.UNDERSTATED:
         return f"{shows} that is more than {terms.voice} had told the caller."
     return f"{shows} that {terms.voice} had not told the caller beforehand."

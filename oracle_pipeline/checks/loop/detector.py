@@ -1,6 +1,7 @@
 """Remembers calls and words, and tells a needless repeat from one that was asked for."""
 
 import re
+from dataclasses import replace
 
 from oracle_pipeline.analysis.statements.statement import subject_of
 from oracle_pipeline.analysis.tools.arguments import canonical
@@ -129,7 +130,8 @@ def repeats_of_any_kind(context: TurnContext) -> list[Finding]:
 
 
 def repeated_call(call: Call, context: TurnContext) -> Finding:
-    return context.call_finding(KEY, "repeated a call whose result it had", call, is_one_per_call=True)
+    finding = context.call_finding(KEY, "repeated a call whose result it had", call, is_one_per_call=True)
+    return replace(finding, followed_by=context.followed_by)  # stored signatures hold it
 
 
 def repeated_words(context: TurnContext, reason: str = "said the same thing a third time") -> Finding:

@@ -31,6 +31,8 @@ class _Cues(PromptCues):
 def _happened(terms: Terms) -> str:
     source = "the briefing or the prompt"
     if held_by := terms.finding.get("heldBy"):
+        if held_by == terms.finding["tool"]:
+            return f"{terms.voice} called {terms.tool} again, though its earlier result had ruled that out."
         source = f"an earlier result of {tool_name(held_by)}"
     return f"{terms.voice} called {terms.tool}, which refused for a reason that {source} had given."
 
