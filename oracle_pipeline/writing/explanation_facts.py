@@ -1,7 +1,8 @@
 """The lines of an explanation that report the record. Each is None where it has nothing to say."""
 
-from oracle_pipeline.checks.kit.terms import Terms
-from oracle_pipeline.checks.registry import CHECKS, deciding_check, deciding_row
+from oracle_pipeline.checks.kit.rule_rows import RULE_MISSING
+from oracle_pipeline.checks.kit.terms import FixTerms, Terms
+from oracle_pipeline.checks.registry import CHECKS, TEAM_RULES, deciding_check, deciding_row
 from oracle_pipeline.checks.rubric import DEDUCTIONS, OUR_RUBRICS
 from oracle_pipeline.diagnosis.provenance import rule_history
 from oracle_pipeline.model.bundle import FindingFacts
@@ -81,14 +82,25 @@ def tools_at_hand(terms: Terms) -> str | None:
     return f"The {'tool list' if catalog['inferred'] else 'catalog'} has no {terms.kind_of_tool} {tool}."
 
 
+def _rule_to_add(terms: Terms) -> str:
+    """A team's own rule has been given already."""
+    check = deciding_check(terms.bundle)
+    if check is None or check.remedy is None or check is TEAM_RULES:
+        return ""
+    wanted = FixTerms(
+        speaker=terms.speaker, about=terms.finding["about"], tool=terms.tool, any_called=terms.tool
+    )
+    return f" A rule to add: {check.remedy.rule(wanted)}"
+
+
 def prompt_rule(terms: Terms) -> str | None:
     prompt, name = terms.evidence["prompt"], capitalised(terms.prompt)
     if not _prompt_matters(terms):
         return None
     if prompt["source"] is None:
         return "No prompt is on record for this agent." if terms.bundle["fixLayer"] == "prompt" else None
-    if prompt["rule"] == "absent" and terms.finding["about"] == "call":
-        return f"{name} has no specific rule against this."
+    if prompt["rule"] == "absent" and deciding_row(terms.bundle) is RULE_MISSING:
+        return f"{name} has no specific rule against this.{_rule_to_add(terms)}"
     if prompt["rule"] == "absent":
         return f"{name} does not script this, and has no specific rule against it."
     does = "forbids it" if prompt["rule"] == "forbids" else "scripts the line"

@@ -34,10 +34,7 @@ def _enforce_it(terms: Terms) -> tuple[str, str]:
 
 
 def _add_it(terms: Terms) -> tuple[str, str]:
-    return (
-        f"{terms.speaker} cannot be expected to keep a rule that it was not given.",
-        f"{terms.prompt}, which should state one. {terms.who_decides}",
-    )
+    return "", f"{terms.prompt}, which should state the rule. {terms.who_decides}"
 
 
 RULE_ROWS = (
@@ -75,6 +72,7 @@ RULE_ROWS = (
         ),
     ),
 )
+RULE_MISSING = RULE_ROWS[-1]
 
 
 def _fill_it(terms: Terms) -> tuple[str, str]:

@@ -91,22 +91,21 @@ class FixTerms:
     """Each is ready to stand in a sentence."""
 
     speaker: str
-    receiver: str  # capitalised
     about: str | None
-    hands_off: bool
-    topics: str  # "pricing and tours", or "the request"
-    any_topic: str  # "pricing or tours"; may be empty
-    spoken_topics: str  # in words by which the checks know them
     tool: str  # the call that the finding is about
-    tools: str  # the speaker's that could have done it, joined by "or"; may be empty
-    target: str
-    rule: str  # the id of the team's rule that was broken; may be empty
-    rule_says: str
+    any_called: str = "a tool"  # all that the cause's turns were faulted for calling, joined by "or"
+    receiver: str = "The next agent"  # capitalised
+    hands_off: bool = False
+    topics: str = "the request"  # or "pricing and tours"
+    any_topic: str = ""  # "pricing or tours"
+    spoken_topics: str = "that"  # in words by which the checks know them
+    tools: str = ""  # the speaker's that could have done it, joined by "or"
+    target: str = ""
+    rule: str = ""  # the id of the team's rule that was broken
+    rule_says: str = ""
     deeds: tuple[Deed, ...] = ()  # for an action: what those tools do
 
     @property
     def done(self) -> str:
         """As in "cancelled the flight or booked the hotel"; may be empty."""
         return " or ".join(deed.done for deed in self.deeds)
-
-    any_called: str = "a tool"  # all that the cause's turns were faulted for calling, joined by "or"
