@@ -5,7 +5,7 @@ from typing import Any
 from oracle_pipeline.formats.messages import is_message, is_message_list
 from oracle_pipeline.formats.streamed import streamed_message
 from oracle_pipeline.formats.timeline import Timeline
-from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object_at, objects_among
+from oracle_pipeline.formats.values import Fields, first_of, fold_fields, object_at, objects_among, payload_of
 
 _REQUEST_KEYS = ("request", "requestbody", "body", "params", "input", "inputs", "modelinput")
 _RESPONSE_KEYS = (
@@ -48,6 +48,13 @@ def continues_another(fields: Fields) -> bool:
     """Whether OpenAI held the earlier turns, so that the request has only the newest."""
     stored = fields.get("conversation") if "input" in fields and "model" in fields else None
     return bool(fields.get("previousresponseid") or (stored and isinstance(stored, str | dict)))
+
+
+def response_ids(fields: Fields) -> tuple[str | None, str | None]:
+    """Of the OpenAI response in the record, and of the one that its request goes on from."""
+    responses = (object_at(fields, key) for key in _RESPONSE_KEYS)
+    own = next((one.get("id") for one in responses if one.get("object") == "response"), None)
+    return payload_of(own) or None, payload_of(fields.get("previousresponseid")) or None
 
 
 def with_reply(sent: list[Any], fields: Fields, timeline: Timeline) -> list[Any]:

@@ -23,7 +23,7 @@ _ROLES: dict[str, Role | None] = {
     "chat": None,  # it has a role of its own
     "remove": None,  # an order to a graph's state, with no words
 }
-_CALL_BLOCKS = ("tool_use", "tool_call", "function_call", "tool_call_chunk", "invalid_tool_call")
+CALL_BLOCKS = ("tool_use", "tool_call", "function_call", "tool_call_chunk", "invalid_tool_call")
 
 
 def claims(message: Fields) -> bool:
@@ -62,7 +62,7 @@ def add_message(message: Fields, timeline: Timeline) -> None:
         timeline.answer(call_id, fields.get("name"), result, error)
     else:
         blocks = content if isinstance(content, list) else []
-        requests = [block for block in blocks if object_at(block).get("type") in _CALL_BLOCKS]
+        requests = [block for block in blocks if object_at(block).get("type") in CALL_BLOCKS]
         words = [block for block in blocks if block not in requests] if requests else content
         speaker = _speaker(fields, timeline) if role == "agent" else None
         timeline.say(role, timeline.words(words), {"id": fields.get("id"), "agent": speaker})

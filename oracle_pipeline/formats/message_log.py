@@ -12,6 +12,7 @@ from oracle_pipeline.formats.exchanges import (
     EXCHANGE_KEYS,
     continues_another,
     reply_in,
+    response_ids,
     with_reply,
     with_request,
 )
@@ -75,8 +76,12 @@ def read_log(fields: Fields, defaults: Defaults) -> Conversation:
     conversation = _conversation(whole, defaults)
     if whole is fields:
         return conversation
-    key = derived_id(conversation.messages, [conversation.id])
-    return replace(conversation, origin=replace(conversation.origin, snapshot_of=key, is_repeated=True))
+    reply_id, follows = response_ids(whole)
+    key = derived_id(conversation.messages, [conversation.id, reply_id])
+    origin = replace(
+        conversation.origin, snapshot_of=key, is_repeated=True, reply_id=reply_id, follows=follows
+    )
+    return replace(conversation, origin=origin)
 
 
 def _conversation(fields: Fields, defaults: Defaults) -> Conversation:

@@ -26,9 +26,11 @@ from oracle_pipeline.formats.values import (
     tool_name_of,
 )
 from oracle_pipeline.model.conversation import Conversation
+from oracle_pipeline.text.literals import data_in
 
 _WITH_CALLS = ("transcript_with_tool_calls", "message_with_tool_calls", "scrubbed_transcript_with_tool_calls")
-_MARKS = frozenset((*_WITH_CALLS, "transcript_object", "call_status", "chat_status"))
+_LISTS = (*_WITH_CALLS, "transcript_object")
+_MARKS = frozenset((*_LISTS, "call_status", "chat_status"))
 _ONLY_TEXT = "the transcript as text"
 _OWN_ROLES = ("tool_call_invocation", "node_transition", "state_transition")
 _TO_A_TELEPHONE = ("transfer_call", "bridge_transfer", "cancel_transfer")
@@ -53,13 +55,16 @@ def _inside(record: Fields) -> Fields:
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for a call that has not begun or never connected."""
     call = _inside(record)
-    source = next((name for name in (*_WITH_CALLS, "transcript_object", "messages") if call.get(name)), None)
+    # A database or a table holds the list as text. Where that is prose, the plain transcript is read.
+    kept = {name: data_in(call[name]) for name in _LISTS if isinstance(call.get(name), str)}
+    call = {**call, **{name: listed if isinstance(listed, list) else None for name, listed in kept.items()}}
+    source = next((name for name in (*_LISTS, "messages") if call.get(name)), None)
     if source is None and has_role(call.get("transcript"), _OWN_ROLES):
         source = "transcript"
     if source is None and isinstance(call.get("transcript"), str) and call["transcript"].strip():
         source = _ONLY_TEXT
     if source is None:
-        is_silent = any(call.get(name) == [] for name in (*_WITH_CALLS, "transcript_object"))
+        is_silent = any(call.get(name) == [] for name in _LISTS)
         has_ended = first_of(call, "call_status", "chat_status") in ("ended", None)
         if call.get("transcript") or (has_ended and not is_silent and call.get("duration_ms") != 0):
             raise Invalid("the Retell call has no transcript_with_tool_calls: fetch it whole, by its id")
@@ -69,7 +74,7 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     verdicts = ("call_successful", "chat_successful", "user_sentiment")
     scores = (score_of(name, analysis.get(name), call.get("end_timestamp")) for name in verdicts)
     conversation = with_scores(conversation, scores)
-    if call is not record:  # each event tells of the same call again
+    if _inside(record) is not record:  # each event tells of the same call again
         conversation = replace(conversation, origin=replace(conversation.origin, snapshot_of=conversation.id))
     yield conversation
 

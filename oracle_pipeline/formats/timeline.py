@@ -28,6 +28,7 @@ MAX_MESSAGES = 100_000
 MAX_SPEECH_LENGTH = 1_000_000
 _PARALLEL_CALLS = 128  # how far a result is searched for by name
 _KIND = re.compile(r"[a-z][A-Za-z_.:-]{0,50}\d{0,2}")  # shaped like the name of a type, not like a detail
+_PRINTED = "seems to be a LangChain message as Python prints it: save them with messages_to_dict"
 
 Role = Literal["agent", "caller", "tool", "system"]
 
@@ -265,7 +266,8 @@ def each_message(messages: Any, add: Callable[[Fields], None]) -> None:
     for number, message in enumerate(messages, start=1):
         try:
             if not isinstance(message, dict):
-                raise Invalid("must be an object with a role")
+                is_printed = isinstance(message, str) and "additional_kwargs=" in message
+                raise Invalid(_PRINTED if is_printed else "must be an object with a role")
             add(message)
         except Invalid as error:
             raise error.within(f"message {number}") from None

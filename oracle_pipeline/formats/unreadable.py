@@ -49,6 +49,9 @@ def _known(fields: Fields) -> str | None:
         return _STREAM.format("Anthropic")
     if any(event.get("type") == "trace-create" for event in objects_among(fields.get("batch"))):
         return "seems to be what an SDK sends to Langfuse: export the traces from Langfuse"
+    items = (fields, *objects_among(fields.get("data"))[:1])
+    if any(item.get("object") in ("trace", "trace.span") for item in items):
+        return "seems to be an OpenAI Agents SDK trace: export the run's items, or trace with OpenInference"
     if fields.get("object") == "response":
         return "seems to be an OpenAI response, but has no output"
     return next((why for names, why in _BY_FIELDS.items() if all(name in fields for name in names)), None)

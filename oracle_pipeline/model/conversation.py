@@ -71,6 +71,8 @@ class Origin:
     says_calls_are_recorded: bool = False  # by a tool list, or in so many words
     snapshot_of: str | None = None  # names the call, where other records may tell of it more fully
     is_repeated: bool = False  # a later record may repeat it and go on, as in a log of a model's requests
+    reply_id: str | None = None  # of the response that it ends in, where the provider keeps the history
+    follows: str | None = None  # the response that it goes on from
     # Where it was found. The file's name is as private as an id.
     file: str = ""
     place: str = ""

@@ -18,6 +18,7 @@ class Span:
     id: str
     parent_id: str | None = None
     session_id: str | None = None
+    tracer: str | None = None  # the instrumentation that recorded it
     kind: SpanKind | None = None
     start: float = 0  # Unix seconds, like the end; 0 where it is not recorded
     end: float = 0

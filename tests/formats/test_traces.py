@@ -449,3 +449,84 @@ def test_last_words_that_got_no_answer_are_kept_where_the_app_reworded_its_reply
         model(1, [user("A table."), agent("Booked."), user("For when?")]),
     ]
     assert [m.role for m in read_one(spans).messages] == ["caller", "agent", "caller"]
+
+
+def traced_twice(tracer, session):
+    traces = [one for [one] in three_exchanges()]
+    echoes = [
+        one
+        | {"trace_id": f"echo{n}", "start_time": one["start_time"] + 0.1, "scope": {"name": tracer}}
+        | {"attributes": one["attributes"] | {"gen_ai.conversation.id": session}}
+        for n, one in enumerate(traces)
+    ]
+    return [one | {"scope": {"name": "framework"}} for one in traces] + echoes
+
+
+@pytest.mark.parametrize("session", ["s1", None])
+def test_a_model_call_that_two_tracers_recorded_apart_is_read_once(session):
+    assert words(traced_twice("client", session)) == THREE
+
+
+@pytest.mark.parametrize(("tracer", "session"), [("framework", None), ("client", "s2")])
+def test_two_callers_who_say_the_same_at_once_are_two(tracer, session):
+    assert [len(one.messages) for one in read(traced_twice(tracer, session))] == [6, 6]
+
+
+def test_a_failure_that_only_the_raw_request_marks():
+    use = {"type": "tool_use", "id": "a", "name": "book", "input": {}}
+    failed = {"type": "tool_result", "tool_use_id": "a", "content": "Closed.", "is_error": True}
+    sent = [{"role": "assistant", "content": [use]}, {"role": "user", "content": [failed]}]
+    attributes = {
+        "openinference.span.kind": "LLM",
+        "input.value": json.dumps({"messages": sent}),
+        "llm.input_messages.0.message.tool_call_id": "a",
+        "llm.input_messages.0.message.content": "Closed.",
+        "output.value": "Booked.",
+    }
+    assert [(one.name, one.error) for one in calls_in(read_one([span(0, attributes)]))] == [
+        ("book", "Closed.")
+    ]
+
+
+def test_an_agent_whose_own_span_holds_all_that_it_said():
+    said = {
+        "0.message.content.0": "I will look.",
+        "1.message.tool_calls.0.tool_call.function.name": "find",
+        "2.message.content.0": "At seven.",
+    } | {f"{n}.message.role": "assistant" for n in range(3)}
+    spans = [
+        root("When?", "At seven.", **{f"llm.output_messages.{key}": value for key, value in said.items()}),
+        tool(1, "find", "7pm", parent=-1),
+    ]
+    assert words(spans) == ["When?", "I will look.", "7pm", "At seven."]
+
+
+def test_calls_that_are_written_as_a_tools_content():
+    asked = {"role": "tool", "content": [{"id": "a", "function": {"name": "find", "arguments": {}}}]}
+    ran = {"gen_ai.tool.name": "find", "gen_ai.tool.call.id": "a", "output.value": "7pm"}
+    spans = [model(0, [user("When?")], asked), span(1, ran)]
+    assert outline(read_one(spans)) == [("caller", "When?"), ("find", "7pm")]
+
+
+def test_a_call_that_is_also_in_the_content_is_understood():
+    asked = {"name": "find", "id": "a"}
+    reply = {"role": "assistant", "content": [asked | {"type": "function_call"}], "tool_calls": [asked]}
+    conversation = read_one([model(0, [user("When?")], reply)])
+    assert (len(calls_in(conversation)), conversation.origin.skipped) == (1, ())
+
+
+def test_an_agents_spans_without_a_word_are_refused():
+    spans = [span(-1, {"gen_ai.operation.name": "invoke_agent"}, lasts=9), tool(0, "find", None, parent=-1)]
+    assert "capture" in refusal_of(spans).reason
+
+
+@pytest.mark.parametrize(
+    ("record", "name"),
+    [
+        (span(0, {}, body={"input": {"messages": [user("Hi")]}}), "AgentCore"),
+        ({"data": [{"object": "trace", "id": "trace_1"}]}, "Agents SDK"),
+        ({"messages": ["content='Hi' additional_kwargs={}"]}, "messages_to_dict"),
+    ],
+)
+def test_what_is_not_read_is_named(record, name):
+    assert name in refusal_of(record).reason

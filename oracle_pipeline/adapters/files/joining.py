@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.adapters.files.refusal import Refusal
 from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.repeats import repeated
+from oracle_pipeline.formats.repeats import chained, repeated
 from oracle_pipeline.formats.traces.session import conversation_of, sessions_in, united
 from oracle_pipeline.formats.values import Invalid
 from oracle_pipeline.model.conversation import Conversation, Message
@@ -82,7 +82,8 @@ class Waiting:
 
     def snapshots(self) -> Iterable[tuple[str, Conversation]]:
         """The fullest of each call's, with its source."""
-        held = list(self._snapshots.values())
+        found = list(self._snapshots.values())
+        held = [(found[at][0], one) for at, one in chained([conversation for _, conversation in found])]
         dropped = repeated([conversation for _, conversation in held])
         return [one for at, one in enumerate(held) if at not in dropped]
 

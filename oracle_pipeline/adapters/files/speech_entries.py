@@ -1,9 +1,10 @@
-"""Transcripts that are not JSON: labelled text, and CSV with a message or a whole conversation in a row."""
+"""Input that is not JSON: labelled text, and CSV with a message, a conversation or a span in a row."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -13,7 +14,8 @@ from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream
 from oracle_pipeline.formats.messages import is_message_list
 from oracle_pipeline.formats.speech import SPEAKER_NAMES, WHOLE_NAMES, WORDS_NAMES, is_labelled_text
-from oracle_pipeline.formats.values import first_of, fold_name
+from oracle_pipeline.formats.times import time_of
+from oracle_pipeline.formats.values import Invalid, first_of, fold_name
 from oracle_pipeline.text.literals import data_in
 
 _DELIMITERS = ",;\t|"
@@ -22,6 +24,18 @@ _CONVERSATION_IDS = ("conversationid", "callid", "sessionid", "chatid", "dialogu
 _ASKED = re.compile(r"(?:user|caller|customer|human)(?:message|input|query|question|text|utterance)")
 _ANSWERED = re.compile(r"(?:agent|assistant|bot|chatbot|ai)(?:message|response|reply|answer|output|text)")
 _GRADE_COLUMNS = ("turnkey", "gradedat")
+# A table with all of one line's columns holds a platform's own records, with the nested parts as text.
+_RECORD_COLUMNS = (
+    {"transcriptwithtoolcalls"},  # Retell
+    {"messagewithtoolcalls"},
+    {"orgid", "artifact"},  # Vapi
+    {"orgid", "messages"},
+    {"traceid", "type", "starttime", "input"},  # Langfuse
+    {"id", "timestamp", "bookmarked", "input"},
+    {"runtype", "inputs"},  # LangSmith
+    {fold_name("context.span_id"), fold_name("context.trace_id")},  # Phoenix
+)
+_STARTS = ("starttime", "timestamp", "createdat", "datetime", "date")
 
 Rows = Iterator[tuple[str, dict[str, str]]]  # each row's place, and its cells by their columns' folded names
 
@@ -37,6 +51,8 @@ def speech_entries(stream: Stream, ending: str) -> Iterator[Entry] | None:
             names = set(map(fold_name, cells))
             if not names.isdisjoint(_GRADE_COLUMNS):
                 return None
+            if any(map(names.issuperset, _RECORD_COLUMNS)):
+                return _record_rows(_rows(stream, delimiter, cells), cells)
             if "transcript" in names and _whole_column(head) == (cells, "transcript"):
                 return _conversation_rows(
                     _rows(stream, delimiter, cells), "transcript"
@@ -106,6 +122,15 @@ def _rows(stream: Stream, delimiter: str, header: list[str]) -> Rows:
         ) from None
 
 
+def _record_rows(rows: Rows, header: list[str]) -> Iterator[Entry]:
+    """A dashboard writes `call_id` as `Call ID`."""
+    keys = {fold_name(name): name.strip() for name in header}
+    keys |= {name: key.lower().replace(" ", "_") for name, key in keys.items() if key[:1].isupper()}
+    for place, row in rows:
+        nested = {name: data_in(cell) for name, cell in row.items() if cell.startswith(("[", "{"))}
+        yield place, {keys[name]: cell or None for name, cell in (row | nested).items()}
+
+
 def _conversation_rows(rows: Rows, column: str) -> Iterator[Entry]:
     for place, row in rows:
         cell = row.get(column, "")
@@ -145,4 +170,9 @@ def _message_rows(rows: Rows) -> Iterator[Entry]:
 
 def _about(row: dict[str, str], place: str, *other_ids: str) -> dict[str, Any]:
     kept = {name: row[name] for name in ("propertyid", "agentid", "startedat", "channel") if row.get(name)}
+    for name in _STARTS if "startedat" not in kept else ():
+        with suppress(Invalid):  # such a column may hold an offset into the call, or a day alone
+            if started := time_of(row.get(name), name):
+                kept["startedat"] = started.isoformat()
+                break
     return kept | {"id": id_cell(first_of(row, *_CONVERSATION_IDS, *other_ids) or "", "the id", place)}

@@ -10,12 +10,21 @@ from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.livekit_items import ended_by
 from oracle_pipeline.formats.scores import score_of
 from oracle_pipeline.formats.traces.payloads import Payloads, decoded, tool_call
-from oracle_pipeline.formats.values import Fields, check_depth, first_of, id_of, object_at, payload_of
+from oracle_pipeline.formats.values import (
+    Fields,
+    check_depth,
+    first_of,
+    id_of,
+    object_at,
+    objects_among,
+    payload_of,
+)
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span, SpanKind
 
 PROMPT_VARIABLES = "prompt variables"
+TRACER = "otel.scope.name"
 
 _HIDDEN = "__REDACTED__"  # what OpenInference writes for content that it was told to hide
 _KIND_KEYS = (
@@ -93,6 +102,7 @@ def described(
     span = replace(
         span,
         kind=kind,
+        tracer=payload_of(attributes.get(TRACER)) or None,
         session_id=id_of(session, "the session's id"),
         agent=id_of(agent or decoded(metadata.get("lc_agent_name")), "the agent's name"),
         agent_version=id_of(version or metadata.get("revision_id"), "the version"),
@@ -121,6 +131,8 @@ def _kind(name: Any, label: str, attributes: Fields) -> SpanKind | None:
         return None
     if label in _KINDS:
         return _KINDS[label]
+    if not label and "gen_ai.tool.name" in attributes and "gen_ai.tool.call.id" in attributes:
+        return "tool"
     marks = (
         "ai.prompt.messages",
         "gen_ai.prompt.0.role",
@@ -199,8 +211,10 @@ def _with_messages(span: Span, attributes: Fields, events: Sequence[Event], cata
         span = _with_speech(span, attributes)
     else:
         listed = _flattened(attributes, "llm.input_messages", "gen_ai.prompt")
+        # A chain lists only the first of its messages, and no listing says that a result was an error.
+        is_listed = span.kind == "model" and not _has_failure(attributes.get("input.value"))
         given = (
-            (listed if span.kind == "model" else None)  # a chain lists only the first of its messages
+            (listed if is_listed else None)
             or first_of(attributes, *_INPUTS)
             or listed
             or [_message_in(e.fields, _EVENT_ROLES[e.name]) for e in events if str(e.name) in _EVENT_ROLES]
@@ -223,6 +237,13 @@ def _with_messages(span: Span, attributes: Fields, events: Sequence[Event], cata
         history_cut=payloads.history_cut,
         skipped=tuple(payloads.skipped.items()) if span.kind == "model" else (),
     )
+
+
+def _has_failure(request: Any) -> bool:
+    """Whether Anthropic's or Bedrock's own request marks a result as one."""
+    messages = objects_among(object_at(decoded(request)).get("messages"))
+    blocks = (block for message in messages for block in objects_among(message.get("content")))
+    return any(b.get("is_error") or object_at(b, "toolResult").get("status") == "error" for b in blocks)
 
 
 def _vercel_reply(attributes: Fields) -> Fields | None:
@@ -258,11 +279,12 @@ def _flattened(attributes: Fields, *prefixes: str) -> list[Fields]:
             calls = [
                 {"name": fields["function_call_name"], "args": fields.get("function_call_arguments_json")}
             ]
+        content = fields.get("content")
+        if isinstance(content, dict) and all(map(str.isdecimal, content)):  # numbered pieces of text
+            content = [{"type": "text", "text": content[key]} for key in _in_order(content)]
         message = {
             "role": fields.get("role") or ("assistant" if "finish_reason" in fields else "user"),
-            "content": fields.get("content")
-            or [part for part in parts if part.get("type") != "tool_use"]
-            or "",
+            "content": content or [part for part in parts if part.get("type") != "tool_use"] or "",
         }
         if fields.get("tool_call_id"):
             message |= {"role": "tool", "tool_call_id": fields["tool_call_id"]}
@@ -286,5 +308,8 @@ def _listed(attributes: Fields, prefix: str) -> list[dict[str, Any]]:
 
 
 def _numbered(branch: Any) -> list[dict[str, Any]]:
-    numbers = [key for key in object_at(branch) if key.isdecimal()]
-    return [object_at(branch[key]) for key in sorted(numbers, key=lambda key: (len(key), key))]
+    return [object_at(branch[key]) for key in _in_order(object_at(branch))]
+
+
+def _in_order(branch: Fields) -> list[str]:
+    return sorted(filter(str.isdecimal, branch), key=lambda key: (len(key), key))

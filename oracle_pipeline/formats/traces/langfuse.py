@@ -9,7 +9,7 @@ from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.score_rows import langfuse_value
 from oracle_pipeline.formats.scores import score_of
 from oracle_pipeline.formats.times import seconds_of
-from oracle_pipeline.formats.traces.attributes import described
+from oracle_pipeline.formats.traces.attributes import TRACER, described
 from oracle_pipeline.formats.traces.payloads import decoded
 from oracle_pipeline.formats.values import (
     Fields,
@@ -116,6 +116,7 @@ def _attributes(fields: Fields) -> Fields:
         "output.value": fields.get("output"),
         "tools": metadata.get("tools"),
         "metadata": metadata,
+        TRACER: metadata.get("scope.name") or object_at(metadata, "scope").get("name"),
     }
     if own["input.value"]:  # its copies may be cut short, so Langfuse's own input and output come first
         cut = [name for name, value in kept.items() if isinstance(value, str) and len(value) == _CUT_AT]

@@ -9,7 +9,7 @@ from typing import Any
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.times import seconds_of
-from oracle_pipeline.formats.traces.attributes import Event, described
+from oracle_pipeline.formats.traces.attributes import TRACER, Event, described
 from oracle_pipeline.formats.values import (
     Fields,
     Invalid,
@@ -17,6 +17,7 @@ from oracle_pipeline.formats.values import (
     first_of,
     id_of,
     object_at,
+    objects_among,
     objects_in,
     payload_of,
 )
@@ -33,6 +34,7 @@ _PARENT_IDS = ("parentSpanId", "parent_span_id", "parent_id", "parentId")
 _STARTS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano")
 _ENDS = ("endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
 _BASE64_ID = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
+_LOGGED_APART = "seems to be an AgentCore log record, which is not read: export whole spans as OTLP"
 _ERRORS = ("2", "2.0", "ERROR", "STATUS_CODE_ERROR", "STATUSCODE.ERROR")
 
 
@@ -83,8 +85,9 @@ def _spans(record: Fields) -> Iterator[tuple[Fields, Fields]]:
     for group in objects_in(resources, "resourceSpans"):
         shared = _attributes(object_at(group, "resource").get("attributes"))
         for scope in objects_in(first_of(group, *_SCOPES), "scopeSpans"):
+            library = object_at(first_of(scope, "scope", "instrumentationLibrary")).get("name")
             spans = objects_in(scope.get("spans"), "spans") or _logged(scope.get("logRecords"))
-            yield from ((span, shared) for span in spans)
+            yield from ((span, shared | {TRACER: library}) for span in spans)
 
 
 def _logged(records: Any) -> list[dict[str, Any]]:
@@ -106,10 +109,13 @@ def _span(fields: Fields, shared: Fields, catalog: Catalog | None) -> Span:
     if trace_id is None or own_id is None:
         raise Invalid("a span needs a traceId and a spanId")
     check_depth(fields, "the span")
+    if any(object_at(one, "body", "input") for one in (fields, *objects_among(fields.get("span_events")))):
+        raise Invalid(_LOGGED_APART)
     columns = {
         key.removeprefix("attributes."): v for key, v in fields.items() if key.startswith("attributes.")
     }
     attributes = {**shared, **_attributes(fields.get("attributes") or fields.get("tags") or columns)}
+    attributes.setdefault(TRACER, object_at(first_of(fields, "scope", "instrumentationScope")).get("name"))
     if "span_kind" in fields:
         attributes.setdefault("openinference.span.kind", fields["span_kind"])
     events = [

@@ -102,7 +102,7 @@ class Payloads:
         self.skipped += timeline.skipped
         self.history_cut |= timeline.history_cut
         own = (m for m in timeline.messages() if not (isinstance(m, Speech) and is_relayed(m.text)))
-        return _with_results_rejoined(tuple(own))
+        return with_results_rejoined(tuple(own))
 
     def _found(self, payload: Any, side: Side, depth: int) -> list[Fields]:
         value = decoded(payload)
@@ -135,6 +135,7 @@ class Payloads:
         if fields.get("role") == "tool" and _is_definition(fields.get("content")):
             self.offer([fields["content"]])  # how Langfuse records the tools of a LangChain model
             return []
+        fields = _with_calls_apart(fields)
         if calls := fields.get("toolCalls"):
             listed = decoded(calls)
             fields = fields | {
@@ -156,7 +157,7 @@ class Payloads:
         return self._found(inner[0] if is_choice else inner, side, depth - 1)
 
 
-def _with_results_rejoined(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+def with_results_rejoined(messages: tuple[Message, ...]) -> tuple[Message, ...]:
     """Some tracers write one id on a call and another on its result, which leaves only their order."""
     joined: list[Message] = []
     waiting: list[tuple[int, ToolCall]] = []
@@ -171,6 +172,20 @@ def _with_results_rejoined(messages: tuple[Message, ...]) -> tuple[Message, ...]
             waiting = []
         joined.append(message)
     return tuple(joined)
+
+
+def _with_calls_apart(message: dict[str, Any]) -> dict[str, Any]:
+    """Koog writes a model's calls as a tool's content, and Langfuse leaves LangChain's there as well."""
+    parts = message.get("content") if message.get("role") in ("assistant", "tool") else None
+    if not parts or not isinstance(parts, list):
+        return message
+    if all("arguments" in object_at(part, "function") for part in parts):
+        return {"role": "assistant", "tool_calls": parts}
+    if message.get("tool_calls"):
+        return message | {
+            "content": [p for p in parts if object_at(p).get("type") not in langchain.CALL_BLOCKS]
+        }
+    return message
 
 
 def _is_part(item: Any) -> bool:

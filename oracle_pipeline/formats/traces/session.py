@@ -22,12 +22,13 @@ from oracle_pipeline.model.span import Span
 from oracle_pipeline.privacy.ids import public_turn_key
 
 _FIELDS = [field.name for field in fields(Span)]
+_CLOCK_STEP = 0.001  # seconds; some tracers keep no finer time
 _NO_CONTENT = "the model calls' messages are absent or cut short: turn on the capture of their whole content"
 
 
 def sessions_in(spans: Iterable[Span]) -> dict[str, list[Span]]:
     """By the session that a trace's outermost span names, or else by the first trace of its dialogue."""
-    traces = _traces(spans)
+    traces = _without_echoes(_traces(spans))
     names = {}
     for trace_id, listed in traces.items():
         named = min((span for span in listed if span.session_id), key=lambda span: span.start, default=None)
@@ -38,6 +39,31 @@ def sessions_in(spans: Iterable[Span]) -> dict[str, list[Span]]:
     for trace_id, listed in traces.items():
         sessions[names.get(trace_id, trace_id)] += listed
     return sessions
+
+
+def _without_echoes(traces: dict[str, list[Span]]) -> dict[str, list[Span]]:
+    """Where two tracers record one model call, the inner often gives it a trace of its own."""
+    calls: dict[tuple[object, ...], list[Span]] = defaultdict(list)
+    for listed in traces.values():
+        for span in listed:
+            if span.kind == "model" and span.produced:
+                calls[*words_of(span.given, "caller")[-1:], *map(key_of, span.produced)].append(span)
+    echoes = set()
+    for alike in calls.values():
+        running: list[Span] = []
+        for span in sorted(alike, key=lambda span: (span.start, -span.end, span.trace_id)):
+            running = [outer for outer in running if outer.end >= span.start]
+            if sum(bool(s.kind) for s in traces[span.trace_id]) == 1 and any(
+                outer.trace_id != span.trace_id
+                and (outer.format, outer.tracer) != (span.format, span.tracer)
+                and span.session_id in (None, outer.session_id)
+                and span.end <= outer.end + _CLOCK_STEP
+                for outer in running
+            ):
+                echoes.add(span.trace_id)
+            elif span.end:
+                running.append(span)
+    return {trace_id: listed for trace_id, listed in traces.items() if trace_id not in echoes}
 
 
 def _first_traces(traces: list[list[Span]]) -> dict[str, str]:
@@ -87,7 +113,9 @@ def conversation_of(session_id: str, spans: Sequence[Span], defaults: Defaults) 
         scores += _scores_of(trace, thread)
     messages = thread.whole()
     models = [span for span in spans if span.kind == "model"]
-    if not any(isinstance(m, Speech) for m in messages) and models and not any(s.produced for s in models):
+    has_run = bool(messages) and any(span.kind == "agent" for span in spans)
+    is_blank = not any(span.produced for span in models) if models else has_run
+    if is_blank and not any(isinstance(m, Speech) for m in messages):
         raise Invalid(_NO_CONTENT)
     if not messages:
         return None

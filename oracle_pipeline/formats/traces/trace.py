@@ -149,6 +149,10 @@ class Trace:
         )
         if is_framed:
             thread.recall(given)
+        if frame and not (models or state) and _calls_in(reply):  # the agent's span is all that spoke
+            for message in reply:
+                thread.add(self._spoken(frame, message))
+            reply = ()
         has_read = False  # documents, which are not in the record
         for step in steps:
             has_read |= step.kind == "retrieval"
@@ -167,8 +171,6 @@ class Trace:
             for message in reply:
                 if isinstance(message, Speech):
                     thread.add(self._spoken(frame, replace(message, used_knowledge_base=has_read)))
-                elif not steps:
-                    thread.add(message)
 
     def _frame(self, steps: list[Span]) -> Span | None:
         """The outermost span around all the steps: its input and output are what the caller said and got."""
