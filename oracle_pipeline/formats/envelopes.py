@@ -20,7 +20,7 @@ def opened(value: Any, is_known: Callable[[Fields], bool], depth: int = _DEEPEST
     """The record inside, which may be JSON in a string, or the value with its history under `messages`."""
     if is_utterance_list(value):
         return {"messages": value}
-    if not isinstance(value, dict) or not depth:
+    if not (isinstance(value, dict) and value and depth):
         return None
     fields = fold_fields(value)
     for name, listed in fields.items():
