@@ -16,15 +16,15 @@ def parts() -> dict[str, Callable[[Sets], Iterable[Row]]]:
     names = sorted(path.stem for path in Path(__file__).parent.glob("accuracy_*.py"))
     modules = {name.removeprefix("accuracy_"): import_module(f"benchmarks.{name}") for name in names}
     found = {name: module.rows for name, module in modules.items() if hasattr(module, "rows")}
-    return found | {"privacy": lambda sets: privacy.measure(sets.data)}
+    return found | {"privacy": lambda sets: privacy.measure(sets.data, with_held_out=sets.with_held_out)}
 
 
 def main() -> None:
     known = parts()
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(known)}; all by default")
-    parser.add_argument("--tuned-only", action="store_true", help="do not read the held-out agents")
-    parser.add_argument("--unlabelled", action="store_true", help="list the low turns that have no verdict")
+    parser.add_argument("--tuned-only", action="store_true", help="leave out the held-out agents and calls")
+    parser.add_argument("--unlabelled", action="store_true", help="list the findings that lack a verdict")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(known):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
@@ -36,7 +36,7 @@ def main() -> None:
         return
     for name in options.parts or known:
         for label, result in known[name](sets):
-            print(f"{label:<72}{result}", flush=True)
+            print(f"{label:<76}{result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from dataclasses import replace
 from datetime import date, timedelta
 from random import Random
 
-from benchmarks.accuracy_eva import WithLabelledEva
 from benchmarks.accuracy_faults import Place, Plant, planted_rows
 from benchmarks.accuracy_sets import Row, Sets
 from oracle_pipeline.model.conversation import Conversation, Message, Speech, ToolCall
@@ -39,7 +38,7 @@ def rows(sets: Sets) -> Iterator[Row]:
         *(told_to_wait, only_a_question, answer_not_awaited, quote_removed, fee_untold, fee_above_the_quote),
         *(code_misread, seat_changed, date_changed, weekday_changed, status_changed),
     )
-    return planted_rows(WithLabelledEva(sets), faults, least=0.85)
+    return planted_rows(sets, faults, least=0.85)
 
 
 def told_to_wait(place: Place, random: Random) -> Plant | None:

@@ -8,13 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from random import Random
 
-from benchmarks.accuracy_sets import HELD_OUT, Row, Scanned, Sets, has_cause, low, share
+from benchmarks.accuracy_sets import Row, Scanned, Sets, has_cause, low, share
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt, Rubric, Tool
 from oracle_pipeline.model.conversation import Conversation, Message, Speech, ToolCall
-from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.workflows.scan import scan_conversation
 
 SEED = 3
@@ -70,25 +69,24 @@ def rows(sets: Sets) -> Iterator[Row]:
 
 
 def planted_rows(sets: Sets, faults: Iterable[Fault], least: float = 0.9) -> Iterator[Row]:
-    """For any part that has faults of its own. The held-out agents are counted apart."""
-    for fault in faults:
-        tried, caught, right = Counter[str](), Counter[str](), Counter[str]()
-        for name in sets.names:
-            for plant in _plants(sets[name], fault):
-                line = scan_conversation(plant.conversation, plant.catalog)[plant.turn - 1]
+    """For any part that has faults of its own."""
+    for fault, (group, names) in product(faults, sets.groups.items()):
+        tried, right = Counter[str](), Counter[str]()
+        for name in names:
+            for plant in plants(sets[name], fault):
                 tried[name] += 1
-                caught[name] += line["grade"] < LOW_GRADE
-                right[name] += has_cause(line, plant.check, plant.bucket)
-        held_out = right.pop(HELD_OUT, 0), tried.pop(HELD_OUT, 0)
-        label = f"Planted: {fault.__name__.replace('_', ' ')}"
-        yield f"{label}, tuned sets (at least {least:.0%})", share(right.total(), tried.total(), least.__le__)
-        yield "  graded low, whatever the cause", share(caught.total() - caught[HELD_OUT], tried.total())
+                right[name] += is_found(plant)
+        label = f"Planted: {fault.__name__.replace('_', ' ')}, {group} (at least {least:.0%})"
+        yield label, share(right.total(), tried.total(), least.__le__) if tried else "no place for it"
         yield from ((f"  {name}", share(right[name], tried[name])) for name in tried)
-        if held_out[1]:
-            yield f"{label}, held-out agents (at least {least:.0%})", share(*held_out, least.__le__)
 
 
-def _plants(scanned: Scanned, fault: Fault) -> Iterator[Plant]:
+def is_found(plant: Plant) -> bool:
+    line = scan_conversation(plant.conversation, plant.catalog)[plant.turn - 1]
+    return has_cause(line, plant.check, plant.bucket)
+
+
+def plants(scanned: Scanned, fault: Fault) -> Iterator[Plant]:
     random = Random(f"{SEED} {fault.__name__}")
     clean = [place for one, lines in scanned if not low([(one, lines)]) for place in places(one)]
     random.shuffle(clean)

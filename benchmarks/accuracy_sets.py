@@ -10,17 +10,22 @@ from oracle_pipeline.model.conversation import Conversation, ToolCall, ToolSpec
 from oracle_pipeline.model.grade_row import LOW_GRADE
 from oracle_pipeline.workflows.scan import scan_conversation
 
-FILES = {
+_LABELLED_EVA = ["eva/faithfulness.jsonl", "eva/progression.jsonl"]
+TUNED = {
     "sgd-homes": ["sgd-homes/conversations.jsonl"],
-    "eva": ["eva/conversations.jsonl"],
+    "eva": _LABELLED_EVA,
     "tau-bench": ["tau-bench/gpt-4o-airline.json"],
     "tau2-bench": ["tau2-bench/gpt-4.1-retail.json", "tau2-bench/gpt-4.1-telecom.json"],
     "tau2-models": [
         f"tau2-models/{name}.jsonl" for name in ("gptoss-airline", "opus46-airline", "sft-telecom")
     ],
-    "held-out": [f"tau2-models/{name}.jsonl" for name in ("whissle-airline", "orchestra-retail")],
 }
-HELD_OUT = "held-out"  # the two agents of tau2-models that nothing was tuned on
+HELD_OUT = {
+    "held-out eva": _LABELLED_EVA,
+    "held-out agents": [f"tau2-models/{name}.jsonl" for name in ("whissle-airline", "orchestra-retail")],
+}
+# The faithfulness calls again, without tool schemas or the date. They are in no total.
+_BARE_EVA = dict.fromkeys(("bare eva", "held-out bare eva"), ("eva/conversations.jsonl",))
 
 Line = dict[str, Any]
 Row = tuple[str, str]
@@ -30,11 +35,13 @@ Scanned = list[tuple[Conversation, list[Line]]]
 class Sets:
     def __init__(self, data: Path, with_held_out: bool) -> None:
         self.data = data
-        self.names = [name for name in FILES if with_held_out or name != HELD_OUT]
+        self.with_held_out = with_held_out
+        self.groups = {"tuned": list(TUNED)} | ({"held out": list(HELD_OUT)} if with_held_out else {})
         self._scanned: dict[str, Scanned] = {}
 
     def __getitem__(self, name: str) -> Scanned:
-        if name not in self.names:
+        is_held_out = name.startswith("held-out")
+        if is_held_out and not self.with_held_out:
             raise KeyError(name)
         if name not in self._scanned:
             tools = (
@@ -42,10 +49,19 @@ class Sets:
             )
             self._scanned[name] = [
                 (one, scan_conversation(one, None))
-                for file in FILES[name]
+                for file in {**TUNED, **HELD_OUT, **_BARE_EVA}[name]
                 for one in _with_tools(read_file(self.data / file, Defaults(tools=tools)))
+                if "eva" not in name or is_held_out_eva(one.id) == is_held_out
             ]
         return self._scanned[name]
+
+    def halves(self, name: str) -> dict[str, Scanned]:
+        """A set of eva's by group."""
+        return {group: self[name if group == "tuned" else f"held-out {name}"] for group in self.groups}
+
+
+def is_held_out_eva(call: str) -> bool:
+    return call.startswith("eva-") and int(call.rpartition("-")[2]) % 3 == 0
 
 
 def _with_tools(records: Iterable[object]) -> list[Conversation]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
+from benchmarks.accuracy_sets import is_held_out_eva
 from benchmarks.privacy_facts import fact_rows, read_facts
 from oracle_pipeline.adapters.files.reading import Defaults, read_file
 from oracle_pipeline.analysis.statements.commitments import commitments_in
@@ -181,9 +182,12 @@ def read_sets(data: Path) -> dict[str, list[Conversation]]:
     }
 
 
-def measure(data: Path = DATA, rounds: int = 100) -> list[tuple[str, str]]:
+def measure(data: Path = DATA, rounds: int = 100, with_held_out: bool = True) -> list[tuple[str, str]]:
     """Rows of a measure and its result."""
-    sets = read_sets(data)
+    sets = {
+        name: [one for one in conversations if with_held_out or not is_held_out_eva(one.id)]
+        for name, conversations in read_sets(data).items()
+    }
     everything = [one for conversations in sets.values() for one in conversations]
     # Every second conversation was kept from the making of the word list.
     unseen = {name: conversations[1::2] for name, conversations in sets.items()}
