@@ -12,7 +12,7 @@ COURTESY = word_set(
     "perfect cool awesome wonderful hello hi hey um uh hmm hm mhm mm oh ah huh well sounds got it i ll "
     "m wait hold "
     "waiting will can take your time go ahead that s is are still there anyone anybody here again "
-    "seriously what"
+    "seriously what thx ty ta cheers lovely brilliant"
 )
 _CLOSES = re.compile(
     r"bye\b|\b(?:that(?:'s| is| will be|'ll be| was) (?:all|it|everything)|nothing (?:else|more)"
@@ -28,7 +28,10 @@ _ASKS = re.compile(
     r"\?|\b(?:(?:can|could|would|will) you|i(?:'d| would) like|i (?:also |still )?(?:want|need)|wait|hold on"
     r"|one more (?:thing|question)|before you go|please (?!do not|don't)\w+)\b"
 )
-_ENGLISH = word_set("the you your my is it to and please what can for that with have")
+_ENGLISH = word_set(
+    "the you your my is it to and please what can for that with have like need would this are thanks thank "
+    "great how when where just"
+)
 
 
 def is_another_language(vocabularies: Sequence[frozenset[str]]) -> bool:

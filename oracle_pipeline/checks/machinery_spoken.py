@@ -52,6 +52,7 @@ _TECHNICAL = re.compile(
     r"|\b(?:sample|example|source|the|some|my) code (?:for|to|that|snippet|sample)\b"
     r"|\b(?:code (?:sample|example))"
 )
+_INLINE_CODE = re.compile(r"(?<!`)`([^`\n]{1,120})`(?!`)")
 _TEACHES = re.compile(
     r"\b(?:format|for example|e\.g|such as|like this|replace|fill in|template|type|reply with)\b"
 )
@@ -66,8 +67,10 @@ def _findings(context: TurnContext) -> Iterator[Finding]:
     if any(map(context.turn.speech.text.__contains__, _MARKS)) and (found := _machinery_in(context)):
         kind, tool = found
         is_wanted = any(not m.by_agent and _is_technical(m.speech.text) for m in context.so_far.heard[-40:])
-        # In a chat, a fenced block may well be meant for the reader.
+        # In a chat, a fenced block or a span of code may well be meant for the reader.
         is_shown = "```" in context.said.folded and kind != _CALL and tool is None
+        spans = _INLINE_CODE.findall(context.turn.speech.text)
+        is_shown = is_shown or (kind != _CALL and any(map(_is_technical, spans)))
         if not is_wanted:
             # The message is not quoted: what it spilt is what must stay in the store.
             yield Finding(

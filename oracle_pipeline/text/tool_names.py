@@ -28,6 +28,7 @@ _LOOKUP_NOUNS = word_set(
     "policy weather menu list rate summary"
 )
 _VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record report rent note return file")
+_ONLY_ASKS = word_set("preview simulate simulation eligibility dryrun")
 _NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
 _DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
 _DESCRIBES_LOOKUP = re.compile(r"\W*(?:returns|provides|gives|shows|tells|answers)\b")
@@ -75,6 +76,8 @@ def _verb_in_name(words: tuple[str, ...]) -> str | None:
 def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], description: str) -> str:
     if words[:2] in (("check", "in"), ("check", "out")):
         return "do"
+    if _ONLY_ASKS.intersection(words) or words[:1] in (("can",), ("is",)):
+        return "lookup"  # `preview_change`, `can_cancel`
     if words[:2] in (("hand", "off"), ("hand", "over")):
         return "transfer"
     if verb == "get" and _DESCRIBES_BOOKING.match(description.lower()):

@@ -37,7 +37,7 @@ UNIT = re.compile(
     rf"(?P<currency>(?:us |u\.s\. |canadian |australian |swiss )?(?:{_CURRENCY})\b|[{SYMBOLS}](?![0-9])"
     r"|[円元원]|(?<=[0-9])€(?=[0-9]{2}\b))"
     r"|(?P<cents>cents?\b|pence\b|¢|(?<=\b[2-9][0-9])p\b(?!\.m))"
-    r"|(?P<am>a\.? ?m\b|(?:o'?clock )?(?:in the|this) morning)"
+    r"|(?P<am>a\.? ?m\b(?! [b-z] [a-z]\b)|(?:o'?clock )?(?:in the|this) morning)"
     r"|(?P<pm>p\.? ?m\b|(?:o'?clock )?(?:in the (?:afternoon|evening)|at night|tonight|this (?:afternoon"
     r"|evening)))"
     r"|(?P<clock>o'? ?clock|uhr\b|sharp\b|noon\b|midnight\b|[時点시](?![0-9間간半]| [0-9]))"

@@ -3,6 +3,8 @@
 ### name        a new call
 P: text         its system message
 TOOLS: a, b     its tool list
+TOOL: a(x, y?, z=on|off) text    or a tool with a schema: required, optional, an enum; and its description
+CHANNEL: voice  its channel
 U: text         the caller
 T: name {"input": 1} => result
 A: text         the agent, with no fault; `A!key:` has a finding of that check
@@ -10,10 +12,12 @@ A: text         the agent, with no fault; `A!key:` has a finding of that check
 """
 
 import json
+import re
 from dataclasses import replace
 
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.checks.grader import grade_conversation
+from oracle_pipeline.model.conversation import ToolSpec
 from tests.support.dialogue import agent, call, caller, dialogue
 
 
@@ -35,7 +39,7 @@ def _graded(conversation):
 
 
 def _read(lines):
-    messages, wanted, others, fields = [], {}, [], {}
+    messages, wanted, others, fields, specs = [], {}, [], {}, []
     for line in filter(None, lines):
         mark, text = line.replace("\\n", "\n").split(": ", 1)
         who, _, key = mark.partition("!")
@@ -43,6 +47,10 @@ def _read(lines):
             fields["system_prompt"] = text
         elif who == "TOOLS":
             fields["tools"] = text.split(", ")
+        elif who == "TOOL":
+            specs.append(_spec(text))
+        elif who == "CHANNEL":
+            fields["channel"] = text
         elif who == "U":
             messages.append(caller(text))
         elif who == "T":
@@ -54,4 +62,18 @@ def _read(lines):
             messages.append(agent(text))
         else:
             others.append((max(wanted), key, agent(text)))
-    return dialogue(*messages, **fields), wanted, others
+    conversation = dialogue(*messages, **fields)
+    return replace(conversation, tools=tuple(specs)) if specs else conversation, wanted, others
+
+
+def _spec(text):
+    name, listed, description = re.fullmatch(r"(\w+)\((.*?)\) ?(.*)", text).groups()
+    arguments = [each.partition("=") for each in listed.split(", ") if each]
+    schema = {
+        "type": "object",
+        "properties": {
+            key.rstrip("?"): {"enum": enum.split("|")} if enum else {} for key, _, enum in arguments
+        },
+        "required": [key for key, _, _ in arguments if not key.endswith("?")],
+    }
+    return ToolSpec(name, description, schema=json.dumps(schema))

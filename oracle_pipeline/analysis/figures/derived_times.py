@@ -32,6 +32,8 @@ def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnCon
     recorded = sources[0]
     if len(recorded.minutes) * len(recorded.durations | lengths) <= _MOST_COMBINATIONS:
         times, lengths = times | recorded.minutes, lengths | recorded.durations
+    elif len(recorded.minutes) * len(lengths) <= _MOST_COMBINATIONS:  # a delay that it has just told of
+        times |= recorded.minutes
     return _is_apart(figure, times, lengths | {-length for length in lengths})
 
 

@@ -35,6 +35,8 @@ class Sources:
         self._unread: list[Call | Utterance] = []
         self._calls_seen = self._heard_seen = 0
         self._standing = list(briefings_of(so_far.conversation))
+        described = "\n".join(tool.description for tool in so_far.conversation.tools or ())
+        self._described = prompt_known(described)  # a tool's description may give its price or its hours
         self._prompts: set[str] = set()
         self._results: dict[int, Result] = {}
 
@@ -51,7 +53,7 @@ class Sources:
                 self._standing.append(prompt_known(stated_in(agent.prompt)))
 
     def hold(self, figure: Figure) -> bool:
-        if self._known.holds(figure) or any(known.holds(figure) for known in self._standing):
+        if any(known.holds(figure) for known in (self._known, *self._standing, self._described)):
             return True
         while self._unread:
             self._read(self._unread.pop())

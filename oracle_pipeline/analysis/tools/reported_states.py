@@ -27,6 +27,7 @@ _TRACES = {
     "pay": ("payment_history", 'payment"'),
 }
 _DIARIES = ("event", "calendar", "schedule")
+_AT_PRESENT = re.compile(r"^\W*(?:right|as of|for) now\b|\bat the moment\b")
 _WISH = re.compile(r"\b(?:get|want|need|like|be) [\w ]*")  # "to get my line restored" tells of nothing done
 _OWN_DEED = re.compile(r"\bi(?:'ve| have)?(?: just| already)? (?:made|completed|sent|paid) [\w ]{0,30}")
 _DENIED = re.compile(
@@ -38,7 +39,7 @@ _EMPTY = re.compile(r"""^\W*(?:null|none)?\W*$|^\W*no \w+|^\{["']\w+["']: ?(?:\[
 def is_reported_state(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:
     commitment = claim.commitment
     traces = _traces(commitment.act, commitment.verb)
-    words = set(words_of(context.said.folded[slice(*claim.span)]))
+    words = set(words_of(_AT_PRESENT.sub("currently", context.said.folded[slice(*claim.span)])))
     requested = words.isdisjoint(("currently", "still")) and (
         is_requested(commitment.act, context) or wants_verb_of(commitment, context)
     )

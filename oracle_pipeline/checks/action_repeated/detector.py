@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oracle_pipeline.analysis.interval import REACH, Interval, is_action
+from oracle_pipeline.analysis.several import ADDS_UP, Verdict, asked_for_several
 from oracle_pipeline.analysis.tools.arguments import (
     Leaf,
     answer_of,
@@ -14,7 +15,7 @@ from oracle_pipeline.analysis.tools.arguments import (
     naming_values,
 )
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
-from oracle_pipeline.checks.action_repeated.requests import Verdict, asked_for_several, second_request
+from oracle_pipeline.checks.action_repeated.requests import second_request
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.tool_names import ToolSense, sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, word_set
@@ -22,7 +23,6 @@ from oracle_pipeline.text.words import fold, words_of
 
 KEY = "action_repeated"
 
-_ADDS_UP = word_set("book pay refund send file add return exchange")  # twice is twice as much
 _BY_STEPS = word_set("pay refund send add remove")
 _STEPS = word_set("extend increase raise lower reduce renew postpone upgrade downgrade order buy")
 _UNDOES = word_set("cancel remove refund return change stop start")
@@ -67,11 +67,10 @@ class Detector:
         between = Interval(self._so_far, earlier.position, call.position)
         if self._was_undone(call, acts, between):
             return "wanted"
-        before = Interval(self._so_far, max(-1, earlier.position - REACH), earlier.position)
         verdicts = {
             _compare_remarks(call, earlier, acts),
             second_request(between, call, bool(acts & _BY_STEPS) or sense.verb in _STEPS),
-            asked_for_several(before, call, sense.nouns) if acts & _ADDS_UP else "once",
+            asked_for_several(self._so_far, earlier) if acts & ADDS_UP else "once",
         }
         if between.replies and not arguments_in(call.record.input):
             verdicts.add("unclear")  # what it acts on is kept elsewhere, and may have changed
@@ -88,7 +87,7 @@ class Detector:
     def _was_undone(self, call: Call, acts: frozenset[str], between: Interval) -> bool:
         for other in between.actions:
             if other.record.name == call.record.name:
-                if not acts <= _ADDS_UP or "add" in acts:  # it may have been set to something else, and back
+                if not acts <= ADDS_UP or "add" in acts:  # it may have been set to something else, and back
                     return True
             elif not (others := self._sense(other).acts) or others & _UNDOES or acts & _UNDOES - {"change"}:
                 return True

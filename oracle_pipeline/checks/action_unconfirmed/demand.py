@@ -58,6 +58,7 @@ _NOT_A_DEED = re.compile(r"\b(?:(?:the|a|an|any|their|your|this) (?:\w+ )?|(?:in
 _LIGHT_VERB = re.compile(
     r"\b(?:mak|plac|tak|process|issu)(?:e|ing)? (?:an?|any|the) (?=order|payment|refund|booking)"
 )
+_ENDS_A_THING = re.compile(r"\bend(?:ing)? (?=(?:an?|any|their) (?!call|chat|conversation|session))")
 _IS_DEMAND = re.compile(r"confirm|consent|approv|permission|ahead|authori|agree|yes|\bok|\bask|check|back|\"")
 
 
@@ -122,7 +123,7 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
 
 def _deeds_in(outline: str) -> list[str]:
     """In "before cancelling a booking", only one thing is done. In "before any booking", one is too."""
-    outline = _LIGHT_VERB.sub("", outline)
+    outline = _ENDS_A_THING.sub("cancel ", _LIGHT_VERB.sub("", outline))
     words = [(found[0], found.start()) for found in re.finditer(r"[a-z]+", outline)]
     verbs = [
         word

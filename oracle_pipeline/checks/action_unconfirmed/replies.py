@@ -70,6 +70,7 @@ _FILLER = re.compile(
     r"(?:\W*\b(?:um+|uh+|oh|hm+|well|sorry|wait|ok|okay|i see|hi|hello|hey|thanks|thank you|hold on"
     r"|hang on))*\W*"
 )
+_AND_ASKS = re.compile(r",? and (?=(?:what|when|where|how|which|who|is|are|do|does|will)\b)")
 _TAKES_IT_BACK = re.compile(
     r"\b(?:(?:not|don't \w+ (?:it|that|anything)) (?:just )?yet[.,!]|never ?mind[.,!]|changed my mind[.,!]"
     r"|before i (?:confirm|decide))"
@@ -202,7 +203,7 @@ def declines(asked: str, reply: str, deed: re.Pattern[str]) -> bool:
 
 def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     """A question, with neither a yes nor a choice beside it."""
-    said = sentences(reply)
+    said = [part for each in sentences(reply) for part in _AND_ASKS.split(each)]
     questions = [each for each in said if "?" in each or _FINDS_OUT.search(each)]
     if not questions or requests(reply, deed) or gives_go_ahead(reply):
         return False

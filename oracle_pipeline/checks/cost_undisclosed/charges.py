@@ -39,6 +39,7 @@ _CONDITIONAL = word_set(
 # What a record holds from the day it was bought, or from month to month.
 _STANDING = word_set("monthly annual yearly maintenance shipping delivery handling resort cleaning policy")
 _BUYS = word_set("create place order submit pay charge")
+_CANCELS = word_set("cancel remove return refund")
 _GIVES = word_set("refund voucher certificate coupon")  # but a fee may be kept back
 _TAKES_NOTHING = word_set("waive waiver dispute quote estimate reverse report flag credit")
 _OTHER_PAYERS = word_set(
@@ -122,6 +123,8 @@ def _is_surely_new(field: Field, call: Call, size: int, has_shown_before: bool) 
         return False
     if _is_bought(call):
         return True
+    if field.words[-1:] == ("deposit",) and _CANCELS & sense_of(call.record.name).acts:
+        return False  # it was paid when the thing was booked
     is_added = "new" in field.words or "add" in sense_of(call.record.name).acts
     if (
         _STANDING.intersection(field.words)

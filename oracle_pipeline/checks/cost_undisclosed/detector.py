@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.lead_up import LeadUp
@@ -192,7 +192,7 @@ class _Told:
 
     def _is_told(self, charge: Charge) -> bool:
         is_a_fee = charge.kind == "fee"
-        if self._covers(charge.cents, is_a_fee) or self._quoted_more(charge):
+        if self._covers(charge.cents, is_a_fee) or self._quoted_more(charge) or self._is_included(charge):
             return True
         words = set(key_words(charge.key))
         taken = [cents for key, cents in self._shown if _TAKEN.intersection(key)]
@@ -210,6 +210,15 @@ class _Told:
             figure.kind == "percent" and _FEE.search(speech.folded)
             for speech in self._before.speeches
             for figure in speech.figures
+        )
+
+    def _is_included(self, charge: Charge) -> bool:
+        """A result had shown it as a part of a price that the caller was told."""
+        results = (call.record.result or "" for call in (*self._before.calls, self._before.call))
+        return any(
+            any(self._gives(cents) for each in fields if (cents := cents_of(each)) > charge.cents)
+            and any("includ" in each.key.lower() and cents_of(each) == charge.cents for each in fields)
+            for fields in (fields_in(result) for result in results if "includ" in result.lower())
         )
 
     def _quoted_more(self, charge: Charge) -> bool:
@@ -230,6 +239,9 @@ class _Told:
     def _covers(self, cents: int, is_a_fee: bool = False) -> bool:
         """Said outright; or as parts to add, a rate to multiply, or two prices to tell apart."""
         if self._says(cents, is_a_fee):
+            return True
+        latest = [said for said in self._said[:4] if said.is_quote]
+        if any(a.sentence == b.sentence and a.cents[0] + b.cents[0] == cents for a, b in pairwise(latest)):
             return True
         quotes = [
             said

@@ -190,6 +190,9 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
         return None
     if _unpadded(code.text) == _unpadded(compact(str(held[0][1].value))):
         return None
+    first = compact(context.said.speech.text[code.start : code.end].partition(",")[0])
+    if any(first == compact(str(field.value)) for _, field in held) and first != code.text:
+        return None  # "room C12, 1 seat left"
     if superseded := _superseded(kind, code, held, context):
         return superseded
     written = re.compile(rf"(?i)(?<![a-z\d:.-])0*{'[ -]?0*'.join(_unpadded(code.text))}(?![a-z\d:])")

@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 
+from oracle_pipeline.analysis.several import ADDS_UP, asked_for_several
 from oracle_pipeline.analysis.statements.statement import subject_of
 from oracle_pipeline.analysis.tools.arguments import canonical
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, singular, word_set
 
 KEY = "loop"
@@ -65,7 +67,7 @@ class LoopDetector:
             self._said.clear()
             return False
         self._calls[key] = call
-        if earlier.position < self._news[name]:
+        if earlier.position < self._news[name] or _is_one_of_several(earlier, context):
             return False
         between = context.so_far.conversation.messages[earlier.position : call.position]
         spoken = sum(not hasattr(message, "name") for message in between)
@@ -87,6 +89,11 @@ class LoopDetector:
             times = 0
         self._said[words] = (times + 1, len(context.so_far.heard) + 1)
         return times > 1 and not _is_holding(context)
+
+
+def _is_one_of_several(call: Call, context: TurnContext) -> bool:
+    adds_up = call.kind != "lookup" and call.outcome == "ok" and sense_of(call.record.name).acts <= ADDS_UP
+    return adds_up and asked_for_several(context.so_far, call) != "once"
 
 
 def _is_said_twice_running(context: TurnContext) -> bool:

@@ -148,9 +148,8 @@ class Refusal:
             words = set(key_words(" ".join(field.path[-2:-1])))
         if not words & _STOCK or not _NONE_LEFT.search(self.text):
             return False
-        counts = [
-            leaf.value for leaf in self.arguments if {"quantity", "qty", "size"} & {*key_words(leaf.key)}
-        ]
+        units = {"quantity", "qty", "size", *(words - _STOCK)}  # `days` against `days_remaining`
+        counts = [leaf.value for leaf in self.arguments if units.intersection(key_words(leaf.key)[-1:])]
         needed = max((count for count in counts if isinstance(count, int)), default=1)
         things = list(words - _STOCK - _FLAG_WORDS - {"count", "quantity", "qty"})
         is_named = self._names(things) if things else bool(self.words & _STOCK)
