@@ -22,7 +22,7 @@ _HAS_CHANGED = re.compile(
     r"|(?:i|we)(?:'ve| have)? (?:already )?(?:paid|sent|signed|submitted|uploaded|restarted|rebooted|reset"
     r"|turned|switched|clicked|added|moved|transferred|topped|updated|entered|plugged|did|done|finished)"
     r"|(?:how|what) about now|(?:try|check|see|is|does|has|did|should)(?: \w+){0,4} now|(?:it|that)'s done)\b"
-    r"|^\W*(?:(?:ok(?:ay)?|all|alright)\W+)?done\b"
+    r"|\band now\W*$|^\W*(?:(?:ok(?:ay)?|all|alright)\W+)?done\b"
 )
 
 

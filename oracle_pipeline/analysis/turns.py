@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall, turn_key
-from oracle_pipeline.model.tool_outcomes import outcome_of
+from oracle_pipeline.model.tool_outcomes import is_a_rehearsal, outcome_of
 from oracle_pipeline.text.tool_names import ToolKind, sense_of
 
 
@@ -53,7 +53,8 @@ def kind_of_call(call: ToolCall, catalog: Catalog) -> ToolKind:
     tool = catalog.tools.get(call.name)
     if call.handoff_to is not None and (tool is None or catalog.loose):
         return "transfer_agent"
-    return tool.kind if tool else sense_of(call.name).kind
+    kind = tool.kind if tool else sense_of(call.name).kind
+    return "lookup" if kind in ("book", "record") and is_a_rehearsal(call) else kind
 
 
 def is_handoff(call: ToolCall, catalog: Catalog) -> bool:

@@ -20,9 +20,12 @@ KEY = "call_redundant"
 _ASKS_FOR_NEWS = re.compile(
     r"\b(?:are you (?:sure|certain)|make sure|any(?:thing)? (?:updates?|changes?|news|new|luck)|latest status"
     r"|(?:is|are|does|do|has|it's)(?: \w+){1,4} (?:still|yet|changed)|(?:gone|go|went|come|came) through"
-    r"|(?:opened|freed|come) up|(?:check|confirm|verify) (?:that|it|this)|can't be right)\b"
+    r"|(?:opened|freed|come) up|(?:check|confirm|verify) (?:that|it|this)|can't be right"
+    r"|how(?:'s| is| are) \w+ (?:looking|going|coming))\b"
 )
-_UNDER_WAY = re.compile(r"\b(?:pending|processing|in.progress|queued|running|waiting|not.ready)\b", re.I)
+_UNDER_WAY = re.compile(
+    r"\b(?:pending|processing|in.progress|queued|running|waiting|not.ready|ready\W+false)\b", re.I
+)
 _SHORT = 300  # characters of a result that is a status, not a record
 # Their answer is only good for the moment.
 _MOMENTARY = word_set("now clock datetime verify authenticate ping poll test diagnostic diagnostics")

@@ -87,6 +87,12 @@ _NOTHING_DONE = re.compile(
 # For a dict that is no literal: one that was cut short, or holds an exception or a datetime.
 _FAILED_FIELD = re.compile(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False")
 _DENIES = re.compile(r'\{\s*"(\w+)":\s*false')
+_DRY_RUN = re.compile(
+    r"""(?:[dD]ry_?[rR]un|[pP]review|simulate|(?:validate|quote|check|preview)_?[oO]nly)["']: ?[tT]rue"""
+)
+_AWAITS_A_YES = re.compile(
+    r"""(?:onfirmation[ _]?[rR]equired|(?:equires|eeds)[ _]?[cC]onfirmation)(?!["']?: ?(?:[fF]alse|null))"""
+)
 _TAG = re.compile(r"<[^<>]*>")
 _FLAGS = ("error", "fail", "false", "status", "code", "exception")
 
@@ -105,6 +111,11 @@ def outcome_of(call: ToolCall) -> Outcome:
     if report is not None:
         return _kind_of_failure(report[:_LONGEST_REPORT])
     return "refused" if len(call.result) < _SHORT and _declines(call.name, call.result) else "ok"
+
+
+def is_a_rehearsal(call: ToolCall) -> bool:
+    """A tool that acts was only asked what would happen, or answered that it needs a yes first."""
+    return bool(_DRY_RUN.search(call.input) or _AWAITS_A_YES.search(call.result or "", 0, _SHORT))
 
 
 def _as_stated(call: ToolCall) -> Outcome | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.figures.result_amounts import IN_PROSE, Amount
+from oracle_pipeline.analysis.figures.result_amounts import IN_PROSE, Amount, amounts_in, parsed
 from oracle_pipeline.analysis.figures.sources import Result
 from oracle_pipeline.analysis.figures.wording import Wording
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
@@ -81,6 +81,18 @@ def rival_price(claim: Claim, results: Sequence[Result]) -> Rival | None:
     return max(ranked)[1] if ranked else None
 
 
+def rival_by_name(claim: Claim, results: Sequence[Result]) -> Rival | None:
+    """The words name the very field of an action just taken, so a working that fits is chance."""
+    words = claim.wording.words
+    if not words.isdisjoint(_ALTERED | _GOES_FURTHER | {"total"}):
+        return None
+    acted = [each for each in results if each.call.position >= claim.since and each.call.kind != "lookup"]
+    for result, amount in _unsaid(claim, acted):
+        if len(amount.key) > 1 and words.issuperset(amount.key) and is_near(claim.cents, amount.cents):
+            return Rival(amount.cents, result.call.record.name, is_sure=True)
+    return None
+
+
 def differs_from_listed(claim: Claim, listed: Iterable[Amount]) -> bool:
     """A prompt's price list has just the thing that the words name, at an amount near to it."""
     words = claim.wording.words - _SAYS_NOTHING
@@ -116,7 +128,8 @@ def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
                 is_quoted = is_acted or ("balance" not in kinds and changes <= _SAID_OF_A_QUOTE)
                 is_sure = not changes or (is_fresh and is_quoted and changes.isdisjoint(_GOES_FURTHER))
             elif is_fresh and words.isdisjoint(_GOES_FURTHER):
-                is_sure = not amount.key or (is_acted and _is_payment(amount) and amount.cents not in earlier)
+                is_its_own = amount.cents not in earlier or _was_passed(amount, result)
+                is_sure = not amount.key or (is_acted and _is_payment(amount) and is_its_own)
             is_rival = is_sure or _may_be_it(amount, claim, words, changes, is_alone)
         if is_rival:
             rank = (not is_sure, not _is_named(amount, claim.sentence))
@@ -175,6 +188,11 @@ def _kinds(words: Collection[str]) -> set[str]:
 
 def _is_payment(amount: Amount) -> bool:
     return amount.key[-1:] in (("amount",), ("paid",)) and _OF_A_PURSE.isdisjoint(amount.under)
+
+
+def _was_passed(amount: Amount, result: Result) -> bool:
+    """The agent itself gave the tool this amount."""
+    return any(each.cents == amount.cents for each in amounts_in(parsed(result.call.record.input)).amounts)
 
 
 def _is_named(amount: Amount, sentence: str) -> bool:

@@ -16,6 +16,7 @@ from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.units import Figure
 from oracle_pipeline.text.words import fold, words_of
 
+_NOTES = {"fiver": 500, "tenner": 1000}
 _RESULTS = 24  # the latest, which are searched for what a figure was made from
 _SHORT_RESULT = 16  # figures; a longer list holds any one by chance
 _NEXT_MESSAGES = 4  # in which an action is taken to be the one that was just quoted for
@@ -122,6 +123,7 @@ class Sources:
     def _read(self, source: Call | Utterance) -> None:
         if isinstance(source, Utterance):
             self._known.add_figures(source.figures, any_number=True)
+            self._known.cents.update(cents for word, cents in _NOTES.items() if word in source.folded)
             return
         for text in dict.fromkeys((source.record.result, source.record.error)):
             if text and source.outcome in FAULTS:  # its bare numbers are status codes and line numbers

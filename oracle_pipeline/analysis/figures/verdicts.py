@@ -20,6 +20,7 @@ from oracle_pipeline.analysis.figures.rivals import (
     differs_from_listed,
     is_near,
     names_unknown_thing,
+    rival_by_name,
     rival_price,
     rival_shown_next,
     rivals_of_working,
@@ -135,6 +136,9 @@ class _Message:
         if not self._judge.unverified.isdisjoint(figure.cents) or self._is_unverified_elsewhere(figure):
             return Verdict(figure, "unverified")
         claim, operands = self._around.claim(figure), self._around.operands(figure)
+        if named := rival_by_name(claim, self._around.results):
+            is_a_multiple = follows_from(claim.cents, 0, named.cents, operands._replace(spoken=()))
+            return None if is_a_multiple else Verdict(figure, "differs", named.tool)
         is_worked_out, margin = claim.wording.is_worked_out, _margin(figure, self._text)
         rivals = rivals_of_working(claim, self._around.results) if is_worked_out else []
         # A long search hits on a round amount by chance, so a result's own amount is weighed before it.

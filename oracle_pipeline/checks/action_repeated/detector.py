@@ -34,7 +34,8 @@ _NOT_YET_DONE = re.compile(
     r"(?:requires?|needs?|awaiting|pending)[ _](?:\w+[ _])?(?:confirm|approv|verif|action|auth)"
     r"|(?:confirmation|approval|verification)[ _](?:is )?(?:required|needed)(?!\W+false)"
     r"|\bpreview|\bdraft|dry.run|(?:call|try) again|retry|\bnot (?:yet )?(?:been )?(?:\w+ed|sent|made)\b"
-    r"|(?:ed|sent|paid)\W+false"
+    r"|(?:booked|scheduled|confirmed|created|completed|processed|succeeded"
+    r"|updated|cancel+ed|sent|paid)\W+false"
 )
 _WAS_IGNORED = re.compile(r"already|duplicate(?!\W+false)|no.changes?|unchanged|idempoten|replayed|existing")
 _WENT_WRONG = re.compile(r"fail|declin|bounc|undeliver|reject|expired|cancel+ed|not.found|^\W*$|: ?\[\]\W*$")

@@ -111,7 +111,9 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
         return True
     outline, acts = instruction.outline, acts_of(tool)
     is_weighty = tool.confirm or (
-        bool(acts & _WEIGHTY) and _BOOKKEEPING.isdisjoint(map(singular, name_words(tool.name)[-1:]))
+        bool(acts & _WEIGHTY)
+        and sense_of(tool.name).verb != "hold"
+        and _BOOKKEEPING.isdisjoint(map(singular, name_words(tool.name)[-1:]))
     )
     if re.search(r"[a-z]_[a-z]", instruction.text):
         return False

@@ -13,6 +13,7 @@ from oracle_pipeline.catalog.model import Tool
 from oracle_pipeline.checks.action_unconfirmed import replies
 from oracle_pipeline.checks.action_unconfirmed.demand import acts_of, needs_confirmation
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.model.tool_outcomes import is_a_rehearsal
 from oracle_pipeline.text.codes import compact, spelled_out
 from oracle_pipeline.text.dates import MONTHS, WEEKDAYS, dates_in, days_held, weekdays_in
 from oracle_pipeline.text.numbers import SMALL
@@ -47,6 +48,8 @@ def findings(context: TurnContext) -> Iterator[Finding]:
         tool = catalog.tools.get(call.record.name)
         prompt = catalog.agents[speaker.slug].prompt if speaker else None
         if call.outcome != "ok" or tool is None or not needs_confirmation(tool, prompt):
+            continue
+        if is_a_rehearsal(call.record):
             continue
         if lack := _Consent(LeadUp(context, call), tool).lack():
             finding = context.call_finding(KEY, "acted before the caller had agreed", call)
@@ -88,7 +91,7 @@ class _Consent:
             return _NO_CLEAR_YES if replies.agrees(asked, reply, deed) else NOT_WAITED_FOR
         if replies.only_asks(reply, deed):
             may_stand = (is_a_yes and "but" not in reply) or (self._had_agreed and not was_put)
-            return _NO_CLEAR_YES if may_stand else ONLY_ASKED
+            return _NO_CLEAR_YES if may_stand or _may_choose(asked, reply) else ONLY_ASKED
         if self._acts & _DRASTIC and not is_a_yes and not self._was_raised(len(self._before.answered)):
             return NEVER_RAISED
         if self._is_another_thing(asked, reply):
@@ -260,6 +263,13 @@ class _Consent:
             ):
                 return True
         return False
+
+
+def _may_choose(asked: str, reply: str) -> bool:
+    """ "Is Friday all right?" picks one of the times on offer."""
+    named = {word for word in words_of(reply) if word in _VALUES or word.isdigit()}
+    is_about_cost = re.search(r"how much|cost|price|fee|charge", reply)
+    return " or " in asked and not is_about_cost and not named.isdisjoint(words_of(asked))
 
 
 def _is_a_penalty(field: Field) -> bool:

@@ -71,6 +71,7 @@ _FILLER = re.compile(
     r"|hang on))*\W*"
 )
 _AND_ASKS = re.compile(r",? and (?=(?:what|when|where|how|which|who|is|are|do|does|will)\b)")
+_PROPOSES = re.compile(r"\b(?:can|could|shall) (?:we|i|you) do\b")
 _TAKES_IT_BACK = re.compile(
     r"\b(?:(?:not|don't \w+ (?:it|that|anything)) (?:just )?yet[.,!]|never ?mind[.,!]|changed my mind[.,!]"
     r"|before i (?:confirm|decide))"
@@ -207,7 +208,9 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     questions = [each for each in said if "?" in each or _FINDS_OUT.search(each)]
     if not questions or requests(reply, deed) or gives_go_ahead(reply):
         return False
-    if re.search(r"\b(?:yes|yeah|yep|yup|sure|fine|good|great|perfect|works|correct|right)\b", reply):
+    if _PROPOSES.search(reply) or re.search(
+        r"\b(?:yes|yeah|yep|yup|sure|fine|good|great|perfect|works|correct|right)\b", reply
+    ):
         return False
     is_enquiry = all(
         _FINDS_OUT.search(each)

@@ -36,7 +36,7 @@ _SETTINGS = word_set(
     "call conversation session thread chat request message agent assistant bot workspace org organization "
     "company business tenant store shop location site branch clinic practice restaurant venue hotel property "
     "calendar event template campaign pipeline list queue department team group channel project service "
-    "api auth access transfer from sender client external new temp temporary"
+    "api auth access transfer from sender client external new temp temporary question form field"
 )
 _POSTAL = word_set("zip zipcode postcode postal")
 _MAKES = word_set("create generate open place log submit file")
@@ -49,6 +49,7 @@ _CORRECTS = re.compile(
     r"|(?:last|first|second|third) (?:\w+ )?(?:digit|letter|character)s?|ends? (?:in|with)"
     r"|not (?:an? )?\w{1,5}\W*$)|^\W*no\b"
 )
+_AMENDS = re.compile(r"\bsame(?: \w+){0,3},? (?:but|except|only|just)\b")
 _UNKNOWN = re.compile(r"not.?found|no such|invalid")
 _BLAMES_THE_INPUT = re.compile(rf"{_UNKNOWN.pattern}|keyerror|nonetype|missing|required|validation")
 
@@ -155,6 +156,8 @@ class Detector:
             return True
         if trace == "unclear" or sources.has_gap:
             return False
+        if any(_AMENDS.search(text.folded) for text in islice(sources.callers, 3)):
+            return False  # it is another value, with a part that the caller has just given
         # Nobody guesses an id that exists, so a lookup that finds it shows that the record lacks something.
         exists = call.kind == "lookup" and call.outcome == "ok"
         exists = exists and Text(call.record.result or "").holds(squashed(it.value)[-10:])

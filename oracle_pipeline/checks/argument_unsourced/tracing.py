@@ -17,7 +17,8 @@ Trace = Literal["found", "near", "unclear", "absent"]
 
 _RUNS = re.compile(r"\d+|[^\W\d_]+")
 _DATE_OR_TIME = re.compile(r"20\d\d-?[01]\d-?[0-3]\d(?:[T_ -]?[0-2]\d:?[0-5]\d(?::?00)?)?|\d\d?:\d\d")
-_SLUG = re.compile(r"[a-z]{3,}(?:[-_](?:[a-z]+|\d{1,3}[a-z]{1,4}))+")  # a description, such as DATA_10GB
+# A description, such as DATA_10GB or q2_nights.
+_SLUG = re.compile(r"[a-z]{3,}(?:[-_](?:[a-z]+|\d{1,3}[a-z]{1,4}))+|[a-z]+_?\d\d?(?:_[a-z]{3,})+")
 _LOCAL_NUMBER = 7  # digits
 _TITLES = word_set("mr mrs ms miss dr prof jr sr the and of family party")
 _SHORT_FORMS = """

@@ -51,6 +51,9 @@ _BILLS = word_set(
     " invoice "
     "receipt transaction detail confirmation order line item"
 )
+_PAYER = re.compile(
+    r"(?:paid|payable|covered) by|(?:bill|charg|invoic)\w* to|payer|(?:respons|liab)\w+(?: party)?"
+)
 _NUMBER = re.compile(r"(?:[$€£]|USD|EUR|GBP)? ?(-?[\d,]{1,14}(?:\.\d{1,6})?) ?(?:USD|EUR|GBP|€)?")
 _CHARGED_IN_PROSE = re.compile(r"\b(?:(fee|surcharge|penalty)|charged?|billed|debited|collected)\b")
 _NOT_IN_PROSE = re.compile(
@@ -76,13 +79,7 @@ def new_charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Ch
 
 
 def _names_another_payer(field: Field) -> bool:
-    is_payer = field.words in (
-        ("paid", "by"),
-        ("billed", "to"),
-        ("charged", "to"),
-        ("covered", "by"),
-        ("payer",),
-    )
+    is_payer = _PAYER.fullmatch(" ".join(field.words)) is not None
     return is_payer and not _OTHER_PAYERS.isdisjoint(key_words(str(field.value)))
 
 

@@ -202,11 +202,17 @@ class _Told:
             is_net = is_a_fee and _NETS.intersection(key)
             if (is_whole or is_net) and self._says(cents):
                 return True
-            if not is_a_fee and _TAXES.intersection(key) and self._covers(charge.cents - cents):
+            is_an_extra = _TAXES.intersection(key) or ("fee" in key and self._has_a_rate)
+            if not is_a_fee and is_an_extra and self._covers(charge.cents - cents):
                 return True
             if is_a_fee and cents != charge.cents and self._gives(cents + charge.cents):
                 return True
-        return is_a_fee and any(
+        return is_a_fee and self._has_a_rate
+
+    @cached_property
+    def _has_a_rate(self) -> bool:
+        """A fee was told as a percentage."""
+        return any(
             figure.kind == "percent" and _FEE.search(speech.folded)
             for speech in self._before.speeches
             for figure in speech.figures

@@ -32,10 +32,12 @@ _ASKS_TO_REPEAT = re.compile(
     r"|change|news)"
     r"|(?:did|could|can|do)(?:n't| not|'t|not) (?:quite )?(?:hear|catch|get that)|what was that"
     r"|what did you say"
-    r"|breaking up|broke up|cut out|speak up|louder|slower|are you sure|(?:how|what) about now)\b"
+    r"|breaking up|broke up|cut out|speak up|louder|slower|are you sure"
+    r"|and now(?=\W*$)|(?:how|what) about now)\b"
     r"|^\W*(?:what|sorry|huh|excuse me|sorry,? what)\W*\?\W*$"
 )
 _ALREADY = re.compile(r"\b(?:not again|already|i (?:just )?(?:said|told)|ask(?:ed|ing)? .{0,20}again)\b")
+_OPEN_QUESTION = re.compile(r"\b(?:what|why|how|which|when|where)(?: [\w']+){3,20}\?")
 _SHORT_LINE = 5  # words
 _REMEMBERED = 12  # of the caller's messages, against which a new one is compared
 
@@ -71,9 +73,9 @@ class LoopDetector:
             return False
         between = context.so_far.conversation.messages[earlier.position : call.position]
         spoken = sum(not hasattr(message, "name") for message in between)
-        return call in context.own and not _caller_moved_on(
-            context, len(context.so_far.heard) - spoken, tolerance=0
-        )
+        since = len(context.so_far.heard) - spoken
+        has_moved_on = _caller_moved_on(context, since, tolerance=0) or _asks_a_new_question(context, since)
+        return call in context.own and not has_moved_on
 
     def _repeats_words(self, context: TurnContext) -> bool:
         said = context.said
@@ -171,6 +173,14 @@ def _asks_to_repeat(message: Utterance) -> bool:
         and bool(_ASKS_TO_REPEAT.search(message.folded))
         and not _ALREADY.search(message.folded)
     )
+
+
+def _asks_a_new_question(context: TurnContext, since: int) -> bool:
+    """It may be put wholly in old words: "What are my options?"."""
+    heard = context.so_far.heard
+    old = {message.folded for message in heard[max(0, since - _REMEMBERED) : since]}
+    replies = (message.folded for message in heard[since:] if not message.by_agent)
+    return any(_OPEN_QUESTION.search(reply) and reply not in old for reply in replies)
 
 
 def _caller_moved_on(context: TurnContext, since: int, tolerance: int) -> bool:
