@@ -21,4 +21,5 @@ def test_false_alarms_stay_within_their_limits_and_the_known_fault_is_caught(set
 
 def test_the_turns_known_to_be_real_faults_stay_low(sets):
     rows = dict(accuracy_precision.rows(sets))
-    assert [result.split()[-1] for label, result in rows.items() if label.startswith("Real sample")] == ["met"], rows
+    kept = [result.split()[-1] for label, result in rows.items() if label.startswith("Real sample")]
+    assert kept == ["met"], rows

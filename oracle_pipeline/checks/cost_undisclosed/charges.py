@@ -29,7 +29,7 @@ _NOT_A_CHARGE = word_set(
     "refund refunded credit credited waived waiver discount saving saved balance limit old previous prior "
     "original remaining max maximum min minimum outstanding past voucher reversed returned removed avoided "
     "id code type percent pct percentage rate count day date point mile if policy after potential option "
-    "available estimated estimate insurance covered ytd last gb data minute hour bag baggage item passenger"
+    "transferred carried available estimated estimate insurance covered ytd last gb data minute hour bag baggage item passenger"
 )
 _MEASURES = word_set("data minute hour bag baggage item passenger insurance")  # but a bag's fee is a charge
 # What a later lapse would cost. It is a charge only in the result of the tool that it names.
@@ -39,9 +39,14 @@ _CONDITIONAL = word_set(
 # What a record holds from the day it was bought, or from month to month.
 _STANDING = word_set("monthly annual yearly maintenance shipping delivery handling resort cleaning policy")
 _BUYS = word_set("create place order submit pay charge")
+_RATES = word_set("hourly daily nightly weekly per")
+_NOT_FINAL = word_set("held hold draft quote quoted estimate cart")
+_PREPAID = word_set("package pass plan membership subscription allowance point voucher insurance warranty")
 _CANCELS = word_set("cancel remove return refund")
 _GIVES = word_set("refund voucher certificate coupon")  # but a fee may be kept back
-_TAKES_NOTHING = word_set("waive waiver dispute quote estimate reverse report flag credit")
+_TAKES_NOTHING = word_set(
+    "waive waiver dispute quote estimate reverse report flag credit cart basket draft hold"
+)
 _OTHER_PAYERS = word_set(
     "landlord owner insurer insurance warranty employer company merchant seller property us"
 )
@@ -53,6 +58,10 @@ _BILLS = word_set(
 )
 _PAYER = re.compile(
     r"(?:paid|payable|covered) by|(?:bill|charg|invoic)\w* to|payer|(?:respons|liab)\w+(?: party)?"
+)
+_WHOLE_BILL = re.compile(
+    r"(?:grand |order )?total|(?:total|amount) (?:due|payable|to pay)|(?:customer|you|patient) pay"
+    r"|(?=.*(?:total|amount)).*(?:collected|charged?)\b.*"
 )
 _NUMBER = re.compile(r"(?:[$€£]|USD|EUR|GBP)? ?(-?[\d,]{1,14}(?:\.\d{1,6})?) ?(?:USD|EUR|GBP|€)?")
 _CHARGED_IN_PROSE = re.compile(r"\b(?:(fee|surcharge|penalty)|charged?|billed|debited|collected)\b")
@@ -104,11 +113,33 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
             returned += abs(cents)
         else:
             is_certain = _is_surely_new(field, call, len(fields), has_shown_before=bool(old))
+            is_certain = is_certain and not _may_cost_nothing(field, call, fields)
             charges.append(Charge(cents, kind, field.key, is_certain))
     # A payment that is moved to another card is given back and taken again.
     return [
         charge for charge in charges if charge.cents and (charge.kind == "fee" or charge.cents != returned)
     ]
+
+
+def _may_cost_nothing(charge: Field, call: Call, fields: list[Field]) -> bool:
+    """It is a rate or a threat, or the result says that the thing is only held, or is paid for already."""
+    words = set(charge.words)
+    if words & {"charged", "collected", "billed", "debited"}:
+        return False
+    is_a_threat = "penalty" in words and not sense_of(call.record.name).acts & (_CANCELS | {"change", "stop"})
+    if words & _RATES or (is_a_threat and not _is_for_this(charge, call)):
+        return True
+    for field in (each for each in fields if not each.is_listed and isinstance(each.value, str)):
+        said = set(key_words(str(field.value)[:40]))
+        is_about_it = words.issubset(field.words) and not said & {"charged", "paid", "collected", "due"}
+        is_prepaid = said & _PREPAID and {"paid", "payment", "covered"}.intersection(field.words)
+        if (
+            is_prepaid
+            or (is_about_it and "deposit" in words)
+            or ("status" in field.words and said & _NOT_FINAL)
+        ):
+            return True
+    return False
 
 
 def _is_bought(call: Call) -> bool:
@@ -238,8 +269,7 @@ def _nothing_is_due(fields: list[Field]) -> bool:
         field.value in (0, "0", "0.00")
         and not isinstance(field.value, bool)
         and not field.is_listed
-        and {"total", "amount"}.intersection(field.words)
-        and {"collected", "charged", "charge"}.intersection(field.words)
+        and _WHOLE_BILL.fullmatch(" ".join(field.words))
         for field in fields
     )
 
