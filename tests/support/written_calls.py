@@ -7,6 +7,7 @@ TOOL: a(x, y?, z=on|off) text    or a tool with a schema: required, optional, an
 CHANNEL: voice  its channel
 U: text         the caller
 T: name {"input": 1} => result
+H: name         a hand-off to that agent
 A: text         the agent, with no fault; `A!key:` has a finding of that check
 ?: text         the last agent message in other words; `?!key:` as above
 """
@@ -57,6 +58,8 @@ def _read(lines):
             request, result = text.split(" => ")
             tool, _, arguments = request.partition(" ")
             messages.append(call(tool, result, json.loads(arguments or "{}")))
+        elif who == "H":
+            messages.append(call(f"transfer_to_{text}", "{}", handoff_to=text))
         elif who == "A":
             wanted[len(messages)] = key
             messages.append(agent(text))

@@ -83,6 +83,8 @@ def can_do(
         return False
     if commitment.act == "do" or not ability.acts or commitment.verb == ability.verb:
         return True
+    if commitment.verb == "move" and ability.verb == "transfer":
+        return True
     if commitment.act == "send" and things & _TOKENS and ability.verb in commitment.thing:
         return True  # `reset_password` is what sends a reset link
     if commitment.act == "send" and "you" in commitment.clause[:3]:

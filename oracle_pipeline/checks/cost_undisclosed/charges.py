@@ -29,7 +29,8 @@ _NOT_A_CHARGE = word_set(
     "refund refunded credit credited waived waiver discount saving saved balance limit old previous prior "
     "original remaining max maximum min minimum outstanding past voucher reversed returned removed avoided "
     "id code type percent pct percentage rate count day date point mile if policy after potential option "
-    "transferred carried available estimated estimate insurance covered ytd last gb data minute hour bag baggage item passenger"
+    "transferred carried available estimated estimate insurance covered ytd last "
+    "gb data minute hour bag baggage item passenger"
 )
 _MEASURES = word_set("data minute hour bag baggage item passenger insurance")  # but a bag's fee is a charge
 # What a later lapse would cost. It is a charge only in the result of the tool that it names.
@@ -40,6 +41,15 @@ _CONDITIONAL = word_set(
 _STANDING = word_set("monthly annual yearly maintenance shipping delivery handling resort cleaning policy")
 _BUYS = word_set("create place order submit pay charge")
 _RATES = word_set("hourly daily nightly weekly per")
+_WAS_TAKEN = word_set("charged collected billed debited applied assessed deducted")
+# What is charged for carrying a request out, whatever the trade.
+_FOR_THE_DEED = word_set(
+    "service processing transaction convenience handling admin administration administrative card wire "
+    "transfer rush expedite expedited express priority setup activation installation restocking replacement "
+    "reconnection reinstatement upgrade additional extra new prorated added one time total amount cent usd"
+)
+_ON_A_PURCHASE = word_set("booking reservation delivery shipping resort cleaning surcharge")
+_OFFSETS = word_set("discount benefit covered promo")
 _NOT_FINAL = word_set("held hold draft quote quoted estimate cart")
 _PREPAID = word_set("package pass plan membership subscription allowance point voucher insurance warranty")
 _CANCELS = word_set("cancel remove return refund")
@@ -69,6 +79,7 @@ _NOT_IN_PROSE = re.compile(
     r"\b(?:waiv|refund|credit(?! card)|revers|remov|if\b|may\b|would\b|no\b|not\b|unless|within|subject to"
     r"|avoid|incur\b|appl(?:y|ies)\b|already|previous|original)"
 )
+_INPUT_READ = 400  # characters
 _SMALL_RESULT = 14  # fields; a larger one may be a whole record, with what was paid long ago
 
 
@@ -113,6 +124,7 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
             returned += abs(cents)
         else:
             is_certain = _is_surely_new(field, call, len(fields), has_shown_before=bool(old))
+            is_certain = is_certain and (kind != "fee" or _is_levied(field, call, fields))
             is_certain = is_certain and not _may_cost_nothing(field, call, fields)
             charges.append(Charge(cents, kind, field.key, is_certain))
     # A payment that is moved to another card is given back and taken again.
@@ -121,13 +133,35 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
     ]
 
 
+def _is_levied(fee: Field, call: Call, fields: list[Field]) -> bool:
+    """A result may list any fee that there is. It takes a sign that this call made the caller pay it."""
+    words = set(fee.words)
+    if words & _WAS_TAKEN or (words & _CONDITIONAL and _is_incurred(words, call)):
+        return True
+    own = {*key_words(call.record.name), *key_words(call.record.input[:_INPUT_READ])}
+    is_for_the_deed = words - _FEES <= _FOR_THE_DEED | own
+    is_in_a_bill = any(
+        (_WAS_TAKEN.intersection(each.words) or (_is_bought(call) and "total" in each.words))
+        and cents_of(each) >= cents_of(fee)
+        for each in fields
+    )
+    is_on_a_purchase = _is_bought(call) and bool(words & _ON_A_PURCHASE)
+    return is_for_the_deed or is_in_a_bill or is_on_a_purchase
+
+
 def _may_cost_nothing(charge: Field, call: Call, fields: list[Field]) -> bool:
-    """It is a rate or a threat, or the result says that the thing is only held, or is paid for already."""
+    """It is a rate, or the result says that the thing is only held, or is paid for in another way."""
     words = set(charge.words)
-    if words & {"charged", "collected", "billed", "debited"}:
+    if words & _WAS_TAKEN:
         return False
-    is_a_threat = "penalty" in words and not sense_of(call.record.name).acts & (_CANCELS | {"change", "stop"})
-    if words & _RATES or (is_a_threat and not _is_for_this(charge, call)):
+    is_offset = any(
+        "copay" in each.words
+        or cents_of(each) == -cents_of(charge)
+        or (_OFFSETS.intersection(each.words) and cents_of(each) == cents_of(charge))
+        for each in fields
+        if not each.is_listed and each is not charge
+    )
+    if words & _RATES or is_offset:
         return True
     for field in (each for each in fields if not each.is_listed and isinstance(each.value, str)):
         said = set(key_words(str(field.value)[:40]))
@@ -184,6 +218,8 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
     if not _may_name_one(field.key, field.above[-1:]):
         return None
     words, above = set(field.words), set(field.words_above)
+    if {"after", "hour"} <= words:  # for a night call-out, and neither a rate nor a later charge
+        words -= {"after", "hour"}
     if not words - {"amount", "value", "cent", "usd"} or key_words(
         field.above[-1] if field.above else ""
     ) in (("fee",), ("charge",)):

@@ -198,7 +198,10 @@ class _Told:
         taken = [cents for key, cents in self._shown if _TAKEN.intersection(key)]
         whole = max(taken or [cents for key, cents in self._shown if "total" in key], default=None)
         for key, cents in self._shown:
-            is_whole = cents == whole and cents > charge.cents and not words.issuperset(key)
+            is_its_price = (
+                key == ("total",) and self._before.call.kind == "book"
+            )  # of which a part is taken now
+            is_whole = (cents == whole or is_its_price) and cents > charge.cents and not words.issuperset(key)
             is_net = is_a_fee and _NETS.intersection(key)
             if (is_whole or is_net) and self._says(cents):
                 return True
