@@ -86,7 +86,8 @@ def words_given(call: Call) -> set[str]:
 def _counted(speech: Utterance, given: set[str]) -> Iterator[tuple[int, list[str]]]:
     """Each count and the words after it. A table for two is one table, and the input may carry the count."""
     for found in _SEVERAL.finditer(speech.folded):
-        first, second, *_ = *(words := found[2].split()), "", ""
+        words = found[2].split()
+        first, second = [*words, "", ""][:2]
         is_of_things = second != singular(second) and singular(second) not in _MEASURES
         is_a_kind = first == singular(first) and is_of_things  # "two day passes"
         is_a_measure = first in DIGITS_OF or (first.removesuffix("s") in _MEASURES and not is_a_kind)

@@ -53,7 +53,7 @@ def _continues(text: str, start: int, stop: re.Match[str]) -> bool:
     if stop[0][0] != ".":
         return False
     before = text[max(start, stop.start() - 8) : stop.start()]
-    if before[-3:].lower() in ("a.m", "p.m", "etc"):
+    if before[-3:].lower() in ("a.m", "p.m", "etc") or before[-4:] in (" A M", " P M"):
         return not text[stop.end() : stop.end() + 1].isupper()
     return _ABBREVIATION.search(before) is not None
 
