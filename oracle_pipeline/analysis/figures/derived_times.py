@@ -25,15 +25,16 @@ def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnCon
         if any(phrase in m.folded[:_READ_FOR_ZONES] for m in messages)
     }
     lengths |= {a + b for a in lengths for b in lengths if a % 60 == 0 and b < 60}
+    recorded = sources[0]
+    is_few = len(recorded.minutes) * len(lengths) <= _MOST_COMBINATIONS
+    if is_few and _is_apart(figure, recorded.minutes, lengths):  # a delay that it has just told of
+        return True
     times = {t for f in said if f.kind == "time" for t in f.minutes if any(t in k.minutes for k in sources)}
     standing = {length for known in sources[1:] for length in known.durations}
     if len(times) * len(standing) <= _MOST_COMBINATIONS:  # "arrive 15 minutes early", from the prompt
         lengths |= standing
-    recorded = sources[0]
     if len(recorded.minutes) * len(recorded.durations | lengths) <= _MOST_COMBINATIONS:
         times, lengths = times | recorded.minutes, lengths | recorded.durations
-    elif len(recorded.minutes) * len(lengths) <= _MOST_COMBINATIONS:  # a delay that it has just told of
-        times |= recorded.minutes
     return _is_apart(figure, times, lengths | {-length for length in lengths})
 
 
