@@ -32,6 +32,11 @@ _ONLY_ASKS = word_set("preview simulate simulation eligibility dryrun")
 _NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
 _DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
 _DESCRIBES_LOOKUP = re.compile(r"\W*(?:returns|provides|gives|shows|tells|answers)\b")
+# In "Called when the user orders", the user is who asks, and not what the tool acts on.
+_WHEN_THE_CALLER = re.compile(
+    r"\b(when|whenever|if|once|after) (?:the |an? )?(?:user|caller|customer|client|patient)\b(?!')",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +52,7 @@ class ToolSense:
 @lru_cache(maxsize=4096)
 def sense_of(name: str, description: str = "") -> ToolSense:
     words = name_words(name)
-    summary = name_words(description.split(". ")[0][:300])
+    summary = name_words(_WHEN_THE_CALLER.sub(r"\1", description.split(". ")[0][:300]))
     verb = _verb_in_name(words)
     described_verbs = [singular(word) for word in summary if singular(word) in ACT_OF_VERB]
     act = _act(words, verb, described_verbs, description)

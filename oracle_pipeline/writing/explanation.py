@@ -160,6 +160,9 @@ def _fix_line(fix: FixStatus, url: str | None) -> str:
     status = _FIX[fix.state]
     if fix.state == "proposed" and fix.url is None:
         status = "a fix for this cause is held on a local branch, with its PR text in the outbox"
+    if fix.state == "proposed" and fix.is_unwritten:
+        holder = "a held PR" if fix.url else "a local branch, with its PR text in the outbox,"
+        status = f"still to be written by a person; {holder} has a failing eval for it"
     if fix.for_earlier_turn and fix.state in ("proposed", "not_held", "released"):
         status += " (from an earlier turn)"
     return f"Fix: {status}: {url}" if url else f"Fix: {status}."

@@ -28,3 +28,4 @@ class FixStatus:
     url: str | None = None  # None for a local branch
     for_earlier_turn: bool = False
     opinions: Opinions = field(default_factory=Opinions)
+    is_unwritten: bool = False  # what is proposed is only a failing eval

@@ -11,6 +11,7 @@ from oracle_pipeline.adapters.catalog_source import read_tree
 from oracle_pipeline.analysis.prompts.prose import prose_of, stated_in
 from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.text.tool_names import sense_of
 from tests.support.airline_app import FILES, write_files
 from tests.support.source import catalog_of
 
@@ -224,6 +225,27 @@ def test_a_prompt_file_is_found_by_a_name_that_is_put_together_and_is_filled_in(
         "prompts/fees.md": "The fee is ${fee}.\nGreet {caller}.",
     }
     assert catalog_of(files, a="a.py::x").agents["a"].prompt.text == "The fee is $20.\nGreet {caller}."
+
+
+@pytest.mark.parametrize(("servers", "is_complete"), [("", True), (", mcp_servers=[crm]", False)])
+def test_a_livekit_agent_has_its_session_s_tools_too(servers, is_complete):
+    code = f"""from livekit.agents import Agent, AgentSession, function_tool
+@function_tool
+async def hang_up(): ...
+@function_tool
+async def get_bill(): ...
+class Desk(Agent):
+    def __init__(self, **options):
+        super().__init__(instructions="You help callers with bills.", tools=[get_bill], **options)
+session = AgentSession[Data](tools=[hang_up]{servers})
+"""
+    binding = catalog_of({"a.py": code}, a="a.py::Desk").agents["a"].binding
+    assert (binding.tools, binding.is_complete) == (("get_bill", "hang_up"), is_complete)
+
+
+def test_the_caller_who_asks_for_a_tool_is_not_its_topic():
+    assert "account" not in sense_of("update_order", "Called when the user changes an order.").described
+    assert "account" in sense_of("get_details", "Look up the user.").described
 
 
 def test_the_global_instruction_of_adk_reaches_every_agent_below():

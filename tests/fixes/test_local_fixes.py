@@ -65,7 +65,13 @@ def test_a_hand_off_cites_both_prompts_and_both_layers(fleet):
     assert headings == ["## Layer", "## Evidence", "## Related turns", "## Eval"]
     assert f"`{TRIAGE}` line 9 scripts `Let me check pricing and availability for you.`" in body
     assert f"`{LEASING}` line 3 says `The caller has just been told that you are checking pricing.`" in body
-    for words in ("**The prompt.**", "**The detector.**", "structural check", "No model was run"):
+    for words in (
+        "**The prompt.**",
+        "**The detector.**",
+        "structural check",
+        "No model was run",
+        "reword it too",
+    ):
         assert words in body
 
 
@@ -107,6 +113,8 @@ def test_each_row_gets_its_change_and_an_eval_that_tells_base_from_branch(fleet,
 
 def test_an_unwritten_fix_passes_once_someone_writes_it(fleet):
     fleet.git("checkout", fleet.propose("12").branch)
+    assert fleet.notes("Needs an author") and not fleet.notes("Ready for review")
+    assert "Fix: still to be written by a person" in fleet.replies()[0]
     fleet.edit(
         "agents/clara/lib/tools/units.ts",
         "return response",

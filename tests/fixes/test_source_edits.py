@@ -43,7 +43,11 @@ def bound_in(files):
             "a.py": PY
             + 'x = Agent(instructions=(\n  f"{ALL}\\n"\n  "1. Sell.\\n"  # why«\n  "2. Don\'t.\\n"»\n))'
         },
-        {"a.py": PY + 'N = "Acme"\nx = Agent(instructions=f"You sell seats for {N}« Don\'t.»")'},
+        {"a.py": PY + 'N = "Acme"\nx = Agent(instructions=f"You sell seats for {N}«\\n\\nDon\'t.»")'},
+        {"a.py": PY + 'x = Agent(instructions=f"Sell. Our policy is: {ALL}« Don\'t.»\\n")'},
+        {"a.py": PY + 'x = Agent(instructions=f"""Sell.\n\n# Policy\n{ALL}«\n\nDon\'t.»\n""")'},
+        {"a.py": PY + 'def x():\n  return "You sell.« Don\'t.» Our policy is " + ALL'},
+        {"a.py": PY + 'x = Agent(instructions="Help this caller: " + profile()« + "\\n\\nDon\'t."»)'},
         {
             "a.py": 'def x(vip):\n  p = "You sell seats here.« Don\'t.»"\n'
             '  if vip:\n    p += " Offer them a free drink."\n  return p'

@@ -15,6 +15,7 @@ ADK_TRANSFER = "transfer_to_agent"
 _MAKES_A_TOOL = re.compile(r"(?:function_)?tool|(?:LongRunning)?FunctionTool|ai_callable")
 _NAME_FIELDS = ("name_override", "name", "tool_name", "toolName")
 _DESCRIPTION_FIELDS = ("description_override", "description", "tool_description", "toolDescription")
+_SERVERS = ("mcp_servers", "mcpServers")
 _HOSTED = re.compile(r"(web_?search|file_?search|code_?interpreter|end_?call)_?tool", re.IGNORECASE)
 _READS_AS_A_HAND_OFF = re.compile(r"(?:^|_)(?:to|transfer|hand_?off|switch|route)(?:_|[A-Z]|$)|[a-z]To[A-Z]")
 _NAMES_A_DESK = re.compile(r"(?:question|help|support|department|specialist|agent)s?$", re.IGNORECASE)
@@ -38,11 +39,15 @@ class Equipment:
 
 
 def equipment_of(agents: Agents, agent: CodeAgent) -> Equipment:
-    listed = [tool for value in agents.values_of(agent, "tools") for tool in _listed(agents, value)]
+    lists = [*agents.values_of(agent, "tools"), *_of_the_session(agents, agent, "tools")]
+    listed = [tool for value in lists for tool in _listed(agents, value)]
     methods = [value for each in agent.classes for value in each.scope.names.values()]
     own = [declared_tool(agents, Value(method)) for method in methods if isinstance(method, s.Function)]
     tools = [_with_receivers(agents, agent, tool) for tool in (*listed, *own) if tool]
-    is_open = None in agent.fields or agents.values_of(agent, "mcp_servers", "mcpServers")
+    # Python refuses a keyword that is given twice, so `**options` cannot replace a list that is written out.
+    is_hidden = None in agent.fields and not (agent.site.expr.at.module.is_python and "tools" in agent.fields)
+    servers = [*agents.values_of(agent, *_SERVERS), *_of_the_session(agents, agent, *_SERVERS)]
+    is_open = is_hidden or servers
     return Equipment([*tools, *_hand_offs(agents, agent)], None not in listed and not is_open)
 
 
@@ -77,6 +82,18 @@ def declared_tools(agents: Agents, module: s.Module, with_plain: bool = False) -
 
 def snake_case(name: str) -> str:
     return re.sub(r"\W", "_", name, flags=re.ASCII).lower()
+
+
+def _of_the_session(agents: Agents, agent: CodeAgent, *names: str) -> list[Value]:
+    """LiveKit gives every agent what its session has. Only an agent's file is sure to be read on each run."""
+    if agent.sdk != "livekit":
+        return []
+    own = agent.origin.at.module
+    for module in (own, *(each for each in agents.wiring if agents.within(each))):
+        if sessions := [call for call in module.calls if s.last_name(call) == "AgentSession"]:
+            fields = agents.project.keywords(Value(sessions[0]))
+            return [fields[name] for name in names if name in fields]
+    return []
 
 
 def _listed(agents: Agents, value: Value) -> Iterator[CodeTool | None]:

@@ -11,6 +11,8 @@ from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 
 # queued: claimed, and to be drafted. waiting: the same, behind the day's cap.
+UNWRITTEN = "Fix still to be written: "  # how the title of such a fix starts
+
 State = Literal["queued", "waiting", "proposed", "not_held", "merged", "declined", "failed"]
 Verdict = Literal["verified", "regressed"]
 # What says when a merged change went live: nothing, the calls' own record, or a person.
@@ -102,6 +104,11 @@ class Fix:
     @property
     def merged_at(self) -> datetime | None:
         return self.closed_at if self.state == "merged" else None
+
+    @property
+    def is_unwritten(self) -> bool:
+        """It was proposed with only a failing eval."""
+        return (self.title or "").startswith(UNWRITTEN)
 
     @property
     def news(self) -> str:

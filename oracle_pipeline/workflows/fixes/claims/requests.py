@@ -22,7 +22,7 @@ from oracle_pipeline.storage.ledger.turns import mark_replies_stale
 from oracle_pipeline.workflows.fixes.claims.lineage import predates, rounds_for, rounds_of_cause
 from oracle_pipeline.workflows.fixes.claims.naming import names_for
 from oracle_pipeline.workflows.fixes.followup.behaviour import symptom_of, topics_of
-from oracle_pipeline.writing.fix_status import FixStatus
+from oracle_pipeline.writing.fix_status import FixState, FixStatus
 
 logger = logging.getLogger(__name__)
 
@@ -133,7 +133,8 @@ def _fix_status(ledger: Ledger, decision: Decision, said: Opinions) -> FixStatus
         return FixStatus("not_proposed")
     if fix.state == "queued":
         return FixStatus("drafting" if earlier else "opening", None, earlier)
-    return FixStatus("released" if fix.released else fix.state, fix.url, earlier)
+    state: FixState = "released" if fix.released else fix.state
+    return FixStatus(state, fix.url, earlier, is_unwritten=fix.is_unwritten)
 
 
 def turns_to_fix(ledger: Ledger, cause_sig: str) -> list[Decision]:

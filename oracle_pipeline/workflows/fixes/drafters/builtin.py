@@ -32,7 +32,7 @@ def edits_for(problem: Problem, checkout: Checkout) -> Iterator[Edit]:
     if problem.fix_kind == "handler":
         raise CannotEdit("the fault is in the tool's own code, and the record does not show where")
     if problem.fix_kind == "briefing":
-        raise CannotEdit("the briefing needs data that only your own systems have")
+        raise CannotEdit("the value has to come from your own systems")
     if problem.fix_kind == "detector" and problem.outside_detector:
         raise CannotEdit("the grader that marks these turns down is not the Oracle's")
     if agent and problem.fix_kind == "binding" and file is None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from oracle_pipeline.catalog.code import syntax as s
 from oracle_pipeline.catalog.code.named import Named, places_of
@@ -16,6 +16,9 @@ from oracle_pipeline.workflows.fixes.drafters.checkout import Checkout, Splice, 
 from oracle_pipeline.workflows.fixes.drafters.prompt_files import CannotEdit, as_next_line, breaks_in
 
 LINE_LENGTH = 88
+
+_SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)*]*(?=\s|$)""")
+_INTRODUCES = re.compile(r"(?:[:,][*\s]*|^\s*#.*|<\w+>|\*\*)$")  # a line that leads in to the next
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ class SourcePrompt:
             raise CannotEdit("the rule holds a mark that the code may take for a placeholder")
         own = [at + len(f.words.rstrip()) for at, f in self._fragments if self._takes_a_rule(f)]
         places = [own[-1], *breaks_in(self.text[: own[-1]]), *self._breaks_below(own[-1])] if own else []
+        if own and _is_mid_thought(self.text, own[-1]):
+            sentences = [end.end() for end in _SENTENCE_END.finditer(self.text, 0, own[-1])]
+            places = [*self._resumptions_below(own[-1]), *places, *sentences[-1:]]
         found = False
         for at in dict.fromkeys(places):
             with suppress(CannotEdit):
@@ -78,14 +84,28 @@ class SourcePrompt:
         start = self.text.find("\n", next(at for at, f in self._fragments if f.literal is literal), end)
         return [start + at for at in breaks_in(self.text[start:end])] if literal and start >= 0 else []
 
+    def _resumptions_below(self, end: int) -> list[int]:
+        """Where the agent's own string goes on, if only with a line end, after text that it takes in."""
+        pairs = pairwise(self._fragments)
+        return [at for (_, a), (at, b) in pairs if at > end and self._is_own(b) and not self._is_own(a)]
+
+    def _place_of(self, at: int) -> tuple[s.Span, s.Text | None]:
+        offset, before = self._fragment_at(at - 1)
+        if self._takes_a_rule(before):
+            return at_end(_source_of(offset, before, at - 1)), before.literal
+        after = dict(self._fragments).get(at)
+        if after and after.at and after.is_certain and after.words.isspace() and self._is_own(after):
+            return s.Span(after.at.module, after.at.start, after.at.start), after.literal
+        raise CannotEdit("the rule would land in text that is not always this agent's")
+
     def _added(self, at: int, rule: str) -> "SourcePrompt":
-        offset, fragment = self._fragment_at(at - 1)
-        body, rest, literal = self.text[:at], self.text[at:], fragment.literal
-        if not self._takes_a_rule(fragment) or rest.partition("\n")[0].strip()[:1].islower():
+        if _is_mid_thought(self.text, at):
             raise CannotEdit("the rule would land inside a sentence")
-        place, words = at_end(_source_of(offset, fragment, at - 1)), as_next_line(body, rule, rest)
+        body, rest, (place, literal) = self.text[:at], self.text[at:], self._place_of(at)
+        words = as_next_line(body, rule, rest)
         if literal and not _spans_lines(literal):
-            if "\n" not in self.text.strip() or "r" in literal.opening.lower():
+            runs_on = "\n" not in self.text.strip() and _ends_a_sentence(body)
+            if runs_on or "r" in literal.opening.lower():
                 words = f" {rule}"
             for splice in _as_next_strings(place, literal, words):
                 with suppress(CannotEdit):
@@ -141,6 +161,18 @@ class SourcePrompt:
 
     def _find(self, prompt: Prompt) -> Named:
         return self.checkout.find(prompt.file or "", prompt.name or "")
+
+
+def _ends_a_sentence(text: str) -> bool:
+    return any(end.end() == len(text) for end in _SENTENCE_END.finditer(text, max(0, len(text) - 8)))
+
+
+def _is_mid_thought(text: str, at: int) -> bool:
+    """Whether what follows belongs to what goes before, as a menu does to "Our menu is:"."""
+    line, rest = text[:at].rpartition("\n")[2], text[at:]
+    if same_line := rest.partition("\n")[0].strip():
+        return same_line[0].islower() or not _ends_a_sentence(line)
+    return bool(rest.strip() and not _ends_a_sentence(line) and _INTRODUCES.search(line))
 
 
 def _as_next_strings(place: s.Span, literal: s.Text, words: str) -> Iterator[Splice]:

@@ -22,7 +22,8 @@ def export(case: EvalCase, rule: TeamRule | None = None) -> str:
     demand = rubric.format(topics=topic_words(case.topics) or "the request", rule=says)
     asserts.append(("llm-rubric", f"The reply {demand}."))
     test = {
-        "description": _inert(case.description),
+        # The eval's own description may be of a file or a binding, which promptfoo does not look at.
+        "description": _inert(f"The reply of {case.agent or 'the agent'} {demand}."),
         "vars": {"caller": _inert(case.caller)},
         "assert": [{"type": kind, "value": _inert(value)} for kind, value in asserts],
         "metadata": {"cause": case.cause, "agent": _inert(case.agent or "unknown")},

@@ -78,4 +78,6 @@ def _wording(fix: Fix) -> str:
     if said in ("verified", "regressed") and int(corrections or 0) < fix.corrections:
         now = _CORRECTIONS[fix.news]
         return f"Correction: the fix for {{cause}} was reported as {said}. {now}: {{rates}}. {{where}}"
+    if fix.news == "proposed" and fix.is_unwritten:
+        return _NOTES["proposed"].replace("Ready for review", "Needs an author")
     return _NOTES[fix.news]

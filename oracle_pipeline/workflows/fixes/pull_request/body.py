@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.privacy.guard import check_published
-from oracle_pipeline.storage.ledger.fixes import Fix
+from oracle_pipeline.storage.ledger.fixes import UNWRITTEN, Fix
 from oracle_pipeline.workflows.fixes.drafters.prompt_edits import Rewording
 from oracle_pipeline.workflows.fixes.problem import Problem
 from oracle_pipeline.workflows.fixes.pull_request import sentences as words
@@ -33,7 +33,7 @@ class Change:
 
 
 def title(problem: Problem, change: Change) -> str:
-    prefix = "Fix still to be written: " if change.unwritten else ""
+    prefix = UNWRITTEN if change.unwritten else ""
     return textwrap.shorten(prefix + words.aim(problem), LONGEST_TITLE, placeholder="...")
 
 
@@ -144,15 +144,16 @@ def _evidence(problem: Problem, earlier: Fix | None) -> Iterator[str]:
         "replayed, and agree" if evidence["replay"]["agrees"] else "an outside grader's, and not replayed"
     )
     facts = [
-        f"The caller had just mentioned: {names(*evidence['inboundTopics']) or 'no known topic'}",
-        f"Calls around that turn: {made or 'none'}",
-        f"Its tools: {', '.join(map(code, evidence['catalog']['boundForSpeaker'][:30])) or 'none'}",
+        evidence["inboundTopics"] and f"The caller had just mentioned: {names(*evidence['inboundTopics'])}",
+        # A fault in a call can lie before the hand-off that began the turn.
+        (made or problem.deciding["about"] != "call") and f"Calls around that turn: {made or 'none'}",
+        f"The agent's tools: {', '.join(map(code, evidence['catalog']['boundForSpeaker'][:30])) or 'none'}",
         f"The checks: {replay}",
         f"Decided by row {lead['row']} of the table, at commit {(lead['catalogAsOf'] or '')[:7]}",
     ]
     if not problem.fix.is_a_choice and evidence["prompt"]["rule"] == "scripts":
         facts.insert(0, f"Its prompt: {cited_rule(problem, problem.speaker, evidence['prompt'])}")
-    yield f"From {_turn(lead)}:\n\n" + "\n".join(f"- {fact}" for fact in facts)
+    yield f"From {_turn(lead)}:\n\n" + "\n".join(f"- {fact}" for fact in facts if fact)
     if earlier:
         linked = earlier.url and not check_published(earlier.url)
         cited = earlier.url if linked else code(earlier.branch, lead["causeSig"])

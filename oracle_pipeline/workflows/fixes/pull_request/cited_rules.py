@@ -29,6 +29,8 @@ def both_layers(problem: Problem) -> Iterator[str]:
     of_speaker = cited_rule(problem, problem.speaker, evidence["prompt"])
     of_receiver = cited_rule(problem, problem.receiver, evidence["receiverPrompt"])
     yield f"- The speaker, {speaker}: {of_speaker}\n- The receiver, {receiver}: {of_receiver}"
+    if problem.fix_kind != "detector":
+        yield f"The prompt of {receiver} is not changed here. If it counts on that promise, reword it too."
 
 
 def cited_rule(problem: Problem, slug: str | None, facts: PromptFacts | None) -> str:
