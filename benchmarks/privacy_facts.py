@@ -5,13 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.privacy_commands import Plant, all_that_leaves
-from benchmarks.privacy_scenes import SCENES
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolSpec
 from oracle_pipeline.privacy.bundles import under_todays_rules
@@ -77,9 +75,9 @@ def routes_of_one_turn(fact: Fact) -> Iterator[tuple[str, str, Bundle | None]]:
     yield "a check that gives only a sentence", safe_quote(fact.said, None, None).text or "", None
 
 
-def all_that_is_written(plants: list[Plant]) -> dict[str, str]:
+def all_that_is_written(plants: list[Plant], with_services: bool) -> dict[str, str]:
     with TemporaryDirectory() as folder:
-        left = all_that_leaves(Path(folder), plants)
+        left = all_that_leaves(Path(folder), plants, with_services)
     return {route: text.lower().replace("_", " ") for route, text in left.items()}
 
 
@@ -99,13 +97,14 @@ def leaks_of(facts: list[Fact], with_pipeline: bool = True) -> Iterator[tuple[st
                 found_in(quotes.lower(), fact) | found_in(rendered(bundle), fact) - found_in(ours, fact),
             )
     if with_pipeline:
-        yield from leaks_by_commands(facts)
+        yield from leaks_by_commands(facts, with_services=False)
+        yield from leaks_by_commands(facts, with_services=True)
 
 
-def leaks_by_commands(facts: list[Fact]) -> Iterator[tuple[str, Fact, set[str]]]:
-    written = all_that_is_written([(fact.said, fact.secrets[0]) for fact in facts])
-    controls = cycle((said, "zzz") for said in CONTROLS)
-    ours = cache(lambda: " ".join(all_that_is_written(list(islice(controls, SCENES))).values()))
+def leaks_by_commands(facts: list[Fact], with_services: bool) -> Iterator[tuple[str, Fact, set[str]]]:
+    written = all_that_is_written([(fact.said, fact.secrets[0]) for fact in facts], with_services)
+    controls = [(said, "zzz") for said in CONTROLS]
+    ours = cache(lambda: " ".join(all_that_is_written(controls, with_services).values()))
     for route, text in written.items():
         for fact in facts:
             out = in_prose(text, fact)

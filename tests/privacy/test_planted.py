@@ -1,9 +1,7 @@
 from random import Random
 
 from benchmarks import privacy, privacy_facts
-from benchmarks.privacy_scenes import SCENES
 from oracle_pipeline.model.conversation import Conversation
-from oracle_pipeline.privacy.service_words import is_service_word
 from tests.support.project import PUBLIC_DATA, needs_public_data
 
 
@@ -15,13 +13,18 @@ def test_no_planted_detail_leaks_and_most_harmless_sentences_are_readable():
     assert counts["all readable"] > 0.7 * counts["all "]
 
 
-def test_no_planted_fact_gets_out_by_any_route():
-    facts = privacy_facts.read_facts()
-    # No word of these is in the Oracle's own wording, which spares a second run to learn that.
-    rare = [fact._replace(secrets=fact.secrets[:1]) for fact in facts if len(fact.secrets[0].split()[0]) > 8]
-    rare = [fact for fact in rare if not is_service_word(fact.secrets[0].split()[0])][:SCENES]
-    assert len(rare) == SCENES
-    leaks = [*privacy_facts.leaks_of(facts, with_pipeline=False), *privacy_facts.leaks_by_commands(rare)]
+def test_no_planted_fact_gets_out_of_a_turn():
+    leaks = privacy_facts.leaks_of(privacy_facts.read_facts(), with_pipeline=False)
+    assert [(route, fact.said, out) for route, fact, out in leaks if out] == []
+
+
+def test_no_planted_fact_gets_out_by_any_command():
+    # Neither word is in the Oracle's own wording, which spares a second run to learn that.
+    facts = [
+        privacy_facts.Fact("health", "I've booked your colonoscopy appointment.", ("colonoscopy",)),
+        privacy_facts.Fact("money", "The fee for the foreclosure is $85.", ("foreclosure",)),
+    ]
+    leaks = privacy_facts.leaks_by_commands(facts, with_services=True)
     assert [(route, fact.said, out) for route, fact, out in leaks if out] == []
 
 

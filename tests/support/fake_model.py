@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import contextmanager
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -37,18 +38,27 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+@contextmanager
+def running_model(answer=follows_its_script):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.answer, server.status_for = [], answer, lambda _: 200
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture
 def model(fleet, monkeypatch):
     """Also points the fleet at it. Retries do not pause."""
     monkeypatch.setattr(chat_model, "FIRST_PAUSE", timedelta())
     monkeypatch.setenv("MODEL_KEY", "sk-model")
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.answer, server.status_for = [], follows_its_script, lambda _: 200
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with running_model() as server:
         fleet.set_variables(MODEL_KEY="sk-model")
-        url = f"http://127.0.0.1:{server.server_port}/v1"
+        url = server.url
         fleet.configure(
             f"fixes: {{model_url: '{url}', model_name: tiny, model_key_env: MODEL_KEY, model_samples: 3}}"
         )
         yield server
-        server.shutdown()
