@@ -21,6 +21,7 @@ _SELLS = re.compile(
 _OFFERS = re.compile(r"\b(?:(?:add|added|adding|upgrade|change)\b.* for|(?:goes|going|rents?) for) \$?$")
 _PRICE_OF = re.compile(rf"{_PRICE}(?: \w+)? (?:for|of|at|on|in)\b")
 _ABOUT_THE_CALLER = re.compile(r"\b(?:your?|their|caller|customer|user|account|due)\b")
+_CALLER_IS_SUBJECT = re.compile(r"(?:\w+ )?you(?:'re|'ve)? (?!(?:will|can|may|would|could|should)\b)")
 _YEAR = re.compile(r"(?<=\d, )20[2-9]\d")
 _IN_ARREARS = re.compile(r"\b(?:behind|late|past due|back rent|still(?! appl| charg)|short|last month)\b")
 
@@ -44,5 +45,9 @@ def amount_masks(clause: str, gaps: list[Mask]) -> Iterator[Mask]:
                 is_offer = first_gap == len(text) and _OFFERS.search(text, 0, figure.start)
                 is_listed = ":" in read and any(map(is_goods, words_of(read.partition(":")[0])))
                 is_price = bool(is_sale or is_offer or is_listed or _NAMES_A_PRICE.search(read))
-            if not is_price or _IN_ARREARS.search(text):
-                yield Mask(figure.start - text.endswith("$", 0, figure.start), figure.end, LEFT_OUT)
+            start = figure.start - text.endswith("$", 0, figure.start)
+            if telling := _IN_ARREARS.search(text) or (not is_price and _CALLER_IS_SUBJECT.match(text)):
+                # The words around the gap would tell as much: "you are [...] past due".
+                yield Mask(min(start, telling.start()), len(text.rstrip(".!?")), LEFT_OUT)
+            elif not is_price:
+                yield Mask(start, figure.end, LEFT_OUT)

@@ -107,6 +107,10 @@ def test_only_the_clause_that_fired_is_quoted_and_only_up_to_an_unknown_word(sai
         ("The card limit is $850.", "The card limit is [...].", None),
         ("Your account has $850 in it.", "Your account has [...] in it.", None),
         ("The rent is $850 behind.", "The rent is [...].", None),
+        ("Your rent is $850 past due.", "Your rent is [...].", None),
+        ("The payment is late by $850.", "The payment is [...].", None),
+        ("You are $850 past due on the rent.", None, None),
+        ("You only have $850 to get by on.", None, None),
         ("Your overdue balance is $850.", None, None),
     ],
 )
