@@ -10,7 +10,7 @@ from oracle_pipeline.formats.values import Fields, fold_fields, object_at, objec
 
 _ENVELOPES = ("body", "payload", "data", "json", "message", "conversation", "session", "chat", "report")
 _HISTORY = re.compile(
-    r"(?:chat|conversation|message|session)?(?:history|messages|log|turns)|chat|dialog(?:ue)?"
+    r"(?:chat|conversation|message|session)?(?:history|messages|log|turns)|chat|dialog(?:ue)?|conversations"
 )
 _NAMING = ("id", "conversationid", "sessionid", "propertyid")
 _DEEPEST = 3

@@ -23,6 +23,7 @@ from oracle_pipeline.formats import (
 )
 from oracle_pipeline.formats.timeline import Timeline
 from oracle_pipeline.formats.values import Fields, fold_name
+from oracle_pipeline.text.literals import data_in
 
 
 class Shape(NamedTuple):
@@ -79,6 +80,8 @@ def is_message_list(value: Any) -> bool:
 
 def add_message(message: Fields, timeline: Timeline, format_name: str | None = None) -> None:
     """Adds a message of any known shape, or of the named one."""
+    if "parts" in message or "tool_calls" in message:
+        message = _with_lists(message)
     shape = (format_name and _BY_NAME.get(format_name)) or _shape_of(message)
     if timeline.format is None or (shape is not _NATIVE and timeline.format in PLAIN_TITLES):
         timeline.format = shape.title
@@ -88,6 +91,17 @@ def add_message(message: Fields, timeline: Timeline, format_name: str | None = N
             note_unread_calls(message, timeline)
     elif format_name and shape.name != "openai-responses" and message.get("tool_calls"):
         timeline.skip("a field", "tool_calls")
+
+
+def _with_lists(message: Fields) -> Fields:
+    """A database's column holds a list as text. Gemini's SDK also takes plain text for the parts."""
+    for name in ("parts", "tool_calls"):
+        if (text := message.get(name)) and isinstance(text, str):
+            if isinstance(listed := data_in(text), list):
+                message = {**message, name: listed}
+            elif name == "parts" and "content" not in message and "text" not in message:
+                message = {**message, name: [{"text": text}]}
+    return message
 
 
 def note_unread_calls(fields: Fields, timeline: Timeline) -> None:

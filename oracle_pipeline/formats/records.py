@@ -15,7 +15,7 @@ from oracle_pipeline.formats.score_rows import is_score_row, read_scores
 from oracle_pipeline.formats.speech import is_utterance_list
 from oracle_pipeline.formats.tools import is_tool, tools_of
 from oracle_pipeline.formats.unreadable import why_unreadable
-from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at
+from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at, object_in
 from oracle_pipeline.model.conversation import Conversation
 from oracle_pipeline.text.vocabulary import word_set
 
@@ -47,7 +47,7 @@ def records_in(value: Any) -> Iterator[tuple[int | None, Any]]:
     value = as_exchange(value)
     if _is_table_of_messages(value):
         logs = logs_of(enumerate(value, start=1))
-        if len(logs) > 1 and all(log["id"] for _, log in logs):
+        if (len(logs) > 1 and all(log["id"] for _, log in logs)) or _unwrapped(value[0]) is not value[0]:
             yield from logs
             return
     listed = _collection(value) if isinstance(value, dict) else value
@@ -59,7 +59,18 @@ def records_in(value: Any) -> Iterator[tuple[int | None, Any]]:
 
 def are_messages(values: list[Any]) -> bool:
     """Whether a line of JSON Lines is part of a conversation, and no record of its own."""
-    return all(map(is_message, values)) or (is_utterance_list(values) and not is_record(values[0]))
+    if all(map(is_message, map(_unwrapped, values))):
+        return True
+    return is_utterance_list(values) and not is_record(values[0])
+
+
+def _unwrapped(row: Any) -> Any:
+    """The message in a row of a session's table, as LangChain and the Agents SDK keep one."""
+    if not isinstance(row, dict) or "role" in row or not fold_fields(row).get("sessionid"):
+        return row
+    inner = first_of(row, "message", "message_data")
+    inner = object_in(inner) if isinstance(inner, str) else inner
+    return inner if is_message(inner) and not is_record(row) else row
 
 
 def _is_table_of_messages(value: Any) -> bool:
@@ -77,7 +88,7 @@ def logs_of(messages: Iterable[tuple[int, Any]]) -> list[tuple[int, Fields]]:
     for number, message, fields in numbered:
         name = first_of(fields, *names)
         about = {"id": name, "propertyid": fields.get("propertyid"), "messages": []}
-        logs.setdefault(str(name), (number, about))[1]["messages"].append(message)
+        logs.setdefault(str(name), (number, about))[1]["messages"].append(_unwrapped(message))
     return list(logs.values())
 
 

@@ -43,7 +43,9 @@ _SIDES: dict[str, Side] = {
     "system": "system",
     **dict.fromkeys(("speaker", "supervisor", "manager", "ivr", "tool", "function"), "other"),
 }
-_CLOCK = r"(?:\d{4}-\d\d-\d\d[T ])?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M|Z|[+-]\d\d:\d\d)?"
+_DAY = r"(?:\d{4}-\d\d-\d\d[T ]|\d\d?[/.]\d\d?[/.]\d{2,4},? )"
+_HOUR = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M|Z|[+-]\d\d:\d\d)?"
+_CLOCK = rf"(?:{_DAY}?{_HOUR}|(?<![^\[( ])\d{{1,5}}\.\d{{1,3}}s)"
 _TIME = rf"[\[(]?{_CLOCK}(?: ?(?:-+>?|\u2013) ?{_CLOCK})?[\])]?"
 _NAME = r"[^\W\d_][\w.'\u2019-]{0,30}(?: [\w.'\u2019-]{1,30}){0,3}?(?: ?\([^()\n]{1,40}\))?"
 _LABELLED = re.compile(
@@ -51,6 +53,7 @@ _LABELLED = re.compile(
     rf"(?P<after> ?{_TIME})?\*{{0,2}} ?(?:(?<!\d):|:(?!\d\d))(?:\*\*)?(?!//)(?P<words>.*)"
 )
 _STYLING = re.compile(r"\x1b\[[0-9;]{0,20}m|</?(?:b|i|p|strong|em)>")  # from a terminal or a page
+_ORNAMENT = re.compile(r"^\s*(?:\d{1,4}[.)]|[^\w\s\x00-\x7f]{1,5}) *(?=[A-Za-z ]{2,20}:)")  # number, picture
 _VOICE_TAG = re.compile(r"<v (?P<label>[^>]{1,60})>(?P<words>.*)")
 _BRACKETED = re.compile(rf"\s*(?:{_TIME} )?\[(?P<label>{_NAME})\] (?P<words>[^\s:(\[].*)")
 _HEADING = re.compile(rf"(?:#+ )?\**(?P<label>{_NAME})\**(?:[ \t]{{1,8}}(?P<time>{_TIME}))?\s*")
@@ -115,6 +118,8 @@ def is_utterance_list(value: Any) -> bool:
     if not first or "role" in first or is_message(first):
         return False
     fields = fold_fields(first)
+    if fields.keys() == {"from", "value"}:  # ShareGPT
+        return True
     return not fields.keys().isdisjoint(SPEAKER_NAMES) and any(
         not isinstance(fields[name], dict) for name in WORDS_NAMES if name in fields
     )
@@ -125,7 +130,7 @@ def _utterance(item: Any) -> Utterance:
     speaker = first_of(fields, *SPEAKER_NAMES)
     if not isinstance(speaker, str | int):
         raise Invalid("an utterance has no speaker")
-    return str(speaker).strip().lower(), text_of(first_of(fields, *WORDS_NAMES), "text")
+    return str(speaker).strip().lower(), text_of(first_of(fields, *WORDS_NAMES, "value"), "text")
 
 
 def _utterances_in(text: str, timeline: Timeline) -> Iterator[Utterance]:
@@ -154,6 +159,8 @@ def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line, after what may be its speaker's label. A cell may have lost its line breaks."""
     lines = _STYLING.sub("", text).replace("\xa0", " ").strip().splitlines()
     lines = _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines
+    if not any(_side_of(found["label"].lower()) for found in map(_LABELLED.match, lines) if found):
+        lines = [_ORNAMENT.sub("", line) for line in lines]  # beside plain labels, these are a list's items
     headings = filter(None, map(_HEADING.fullmatch, lines))
     is_timed = any(found["time"] and _side_of(found["label"].lower()) for found in headings)
     for line, following in pairwise([*lines, ""]):
@@ -181,7 +188,9 @@ def _sides(labels: list[str], every_label_speaks: bool = False) -> dict[str, Sid
     sides = {label: side for label in counts if (side := _side_of(label))}
     lacking = [side for side in ("agent", "caller") if side not in sides.values()]
     names = [
-        label for label, n in counts.most_common() if label not in sides and (n > 1 or every_label_speaks)
+        label
+        for label, n in counts.most_common()
+        if label not in sides and (n > 1 or every_label_speaks or label == "you")
     ]
     if len(lacking) == 1 and names:
         sides[names[0]] = "agent" if lacking == ["agent"] else "caller"

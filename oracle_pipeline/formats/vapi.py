@@ -34,10 +34,12 @@ from oracle_pipeline.formats.values import (
 )
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.score import Score
+from oracle_pipeline.text.literals import data_in
 
 _MARKS = frozenset(("artifact", "endedReason", "phoneCallProvider", "costs", "assistantId", "squadId"))
 _PLATFORM_VARIABLES = ("call", "customer", "phoneNumber", "transport", "assistant", "transcript", "messages")
 _FREE_FORM = ("variable_values", "structured_data", "result", "arguments", "parameters", "body")
+_NESTED = ("artifact", "messages", "analysis", "assistant", "customer")  # which a database holds as text
 _NO_ANSWER = "No result returned"  # what Vapi tells the model when a tool's server gives it nothing
 _FAILED_TRANSFERS = ("no-answer", "busy", "voicemail", "failed")
 
@@ -50,6 +52,8 @@ def recognises(record: Fields) -> bool:
     if "org_id" in record and ("artifact" in record or "ended_reason" in record):
         return True
     entries = _listed(record)
+    if isinstance(entries, str):
+        return "secondsFromStart" in entries
     if not isinstance(entries, list) or not entries or "content" in object_at(entries[0]):
         return False
     if "message" in object_at(entries[0]) and ("endedReason" in record or "artifact" in record):
@@ -71,6 +75,10 @@ def _is_event(message: Any) -> bool:
 
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for the server messages that carry no history."""
+    record = {
+        **record,
+        **{name: data_in(record[name]) for name in _NESTED if isinstance(record.get(name), str)},
+    }
     if "org_id" in record:
         check_depth(record, "the call")
         record = renamed(record, _in_camel_case, _FREE_FORM)  # from the Python SDK
@@ -143,7 +151,7 @@ def _conversation(call: Fields, defaults: Defaults) -> Conversation:
     return assemble(
         timeline,
         defaults,
-        own_id=id_of(first_of(call, "sessionId", "id"), "id"),
+        own_id=id_of(first_of(call, "sessionId", "id", "call_id"), "id"),
         started_at=time_of(
             call.get("startedAt") or _first_time(entries) or call.get("createdAt"), "startedAt"
         ),
@@ -171,7 +179,10 @@ class _History:
 
     def add(self, entry: Fields) -> None:
         role = entry.get("role")
-        if entry.keys().isdisjoint(("message", "toolCalls", "toolCallId", "result")):
+        if role == "function_call":  # before there were tools
+            call = Call(tool_name_of(entry.get("name")), payload_of(entry.get("args")), agent=self._agent)
+            self.timeline.ask(None, call)
+        elif entry.keys().isdisjoint(("message", "toolCalls", "toolCallId", "result")):
             add_message(entry, self.timeline)
         elif role == "tool_calls":
             for request in objects_in(entry.get("toolCalls"), "toolCalls"):
@@ -179,7 +190,7 @@ class _History:
                 given = payload_of(function.get("arguments"))
                 call = Call(tool_name_of(function.get("name")), given, agent=self._agent)
                 self.timeline.ask(request.get("id"), call)
-        elif role == "tool_call_result":
+        elif role in ("tool_call_result", "function_result"):
             self._add_result(entry)
         else:
             self._add_words(entry)

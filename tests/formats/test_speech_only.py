@@ -21,6 +21,11 @@ FILES = {
     "above.txt": "Customer\n{}\n\n## Agent\n{}\n",
     "above-timed.txt": "Dana Lee  0:01\n{}\n\nAgent 0:04\n{}\nDana Lee 0:09\n",
     "styled.log": "\x1b[32mUser:\x1b[0m {}\n<b>Agent:</b> {}\n",
+    "numbered.txt": "1. Customer: {}\n2. Agent: {}\n",
+    "pictures.txt": "👤 User: {}\n🤖 Agent: {}\n",
+    "seconds.txt": "[0.5s] User: {}\n[3.2s - 5.0s] Agent: {}\n",
+    "dated.txt": "[07/09/2026, 18:04:01] Customer: {}\n07.09.26, 18:04 - Agent: {}\n",
+    "you.txt": "You: {}\nBot: {}\n",
     "brackets.txt": "[Customer] {}\n[00:04] [Agent] {}\n",
     "cues.srt": "1\n00:00:00,000 --> 00:00:02,000\nUser: {}\n\n2\n00:00:02,000 --> 00:00:04,000\nAI: {}\n",
     "cues.vtt": "WEBVTT\n\n00:00.000 --> 00:02.000\n<v User>{}</v>\n\n00:02.000 --> 00:04.000\n<v Agent>{}\n",
@@ -112,3 +117,8 @@ def test_a_second_call_in_one_text_is_noted():
     conversation = read_one(text, "calls.txt")
     assert outline(conversation) == [("agent", "Hello."), ("caller", "Hi."), ("agent", "Hello.")]
     assert "another conversation began (1 time)" in warnings(conversation)[0]
+
+
+def test_a_numbered_list_in_a_turn_is_nobodys_label():
+    said = "I have:\n1. Customer: Dana\n2. Service: a trim"
+    assert outline(read_one(f"Caller: Book it.\nAgent: {said}".encode(), "call.txt"))[1:] == [("agent", said)]

@@ -58,6 +58,47 @@ def test_retells_list_kept_as_text():
     assert read_one(row) == read_one(call)
 
 
+def test_vapis_artifact_kept_as_text():
+    call = one_call.vapi()
+    assert read_one(call | {"artifact": json.dumps(call["artifact"])}) == read_one(call)
+
+
+def test_vapis_older_function_calls():
+    entries = [
+        {"role": "function_call", "name": "find", "args": "{}", "secondsFromStart": 1},
+        {"role": "function_result", "name": "find", "result": "7pm"},
+    ]
+    assert outline(read_one({"messages": json.dumps(entries)})) == [("find", "7pm")]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        lambda role, text: {"message": {"type": "human" if role == "user" else "ai", "content": text}},
+        lambda role, text: {"message_data": json.dumps({"role": role, "content": text})},
+        lambda role, text: {"role": role, "parts": json.dumps([{"type": "text", "text": text}])},
+        lambda role, text: {"role": role, "parts": text},
+    ],
+)
+def test_a_databases_rows_of_messages(cells):
+    rows = [
+        {"id": 1, "session_id": "s"} | cells(*one) for one in (ASKED[0].values(), ("assistant", "At seven."))
+    ]
+    as_csv = table(rows[0]) + table(rows[1])
+    for conversation in (read_one(rows), read_one(jsonl(*rows)), read_one(as_csv, "rows.csv")):
+        assert outline(conversation) == SAID
+
+
+def test_a_column_of_tool_calls():
+    row = {"role": "assistant", "content": "[1]", "tool_calls": [{"id": "a", "function": {"name": "find"}}]}
+    assert outline(read_one(table(row), "rows.csv")) == [("agent", "[1]"), ("find", None)]
+
+
+def test_sharegpt():
+    turns = [{"from": "human", "value": "When?"}, {"from": "gpt", "value": "At seven."}]
+    assert outline(read_one({"conversations": turns})) == SAID
+
+
 @pytest.mark.parametrize(("cell", "start"), [(AT, AT), ("00:05", "None"), ("12.5", "None")])
 def test_a_transcripts_start(cell, start):
     row = {"Timestamp": cell, "Speaker": "Agent", "Text": "Hello."}
@@ -90,3 +131,8 @@ def test_no_request_is_lost_to_a_fork_or_a_ring():
     links = [("a", None), ("b", "a"), ("c", "a"), ("x", "y"), ("y", "x")]
     found = read(jsonl(*(exchange(name, follows, name, reply(name)) for name, follows in links)))
     assert sorted("".join(m.text for m in one.messages) for one in found) == ["aacc", "bb", "xxyy"]
+
+
+def test_a_log_with_its_last_message_beside_it_is_no_row_of_messages():
+    said = {"role": "assistant", "content": "At seven."}
+    assert outline(read_one({"session_id": "s", "message": said, "messages": [*ASKED, said]})) == SAID

@@ -13,6 +13,7 @@ from oracle_pipeline.adapters.files.json_entries import Entry
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream
 from oracle_pipeline.formats.messages import is_message_list
+from oracle_pipeline.formats.records import logs_of
 from oracle_pipeline.formats.speech import SPEAKER_NAMES, WHOLE_NAMES, WORDS_NAMES, is_labelled_text
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import Invalid, first_of, fold_name
@@ -35,6 +36,7 @@ _RECORD_COLUMNS = (
     {"runtype", "inputs"},  # LangSmith
     {fold_name("context.span_id"), fold_name("context.trace_id")},  # Phoenix
 )
+_MESSAGE_COLUMNS = ({"role", "toolcalls"}, {"role", "parts"}, {"sessionid", "messagedata"})
 _STARTS = ("starttime", "timestamp", "createdat", "datetime", "date")
 
 Rows = Iterator[tuple[str, dict[str, str]]]  # each row's place, and its cells by their columns' folded names
@@ -53,6 +55,8 @@ def speech_entries(stream: Stream, ending: str) -> Iterator[Entry] | None:
                 return None
             if any(map(names.issuperset, _RECORD_COLUMNS)):
                 return _record_rows(_rows(stream, delimiter, cells), cells)
+            if any(map(names.issuperset, _MESSAGE_COLUMNS)) or names == {"id", "sessionid", "message"}:
+                return _logs(list(_record_rows(_rows(stream, delimiter, cells), cells)))
             if "transcript" in names and _whole_column(head) == (cells, "transcript"):
                 return _conversation_rows(
                     _rows(stream, delimiter, cells), "transcript"
@@ -128,7 +132,13 @@ def _record_rows(rows: Rows, header: list[str]) -> Iterator[Entry]:
     keys |= {name: key.lower().replace(" ", "_") for name, key in keys.items() if key[:1].isupper()}
     for place, row in rows:
         nested = {name: data_in(cell) for name, cell in row.items() if cell.startswith(("[", "{"))}
+        nested.pop("content", None)  # a message's words, whatever they look like
         yield place, {keys[name]: cell or None for name, cell in (row | nested).items()}
+
+
+def _logs(rows: list[Entry]) -> Iterator[Entry]:
+    for first, log in logs_of((number, record) for number, (_, record) in enumerate(rows)):
+        yield f"the conversation from {rows[first][0]}", log
 
 
 def _conversation_rows(rows: Rows, column: str) -> Iterator[Entry]:
