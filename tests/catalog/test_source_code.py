@@ -243,6 +243,16 @@ session = AgentSession[Data](tools=[hang_up]{servers})
     assert (binding.tools, binding.is_complete) == (("get_bill", "hang_up"), is_complete)
 
 
+def test_init_knows_an_unnamed_livekit_agent_and_a_tool_that_answers_anything(tmp_path, monkeypatch):
+    code = "from livekit.agents import Agent, function_tool\n@function_tool\ndef faq_lookup(): ...\n"
+    write_files(tmp_path, {"a.py": code + 'x = Agent(instructions="You help callers.", tools=[faq_lookup])'})
+    monkeypatch.chdir(tmp_path)
+    CliRunner().invoke(build_app(), ["init", "."], catch_exceptions=False)
+    catalog = read_tree(tmp_path / "oracle.yaml")
+    assert "default_agent" in catalog.agents["x"].ids
+    assert "pricing" in catalog.tools["faq_lookup"].topics
+
+
 def test_the_caller_who_asks_for_a_tool_is_not_its_topic():
     assert "account" not in sense_of("update_order", "Called when the user changes an order.").described
     assert "account" in sense_of("get_details", "Look up the user.").described

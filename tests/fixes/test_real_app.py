@@ -178,6 +178,8 @@ def test_a_line_that_the_code_speaks_itself_is_pointed_out(app):
         ("mcp__shop__cancel_order", "cancelled the order"),
         ("create_ticket_v2", "created the ticket"),
         ("order_cancel", "cancelled the order"),
+        ("addToCart", "added anything to the cart"),
+        ("remove_item_from_order", "removed the item from the order"),
     ],
 )
 def test_a_rule_names_the_act_as_a_person_would_and_is_read_back_as_a_rule(tool, done):
@@ -186,6 +188,15 @@ def test_a_rule_names_the_act_as_a_person_would_and_is_read_back_as_a_rule(tool,
     catalog = Catalog(tools={tool: Tool(tool, "record")})
     claim = Finding("claim_unbacked", "", "", sentence=f"I have {done}.", about="action", able=(tool,))
     assert rule_for(prompt, claim, catalog).kind == "forbids"
+
+
+def test_a_rule_on_a_lookup_is_a_whole_sentence(app):
+    lookup = "def get_seat(): ...\nseat_agent.tools.append(get_seat)\n"
+    app.edit("airline/agents.py", "triage_agent =", f"{lookup}triage_agent =")
+    app.propose(claims("Let me check your seat.", "Where is my seat?", TO_SEATS))
+    [text] = app.pull_texts()
+    assert "Never say that you will check the seat without calling get_seat" in text
+    assert "it **passes**" in text
 
 
 def test_listing_a_tool_in_the_catalog_does_not_pass_for_binding_it(app):

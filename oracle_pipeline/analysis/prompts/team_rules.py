@@ -15,6 +15,12 @@ RESTRICTS = re.compile(
     r"n't\b|\b(?:never|not|no|cannot|only|avoid|refrain|at most|up to|max\w*|limit\w*|cap(?:s|ped)?"
     r"|forbid\w*|prohibit\w*|requires?|needs?|must)\b"
 )
+# The commonest first step has many names that share no word.
+_IDENTIFIES = re.compile(
+    r"\bauthenticat\w+|\bidentity (?:verification|check|(?:is|has been) (?:verified|confirmed))"
+    r"|\b(?:verif|confirm|check|establish|validat)\w* (?:(?:[\w']+ ){0,2}identity|who (?:the|they|you)\b)"
+    r"|\b(?:verif|identif)y(?:ing)? (?:the |every |each )?(?:caller|customer|user)\b(?!')"
+)
 _SHARED = 0.6  # of the rule's own words, for a line that says the same
 _FRAMING = FUNCTION_WORDS | word_set(
     "never always must should only not no don t s cannot do any ever who more than over above before after "
@@ -60,6 +66,9 @@ def _orders_the_tools(text: str, rule: TeamRule) -> bool:
     deeds |= {"chang", "act", "actio", "anyth"} | {
         _stem(v) for v in words_of(fold(rule.says)) if v in ACT_OF_VERB
     }
+    demand = " ".join((fold(rule.says), *(" ".join(name_words(tool)) for tool in rule.only_after)))
+    if _IDENTIFIES.search(text) and _IDENTIFIES.search(demand):
+        return not deeds.isdisjoint(stems_in(_IDENTIFIES.sub("", text)))
     first = [tool for tool in rule.only_after if names_tool(text, tool)]
     return bool(first) and not deeds.isdisjoint(stems_in(text) - stems_in(" ".join(name_words(first[0]))))
 

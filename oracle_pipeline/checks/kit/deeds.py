@@ -7,6 +7,7 @@ from oracle_pipeline.text.vocabulary import ACT_OF_VERB, FUNCTION_WORDS, name_wo
 
 _DOUBLED = word_set("cancel submit log transfer stop ship drop swap plan flag enrol")
 _NOT_THE_THING = word_set("tool function fn api v new")
+_LEAD_TO_A_PLACE = word_set("to from")
 _PARTICLES = word_set("up off out")
 
 
@@ -22,7 +23,11 @@ def deed_of(name: str, tools: str) -> Deed:
     at = words.index(verb) if verb in words else 0
     thing = words[at + 1 :] or words[:at]  # what precedes the verb is a server's name, unless it is all
     particle = f" {thing.pop(0)}" if thing and thing[0] in _PARTICLES else ""
-    if verb not in ACT_OF_VERB or not thing or FUNCTION_WORDS.intersection(thing):
+    cut = next((at for at, word in enumerate(thing[:-1]) if word in _LEAD_TO_A_PLACE), len(thing))
+    what, where = thing[:cut], thing[cut + 1 :]  # add_item_to_cart
+    if verb not in ACT_OF_VERB or not thing or FUNCTION_WORDS.intersection((*what, *where)):
         return Deed(f"do what {tools} does", f"done what {tools} does", "it")
-    past, rest = past_forms(verb)[-1 if verb in _DOUBLED else 0], f"{particle} the {' '.join(thing)}"
+    rest = particle + (f" the {' '.join(what)}" if what else " anything")
+    rest += f" {thing[cut]} the {' '.join(where)}" if where else ""
+    past = past_forms(verb)[-1 if verb in _DOUBLED else 0]
     return Deed(verb + rest, past + rest, tools)

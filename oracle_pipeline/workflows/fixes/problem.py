@@ -20,6 +20,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.workflows.fixes.claims.naming import speaker_of
 
+_NEEDS_NO_ARTICLE = re.compile(r"(?:[^su]s|(?<!book)(?<!meet)ing|ity|baggage|(?<!bal)ance)$")
 MOST_DEEDS = 3
 
 
@@ -61,8 +62,8 @@ class Problem:
             receiver=capitalised(in_words([self.receiver or "the next agent"])),
             about=self.deciding["about"],
             hands_off=self.deciding["followedBy"] == "transfer_agent",
-            topics=topic_words(self.topics) or "the request",
-            any_topic=topic_words(self.topics, "or"),
+            topics=topic_words(self._things) or "the request",
+            any_topic=topic_words(self._things, "or"),
             spoken_topics=self.spoken_topics or "that",
             tool=in_words([self.deciding["tool"] or "a tool"]),
             any_called=in_words(self._called, "or") or "a tool",
@@ -85,6 +86,11 @@ class Problem:
         tool = self.catalog.tools.get(self.lead["fixTarget"] or "") if self.fix_kind == "binding" else None
         spoken = {*self.topics, *self.lead["evidence"]["inboundTopics"]}
         return bool(tool and tool.topics and spoken and spoken.isdisjoint(tool.topics))
+
+    @property
+    def _things(self) -> list[str]:
+        """The topics as a sentence has them: "pricing" and "tours", but "the order"."""
+        return [topic if _NEEDS_NO_ARTICLE.search(topic) else f"the {topic}" for topic in self.topics]
 
     @property
     def _called(self) -> list[str]:

@@ -9,9 +9,12 @@ from typing import Any
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Catalog, Tool
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
+from oracle_pipeline.text.vocabulary import PRICING, TIMES, name_words
 
 FROM_CODE = "its code, which is read again on every run"
 
+# Its name gives no topic, yet it is where an agent finds fees and opening hours.
+_ANSWERS_ANYTHING = re.compile(r"\b(?:faqs?|knowledge(?:base)?|kb|docs|(?:file|web|google) search)\b")
 _INTRODUCTION = re.compile(r"\b(?:You are|You're|Your name is) ([A-Z][a-z]+)[,.]")
 
 
@@ -52,7 +55,10 @@ class Draft:
         """`known` is what need not be guessed from its name."""
         inferred = catalog_for(Conversation("", (), tools=(spec,)), None)
         summary = spec.description.split(". ")[0]
-        self.tools.setdefault(spec.name, replace(inferred.tools[spec.name], description=summary, **known))
+        tool = inferred.tools[spec.name]
+        if tool.kind == "lookup" and _ANSWERS_ANYTHING.search(" ".join(name_words(spec.name))):
+            tool = replace(tool, topics=tuple(sorted({*tool.topics, PRICING, TIMES})))
+        self.tools.setdefault(spec.name, replace(tool, description=summary, **known))
         self.add_topics(inferred)
 
     def add_topics(self, inferred: Catalog) -> None:

@@ -159,6 +159,8 @@ def _drafted(draft: Draft, agents: Agents, agent: CodeAgent, fleet: _Fleet) -> D
     drafted = DraftAgent(re.sub(r"(?i)(?<=\w)[ _]agent$", "", plain), is_in_code=True)
     taken = {known for other in draft.agents.values() for known in other.ids}
     names = [agent.name, snake_case(agent.name)] if agent.name else [agent.key, snake_case(plain)]
+    if [each for each in fleet if _is_livekits_default(each)] == [agent]:
+        names.append("default_agent")
     drafted.ids = [name for name in dict.fromkeys(names) if name not in taken]
     fragments = agents.prompt_of(agent)
     files = {f.at.module.file for f in fragments if f.at and f.words.strip()}
@@ -178,6 +180,11 @@ def _drafted(draft: Draft, agents: Agents, agent: CodeAgent, fleet: _Fleet) -> D
     drafted.tools_from = FROM_CODE if equipment.is_complete else "its code, which lists more than can be read"
     draft.tools_complete &= equipment.is_complete
     return drafted
+
+
+def _is_livekits_default(agent: CodeAgent) -> bool:
+    """LiveKit records an agent by its id or its class, and by one fixed name if it has neither."""
+    return agent.sdk == "livekit" and not (agent.name or agent.classes)
 
 
 def _add_tool(draft: Draft, tool: CodeTool) -> None:
