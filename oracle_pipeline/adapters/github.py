@@ -12,43 +12,16 @@ from urllib.parse import quote
 
 import httpx
 
-from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.adapters.github_faults import RateLimited, Refused, Unavailable
 
 TIMEOUT_SECONDS = 30
 PAUSES = (0.2, 0.6, 1.5)  # seconds before each repeat of a call that is safe to repeat
-LONGEST_WAIT = 10  # a longer rate limit is left to a later run
 DEFAULT_WAIT = 60
 
 _MUTATION = (
     "mutation($pullRequestId: ID!) { %s(input: {pullRequestId: $pullRequestId}) { clientMutationId } }"
 )
 _tls = cache(httpx.create_ssl_context)  # loading the certificates takes longer than most calls
-
-
-class GitHubError(OracleError):
-    pass
-
-
-class Unavailable(GitHubError):
-    """Passes by itself. A write may or may not have happened."""
-
-
-class RateLimited(Unavailable):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"GitHub's rate limit asks for a wait of {seconds:.0f} s")
-        self.seconds = seconds
-
-    def wait_or_raise(self) -> None:
-        if self.seconds > LONGEST_WAIT:
-            raise self
-        time.sleep(self.seconds)
-
-
-class Refused(GitHubError):
-    def __init__(self, call: str, status: int, reason: str) -> None:
-        super().__init__(f"GitHub refused {call} with {status}: {reason}")
-        self.status = status
-        self.reason = reason.lower()
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ def test_no_idle_sensor_reads_through_a_table_that_grows_with_the_traffic(tmp_pa
     assert [table for table in scanned if not table.startswith(SMALL_TABLES)] == []
 
 
-def test_explain_with_nothing_to_do_loads_neither_dagster_nor_pandas(tmp_path):
+def test_explain_with_nothing_to_do_loads_no_slow_library_but_the_ledgers(tmp_path):
     fleet = FixFleet(tmp_path)
     fleet.propose("6b")
     fleet.work()
@@ -52,4 +52,4 @@ def test_explain_with_nothing_to_do_loads_neither_dagster_nor_pandas(tmp_path):
     home = ("--home", str(fleet.settings.home))
     done = oracle(fleet.repo, "explain", *home, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert loaded & {"sqlalchemy", "dagster", "pandas"} == {"sqlalchemy"}
+    assert loaded & {"sqlalchemy", "dagster", "pandas", "pydantic", "slack_sdk"} == {"sqlalchemy"}

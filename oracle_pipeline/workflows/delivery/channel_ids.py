@@ -1,9 +1,13 @@
 """The id of a channel that is given by name. Slack posts to a name, but reads and edits only by id."""
 
-from oracle_pipeline.adapters.slack import Slack
+from typing import TYPE_CHECKING
+
 from oracle_pipeline.adapters.slack_faults import ID_UNKNOWN, Refused
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.inputs import read_cursor, write_cursor
+
+if TYPE_CHECKING:
+    from oracle_pipeline.adapters.slack import Slack
 
 
 def is_name(channel: str) -> bool:
@@ -11,7 +15,7 @@ def is_name(channel: str) -> bool:
     return channel.startswith("#") or channel == channel.lower()
 
 
-def id_of_channel(ledger: Ledger, slack: Slack, channel: str) -> str:
+def id_of_channel(ledger: Ledger, slack: "Slack", channel: str) -> str:
     if not is_name(channel):
         return channel
     found = read_cursor(ledger, _key(channel)) or slack.find_channel(_bare(channel))

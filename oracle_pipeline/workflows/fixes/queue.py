@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from oracle_pipeline.adapters.catalog_source import Pinned
-from oracle_pipeline.adapters.github import RateLimited, Unavailable
+from oracle_pipeline.adapters.github_faults import RateLimited, Unavailable
 from oracle_pipeline.model.backoff import back_off
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.model.errors import describe

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 
-from oracle_pipeline.adapters.github import RateLimited, Unavailable
+from oracle_pipeline.adapters.github_faults import RateLimited, Unavailable
 from oracle_pipeline.model.errors import describe
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.fixes import Fix, followed_fixes, rate_limited, update_if_same_state

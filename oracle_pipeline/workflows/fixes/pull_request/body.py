@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from oracle_pipeline.model.bundle import Bundle
 from oracle_pipeline.privacy.guard import check_published
@@ -57,17 +56,6 @@ def body(problem: Problem, change: Change, proof: Proof, earlier: Fix | None) ->
         "Closed without merging, this is not proposed again unless someone asks."
     )
     return "\n\n".join(parts) + "\n"
-
-
-def local_text(title: str, body: str, branch: str, remote: bool, mirror: Path | None) -> str:
-    """For the outbox, where there is no GitHub. `mirror` holds a branch that could not be pushed."""
-    review = f"git fetch && git show origin/{branch}" if remote else f"git show {branch}"
-    how = f"Review it with `{review}`. Merge it to accept, or delete the branch to decline."
-    if mirror:
-        how = (
-            f"It is in a worker's mirror. Get it with `git fetch {mirror} {branch}:{branch}`, then merge it."
-        )
-    return f"# {title}\n\n{body}\nBranch: {branch}\n\n{how}\n"
 
 
 def _who_is_affected(problem: Problem, change: Change) -> str:

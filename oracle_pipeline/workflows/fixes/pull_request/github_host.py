@@ -7,15 +7,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from oracle_pipeline.adapters.git import Repository
-from oracle_pipeline.adapters.github import (
-    PAUSES,
-    GitHub,
-    GitHubError,
-    PullRequest,
-    RateLimited,
-    Refused,
-    Unavailable,
-)
+from oracle_pipeline.adapters.github import PAUSES, GitHub, PullRequest
+from oracle_pipeline.adapters.github_faults import GitHubError, RateLimited, Refused, Unavailable
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.fixes import RELEASED, Fix
 from oracle_pipeline.workflows.fixes.draft import AUTHOR, Base, CannotDraft, Draft

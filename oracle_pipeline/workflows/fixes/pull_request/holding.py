@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from oracle_pipeline.adapters.github import GitHub, GitHubError, PullRequest, RateLimited
+from oracle_pipeline.adapters.github import GitHub, PullRequest
+from oracle_pipeline.adapters.github_faults import GitHubError, RateLimited
 
 LABEL = "hold-for-review"
 LABEL_DESCRIPTION = "Drafted by the Oracle. A person decides whether to merge it."

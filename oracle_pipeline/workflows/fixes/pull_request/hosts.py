@@ -10,7 +10,6 @@ from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.workflows.fixes.draft import Base, Draft
-from oracle_pipeline.workflows.fixes.pull_request.github_host import GitHubHost
 from oracle_pipeline.workflows.fixes.pull_request.local_branch import LocalHost
 
 
@@ -39,5 +38,7 @@ class Hosts:
 
     def of(self, repository: str | None) -> Host:
         if repository:
+            from oracle_pipeline.workflows.fixes.pull_request.github_host import GitHubHost  # slow to load
+
             return GitHubHost(self.settings, repository, self.now)
         return LocalHost(Base.of(self.pinned()), self.now, self.send)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from oracle_pipeline.adapters.git import NO_HOOKS, Repository
@@ -10,7 +11,6 @@ from oracle_pipeline.storage.ledger.fixes import Fix
 from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.workflows.fixes.claims.naming import stem_of
 from oracle_pipeline.workflows.fixes.draft import AUTHOR, Base, Draft
-from oracle_pipeline.workflows.fixes.pull_request.body import local_text
 
 
 class LocalHost:
@@ -53,6 +53,17 @@ class LocalHost:
             return None
         refs = [ref for fix in proposed for ref in refs_of(self._base.repo, fix.branch)]
         return self._base.commit, self._base.repo.run("for-each-ref", *refs)
+
+
+def local_text(title: str, body: str, branch: str, remote: bool, mirror: Path | None) -> str:
+    """For the outbox, where there is no GitHub. `mirror` holds a branch that could not be pushed."""
+    review = f"git fetch && git show origin/{branch}" if remote else f"git show {branch}"
+    how = f"Review it with `{review}`. Merge it to accept, or delete the branch to decline."
+    if mirror:
+        how = (
+            f"It is in a worker's mirror. Get it with `git fetch {mirror} {branch}:{branch}`, then merge it."
+        )
+    return f"# {title}\n\n{body}\nBranch: {branch}\n\n{how}\n"
 
 
 def refs_of(repo: Repository, branch: str) -> list[str]:
