@@ -4,6 +4,7 @@ That saves a sensor's tick, a wait in the run queue and the start of a process: 
 """
 
 import dagster as dg
+from dagster._core.storage.tags import REPOSITORY_LABEL_TAG
 
 from oracle_pipeline.orchestration.partitions import TURNS_NAME
 from oracle_pipeline.orchestration.runs import SENSOR_TAG, runs_under_way
@@ -11,6 +12,7 @@ from oracle_pipeline.orchestration.turn_runs import TURNS_JOB, TURNS_SENSOR, pla
 from oracle_pipeline.storage.ledger.turns import due_turns
 
 MOST_AT_ONCE = 20  # the next ingest waits for them, so a burst is left to the sensor
+_ORIGIN_TAGS = (SENSOR_TAG, REPOSITORY_LABEL_TAG)
 
 
 @dg.success_hook(required_resource_keys={"oracle"})
@@ -36,11 +38,13 @@ def explain_at_once(context: dg.HookContext) -> None:
         untried, instance.get_dynamic_partitions(TURNS_NAME), runs_under_way(instance, TURNS_JOB)
     )
     instance.add_dynamic_partitions(TURNS_NAME, plan.add)
+    # The UI lists a job's runs by their code location, which a run in process has none of.
+    origin = {tag: value for tag, value in run.tags_for_storage().items() if tag in _ORIGIN_TAGS}
     for request in run_requests(plan.runs):
         defs.resolve_job_def(TURNS_JOB).execute_in_process(
             instance=instance,
             partition_key=request.partition_key,
-            tags={**request.tags, SENSOR_TAG: run.tags[SENSOR_TAG]},
+            tags={**request.tags, **origin},
             resources={"oracle": oracle},
             raise_on_error=False,
         )

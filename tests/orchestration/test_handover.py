@@ -32,8 +32,10 @@ def runs(operator):
 
 def test_a_new_turn_is_explained_with_no_further_tick(fleet, operator):
     drop(fleet, "call.json", flagged_call())
-    operator.ingest(BY_SENSOR)
+    location = {".dagster/repository": "__repository__@oracle"}  # which the job's page filters by
+    operator.ingest(BY_SENSOR | location)
     assert runs(operator) == [("ingest", "SUCCESS"), ("explain_turns", "SUCCESS")]
+    assert operator.instance.get_runs_count(dg.RunsFilter(job_name="explain_turns", tags=location)) == 1
     assert (operator.statuses("explanation", KEY), len(fleet.replies())) == (["materialized"], 1)
 
 
