@@ -15,6 +15,7 @@ from oracle_pipeline.workflows.health.tables import repair_tables
 from oracle_pipeline.workflows.ingest.forget import erase_quotes, forget_one
 from oracle_pipeline.workflows.ingest.meanings import meanings_changed
 from oracle_pipeline.workflows.reports.call_listing import show_call
+from oracle_pipeline.workflows.reports.cause_listing import overview, ranked_causes
 from oracle_pipeline.workflows.reports.marking import mark_turn
 from oracle_pipeline.workflows.reports.nightly import run_nightly
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -214,6 +215,13 @@ def test_the_same_on_postgres(team, postgres_url):  # noqa: F811
     [reply] = one_by_one(team, [trace, traced, own_row("no_apology", rule=RULE)])
     assert "*Cause: policy* - turn 2" in reply
     assert "The score stars (1) failed too." in reply
+
+
+def test_the_list_of_causes_does_not_call_a_whole_call_a_low_turn(team):
+    team.take(call(), score(), low_call() | {"id": "c2", "startedAt": "2026-12-25T16:01:00Z"})
+    run = team.runtime
+    heading = next(overview(run.store, run.clock, run.catalog, ranked_causes(run.ledger, None)))
+    assert heading.startswith("2 causes behind 1 low turn and 1 whole call,")
 
 
 def test_a_verdict_fails_in_any_case(team):

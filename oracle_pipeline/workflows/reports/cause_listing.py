@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.model.conversation import call_key
 from oracle_pipeline.model.days import Clock
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.explained import explained_turns, explanations
@@ -39,8 +40,10 @@ def ranked_causes(ledger: Ledger, name: str | None = None) -> list[RankedCause]:
 
 
 def overview(store: Store, clock: Clock, catalog: Catalog, ranked: Sequence[RankedCause]) -> Iterator[str]:
-    turns = sum(len(one.turns) for one in ranked)
-    yield f"{counted(len(ranked), 'cause')} behind {counted(turns, 'low turn')}, most turns first."
+    turns = [turn for one in ranked for turn in one.turns]
+    calls = sum(turn.turn_key == call_key(turn.conversation_id) for turn in turns)
+    behind = counted(len(turns) - calls, "low turn") + f" and {counted(calls, 'whole call')}" * bool(calls)
+    yield f"{counted(len(ranked), 'cause')} behind {behind}, most turns first."
     for place, one in enumerate(ranked, start=1):
         heading, *facts = _summary(clock, catalog, one)
         yield from ("", f"{place:>2}. {heading}", *(f"    {fact}" for fact in facts))
