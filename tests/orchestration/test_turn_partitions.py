@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import dagster as dg
 import pytest
 
+from oracle_pipeline.definitions import defs
 from oracle_pipeline.local_runs import LocalRunner
 from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.workflows.explain import replies, steps
@@ -147,3 +149,13 @@ def test_a_fix_that_could_not_be_drafted_is_red(fleet, operator, monkeypatch):
     fleet.explain()
     monkeypatch.setattr("oracle_pipeline.workflows.fixes.drafting.make_draft", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in failure_of(operator.run("held_fix_job"))
+
+
+def test_a_turn_waits_for_no_day_upstream(operator):
+    """The UI warns of every upstream partition that is missing, and by default a turn would need them all."""
+    operator.instance.add_dynamic_partitions("turns", ["call#t1"])
+    with dg.partition_loading_context(dynamic_partitions_store=operator.instance):
+        upstream = defs.resolve_asset_graph().get_parent_partition_keys_for_child(
+            "call#t1", dg.AssetKey("turn_grades"), dg.AssetKey("evidence_bundle")
+        )
+        assert not list(upstream.partitions_subset.get_partition_keys())
