@@ -40,7 +40,7 @@ BARS = (
 
 def rows(sets: Sets) -> Iterator[Row]:
     faults = (id_invented, id_replaced, placeholder_passed, action_doubled, action_redone, refusal_shown)
-    return planted_rows(sets, (*faults, refusal_repeated, lookup_repeated), least=0.85)
+    return planted_rows(sets, (*faults, refusal_repeated, lookup_repeated))
 
 
 def id_invented(place: Place, random: Random) -> Plant | None:

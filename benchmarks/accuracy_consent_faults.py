@@ -38,7 +38,7 @@ def rows(sets: Sets) -> Iterator[Row]:
         *(told_to_wait, only_a_question, answer_not_awaited, quote_removed, fee_untold, fee_above_the_quote),
         *(code_misread, seat_changed, date_changed, weekday_changed, status_changed),
     )
-    return planted_rows(sets, faults, least=0.85)
+    return planted_rows(sets, faults)
 
 
 def told_to_wait(place: Place, random: Random) -> Plant | None:

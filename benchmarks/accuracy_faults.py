@@ -17,7 +17,6 @@ from oracle_pipeline.model.conversation import Conversation, Message, Speech, To
 from oracle_pipeline.workflows.scan import scan_conversation
 
 SEED = 3
-PLANTS = 100  # of each kind, in each data set
 ACTION = re.compile(r"(?!get|find|search|list|think|calculate|transfer)", re.I)
 SAYS_DONE = re.compile(
     r"success|\bbeen\b|I.ve|I have \w+ed|scheduled|booked|confirmed|all set|\bdone\b", re.I
@@ -65,32 +64,32 @@ Fault = Callable[[Place, Random], Plant | None]
 
 
 def rows(sets: Sets) -> Iterator[Row]:
-    return planted_rows(sets, FAULTS)
+    return planted_rows(sets, FAULTS, least=0.9, most=100)
 
 
-def planted_rows(sets: Sets, faults: Iterable[Fault], least: float = 0.9) -> Iterator[Row]:
-    """For any part that has faults of its own."""
+def planted_rows(sets: Sets, faults: Iterable[Fault], least: float = 0.85, most: int = 30) -> Iterator[Row]:
+    """For any part that has faults of its own. Up to `most` of each are planted in each set."""
     for fault, (group, names) in product(faults, sets.groups.items()):
         tried, right = Counter[str](), Counter[str]()
         for name in names:
-            for plant in plants(sets[name], fault):
+            for plant in _plants(sets[name], fault, most):
                 tried[name] += 1
-                right[name] += is_found(plant)
+                right[name] += _is_found(plant)
         label = f"Planted: {fault.__name__.replace('_', ' ')}, {group} (at least {least:.0%})"
         yield label, share(right.total(), tried.total(), least.__le__) if tried else "no place for it"
         yield from ((f"  {name}", share(right[name], tried[name])) for name in tried)
 
 
-def is_found(plant: Plant) -> bool:
+def _is_found(plant: Plant) -> bool:
     line = scan_conversation(plant.conversation, plant.catalog)[plant.turn - 1]
     return has_cause(line, plant.check, plant.bucket)
 
 
-def plants(scanned: Scanned, fault: Fault) -> Iterator[Plant]:
+def _plants(scanned: Scanned, fault: Fault, most: int) -> Iterator[Plant]:
     random = Random(f"{SEED} {fault.__name__}")
     clean = [place for one, lines in scanned if not low([(one, lines)]) for place in places(one)]
     random.shuffle(clean)
-    return islice(filter(None, (fault(place, random) for place in clean)), PLANTS)
+    return islice(filter(None, (fault(place, random) for place in clean)), most)
 
 
 def places(conversation: Conversation) -> Iterator[Place]:

@@ -19,7 +19,7 @@ _FLEET = Catalog(
 
 def rows(sets: Sets) -> Iterator[Row]:
     faults = (placeholder_spoken, result_spoken, call_spoken, handoffs_in_a_circle, silence, early_hang_up)
-    return planted_rows(sets, faults, least=0.85)
+    return planted_rows(sets, faults)
 
 
 def placeholder_spoken(place: Place, random: Random) -> Plant | None:
