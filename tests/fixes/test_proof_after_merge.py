@@ -10,6 +10,7 @@ from oracle_pipeline.diagnosis.signature import cause_signature
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.conversations import ConversationStore
 from oracle_pipeline.storage.ledger.causes import latest_turns
@@ -231,7 +232,8 @@ def test_a_person_can_say_when_it_went_live(fleet):
 
 
 def test_a_deploy_script_marks_a_merge_that_was_not_yet_noticed(fleet, monkeypatch):
-    monkeypatch.setattr("oracle_pipeline.runtime.Runtime.__init__.__defaults__", (lambda: fleet.now, print))
+    _, *others = Runtime.__init__.__defaults__  # the first is the clock
+    monkeypatch.setattr(Runtime.__init__, "__defaults__", (lambda: fleet.now, *others))
     fleet.propose("6b")
     fleet.merge()
     result = fleet.oracle("mark", "deployed", "--at", "2026-09-07T19:30:00Z")
