@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.accuracy_sets import is_held_out_eva
+from benchmarks.accuracy_sets import is_held_out_eva
 from benchmarks.privacy_facts import fact_rows, read_facts
 from oracle_pipeline.adapters.files.reading import Defaults, read_file
 from oracle_pipeline.analysis.statements.commitments import commitments_in
@@ -170,15 +171,15 @@ def harmless_rows(sets: dict[str, list[Conversation]]) -> Iterator[tuple[str, st
     yield "  with a statement or a figure", shares(total, "firing")
 
 
-def read_sets(data: Path) -> dict[str, list[Conversation]]:
+def read_sets(data: Path, share: slice = slice(None)) -> dict[str, list[Conversation]]:
+    """That share of each set, less the calls that are held out from the checks."""
+
+    def read(files: list[str]) -> list[Conversation]:
+        records = (one for file in files for one in read_file(data / file, Defaults()))
+        return [one for one in records if isinstance(one, Conversation)][share]
+
     return {
-        name: [
-            one
-            for file in files
-            for one in read_file(data / file, Defaults())
-            if isinstance(one, Conversation)
-        ]
-        for name, files in FILES.items()
+        name: [one for one in read(files) if not is_held_out_eva(one.id)] for name, files in FILES.items()
     }
 
 

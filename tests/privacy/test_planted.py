@@ -7,7 +7,8 @@ from tests.support.project import PUBLIC_DATA, needs_public_data
 
 @needs_public_data
 def test_no_planted_detail_leaks_and_most_harmless_sentences_are_readable():
-    conversations = [one for of_set in privacy.read_sets(PUBLIC_DATA).values() for one in of_set[1::10]]
+    sets = privacy.read_sets(PUBLIC_DATA, slice(1, None, 10))
+    conversations = [one for of_set in sets.values() for one in of_set]
     assert next(privacy.planted_rows(conversations, rounds=10))[1].startswith("0 of ")
     counts = privacy.harmless_quotes(conversations)
     assert counts["all readable"] > 0.7 * counts["all "]
