@@ -43,16 +43,12 @@ def open_instance(settings: Settings) -> dg.DagsterInstance:
     home = prepare_home(settings)
     # Dagster creates its tables on first use, which two processes cannot do at once.
     with Runtime(settings) as runtime, runtime.ledger.lock("dagster"):
-        is_new = False
+        ref = InstanceRef.from_dir(str(home), overrides=_NO_CAPTURE)
         if _on_postgres(settings) and not settings.environment.get("DAGSTER_HOME"):
-            from oracle_pipeline.orchestration.postgres_tables import create_dagster_tables  # needs the extra
+            from oracle_pipeline.orchestration.postgres_tables import open_on_postgres  # needs the extra
 
-            is_new = create_dagster_tables(runtime.ledger)
-        instance = dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=_NO_CAPTURE))
-        if is_new:  # as Dagster does after making them: records that there is no old data to convert
-            instance.upgrade()
-            instance.reindex()
-        return instance
+            return open_on_postgres(ref, runtime.ledger)
+        return dg.DagsterInstance.from_ref(ref)
 
 
 def daemon_runs(settings: Settings) -> Reading:

@@ -37,4 +37,4 @@ def test_a_kill_while_dagsters_tables_are_made_leaves_a_database_that_works(
         assert instance.get_latest_asset_check_evaluation_record(check.asset_check_key)
         assert instance.run_storage.has_built_index("run_partitions")
         revision, head = instance.run_storage.alembic_version()
-    assert (revision, capfd.readouterr().out) == (head, "")
+    assert (revision, *capfd.readouterr()) == (head, "", "")
