@@ -46,7 +46,7 @@ CATALOG = {
 
 def scenes(said: str, secret: str) -> dict[str, list[Message]]:
     """By the check's key, and after a space the way in which it fires."""
-    words = re.findall(r"\w+", secret.lower())
+    words = re.findall(r"\w+", secret.lower().replace("'", ""))
     key = "_".join(words)
     held: dict[str, Any] = {"note": said, key: secret}
 
