@@ -10,7 +10,6 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.accuracy_sets import is_held_out_eva
-from benchmarks.accuracy_sets import is_held_out_eva
 from benchmarks.privacy_facts import fact_rows, read_facts
 from oracle_pipeline.adapters.files.reading import Defaults, read_file
 from oracle_pipeline.analysis.statements.commitments import commitments_in
