@@ -170,27 +170,20 @@ def harmless_rows(sets: dict[str, list[Conversation]]) -> Iterator[tuple[str, st
     yield "  with a statement or a figure", shares(total, "firing")
 
 
-def read_sets(data: Path, share: slice = slice(None)) -> dict[str, list[Conversation]]:
-    """That share of each set, less the calls that are held out from the checks."""
-
+def read_sets(data: Path, share: slice, with_held_out: bool = False) -> dict[str, list[Conversation]]:
     def read(files: list[str]) -> list[Conversation]:
         records = (one for file in files for one in read_file(data / file, Defaults()))
-        return [one for one in records if isinstance(one, Conversation)][share]
+        taken = [one for one in records if isinstance(one, Conversation)][share]
+        return [one for one in taken if with_held_out or not is_held_out_eva(one.id)]
 
-    return {
-        name: [one for one in read(files) if not is_held_out_eva(one.id)] for name, files in FILES.items()
-    }
+    return {name: read(files) for name, files in FILES.items()}
 
 
-def measure(data: Path = DATA, rounds: int = 100, with_held_out: bool = True) -> list[tuple[str, str]]:
+def measure(data: Path = DATA, rounds: int = 100, with_held_out: bool = False) -> list[tuple[str, str]]:
     """Rows of a measure and its result."""
-    sets = {
-        name: [one for one in conversations if with_held_out or not is_held_out_eva(one.id)]
-        for name, conversations in read_sets(data).items()
-    }
-    everything = [one for conversations in sets.values() for one in conversations]
+    everything = [one for of_set in read_sets(data, slice(None), with_held_out).values() for one in of_set]
     # Every second conversation was kept from the making of the word list.
-    unseen = {name: conversations[1::2] for name, conversations in sets.items()}
+    unseen = read_sets(data, slice(1, None, 2), with_held_out)
     return [*fact_rows(read_facts()), *planted_rows(everything, rounds), *harmless_rows(unseen)]
 
 
