@@ -53,6 +53,7 @@ _TECHNICAL = re.compile(
     r"|\b(?:code (?:sample|example))"
 )
 _INLINE_CODE = re.compile(r"(?<!`)`([^`\n]{1,120})`(?!`)")
+_ENVELOPE = re.compile(r'\s*\{\s*"(?:message|text|reply|response|answer)":\s*"')
 _TEACHES = re.compile(
     r"\b(?:format|for example|e\.g|such as|like this|replace|fill in|template|type|reply with)\b"
 )
@@ -71,6 +72,8 @@ def _findings(context: TurnContext) -> Iterator[Finding]:
         is_shown = "```" in context.said.folded and kind != _CALL and tool is None
         spans = _INLINE_CODE.findall(context.turn.speech.text)
         is_shown = is_shown or (kind != _CALL and any(map(_is_technical, spans)))
+        # The team's own code may well take the words out of such a reply before the caller sees it.
+        is_shown = is_shown or (kind == _RESULT and _ENVELOPE.match(context.turn.speech.text) is not None)
         if not is_wanted:
             # The message is not quoted: what it spilt is what must stay in the store.
             yield Finding(

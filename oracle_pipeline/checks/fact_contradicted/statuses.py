@@ -130,8 +130,11 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             "delayed",
             "approved",
         )
+        # A message with several lines headed "Status:" speaks of several things, and the heading names none.
+        is_one_of_many = "status" in subject[-12:] + found[0] and said.folded.count("status:") > 1
         if (
             meant
+            and not is_one_of_many
             and not is_history
             and all(each.state in _RULED_OUT_BY[state] for each in meant)
             and _still_holds(meant[0], state, record, context)
