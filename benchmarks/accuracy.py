@@ -36,7 +36,7 @@ def main() -> None:
         return
     for name in options.parts or known:
         for label, result in known[name](sets):
-            print(f"{label:<76}{result}", flush=True)
+            print(f"{label:<79} {result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _ASKS_FOR_NEWS = re.compile(
     r"\b(?:are you (?:sure|certain)|make sure|any(?:thing)? (?:updates?|changes?|news|new|luck)|latest status"
     r"|(?:is|are|does|do|has|it's)(?: \w+){1,4} (?:still|yet|changed)|(?:gone|go|went|come|came) through"
     r"|(?:opened|freed|come) up|(?:check|confirm|verify) (?:that|it|this)|can't be right"
-    r"|how(?:'s| is| are) \w+ (?:looking|going|coming))\b"
+    r"|how(?:'s| is| are) \w+ (?:looking|going|coming)|re-?confirm)\b"
 )
 _UNDER_WAY = re.compile(
     r"\b(?:pending|processing|in.progress|queued|running|waiting|not.ready|ready\W+false)\b", re.I
