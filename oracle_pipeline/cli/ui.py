@@ -32,6 +32,7 @@ def command(
         **settings.environment,
         "DAGSTER_HOME": str(prepare_home(settings)),
         "ORACLE_HOME": str(settings.home),
+        "PYTHONSAFEPATH": "1",  # or a `cmd.py` or `assets/` in the user's folder would be imported for ours
         "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",
     }
     # A shell starts background jobs with these ignored, and Dagster would inherit that and never stop.

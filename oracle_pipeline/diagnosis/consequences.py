@@ -7,9 +7,9 @@ from oracle_pipeline.model.finding import Finding
 
 
 def without_consequences(tied: list[Finding], turn: Turn, conversation: Conversation) -> list[Finding]:
-    def things(position: int) -> set[str]:
+    def things(position: int) -> frozenset[str]:
         call = conversation.messages[position]
-        return naming_values(call.input) if isinstance(call, ToolCall) else set()
+        return naming_values(call.input) if isinstance(call, ToolCall) else frozenset()
 
     def led_to(source: Finding, later: Finding) -> bool:
         if source.call_at is None or source.key == later.key:

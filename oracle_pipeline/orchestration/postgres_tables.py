@@ -5,7 +5,6 @@ leaves a database on which every run fails.
 """
 
 import dagster as dg
-import sqlalchemy as sa
 from dagster._core.instance.ref import InstanceRef
 from dagster._core.storage.event_log import SqlEventLogStorageMetadata
 from dagster._core.storage.runs import RunStorageSqlMetadata
@@ -34,7 +33,7 @@ def open_on_postgres(ref: InstanceRef, ledger: Ledger) -> dg.DagsterInstance:
 def _create_tables(ledger: Ledger) -> bool:
     """False if they were there already."""
     with ledger.begin() as connection:
-        if sa.inspect(connection).has_table("runs"):
+        if connection.dialect.has_table(connection, "runs"):
             return False
         for tables in (RunStorageSqlMetadata, SqlEventLogStorageMetadata, ScheduleStorageSqlMetadata):
             tables.create_all(connection)

@@ -59,7 +59,7 @@ class SaidDate(NamedTuple):
 def dates_in(folded: str) -> list[SaidDate]:
     """Those with a month and a day, in order. Digits with slashes are left out: they read two ways."""
     found: list[SaidDate] = []
-    matches = [
+    matches: list[re.Match[str]] = [
         *_MONTH_FIRST.finditer(folded),
         *(_DAY_FIRST.finditer(folded) if _MAY_BE_DAY_FIRST.search(folded) else ()),
         *(_YEAR_FIRST.finditer(folded) if _MAY_BE_YEAR_FIRST.search(folded) else ()),

@@ -9,6 +9,7 @@ from tests.support.project import git
 
 def test_a_dropped_file_is_explained_and_its_fix_linked_with_no_other_command(fleet, monkeypatch):
     inbox = fleet.settings.home / "inbox"
+    (fleet.repo / "cmd.py").write_text("raise SystemExit('imported in place of the standard library')")
     with oracle_ui(fleet.repo, fleet.settings.home) as address:
         call = flagged_call(startedAt=datetime.now(UTC).isoformat())
         (inbox / "call.json").write_text(json.dumps(call))

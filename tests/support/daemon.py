@@ -28,7 +28,7 @@ def wait_for(condition, seconds, every=0.25):
 
 
 @contextmanager
-def oracle_ui(cwd, home, program=(sys.executable, "-m", "oracle_pipeline")):
+def oracle_ui(cwd, home, program=(sys.executable, "-P", "-m", "oracle_pipeline")):
     """Yields the UI's address. Its log is `ui.log` beside `home`."""
     port = free_port()
     command = [*program, "ui", "--port", str(port), "--home", str(home)]
