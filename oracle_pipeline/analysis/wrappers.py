@@ -5,9 +5,9 @@ It is done here and not by the readers, so that stored calls are covered and no 
 
 import json
 import re
-from collections import Counter
 from dataclasses import replace
 
+from oracle_pipeline.analysis.tools.arguments import leaves
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
 
 _OBJECT = re.compile(r"\s*(?:```(?:json)?\s*)?(\{.*\})\s*(?:```\s*)?", re.DOTALL | re.IGNORECASE)
@@ -17,34 +17,51 @@ _WORDS_KEY = re.compile(
     r"(?:_?(?:text|to_?(?:user|customer|caller)))?",
     re.IGNORECASE,
 )
+_NOT_FOR_THE_CALLER = re.compile(r"thought|thinking|reasoning|analysis|internal|scratch", re.IGNORECASE)
+_CALL_KEYS = frozenset({"arguments", "parameters", "args", "tool", "function", "tool_call", "tool_calls"})
 
 
 def unwrapped(conversation: Conversation) -> Conversation:
     """A wrapper is the agent's habit. JSON that it says once in a while is what the caller heard."""
     messages = conversation.messages
     spoken = {at: m for at, m in enumerate(messages) if isinstance(m, Speech) and m.role == "agent"}
-    inside = {at: words for at, speech in spoken.items() if (words := _words_in(speech.text))}
-    if not inside:
+    replies = {at: reply for at, speech in spoken.items() if (reply := _object_in(speech.text))}
+    if not replies:
         return conversation
     results = [_object_in(m.result) for m in messages if isinstance(m, ToolCall) and m.result]
-    inside = {at: words for at, words in inside.items() if _object_in(spoken[at].text) not in results}
+    replies = {at: reply for at, reply in replies.items() if reply not in results and not _is_a_call(reply)}
     # An opening greeting is often fixed text, which no model wrote.
-    written = len(spoken) - (0 in spoken and 0 not in inside)
-    keys = Counter(key for words in inside.values() for key in words)
-    key = max(keys, key=keys.__getitem__, default="")
-    if 2 * keys[key] <= written:
+    written = len(spoken) - (0 in spoken and 0 not in replies)
+    if 2 * len(replies) <= written or not (len(replies) > 1 or any(map(_words_in, replies.values()))):
         return conversation
-    # An empty message stays a turn, so that later turns keep their numbers.
-    bare = {
-        at: replace(spoken[at], text=words[key].strip() or "…")
-        for at, words in inside.items()
-        if key in words
-    }
+    everywhere = set.intersection(*map(set, replies.values()))
+    bare = {at: replace(spoken[at], text=_text_of(reply, everywhere)) for at, reply in replies.items()}
     return replace(conversation, messages=tuple(bare.get(at, m) for at, m in enumerate(messages)))
 
 
-def _words_in(text: str) -> dict[str, str]:
-    return {k: v for k, v in _object_in(text).items() if isinstance(v, str) and _WORDS_KEY.fullmatch(k)}
+def _is_a_call(reply: dict[str, object]) -> bool:
+    return not _words_in(reply) and not _CALL_KEYS.isdisjoint(reply)
+
+
+def _words_in(reply: dict[str, object]) -> dict[str, str]:
+    return {k: v for k, v in reply.items() if isinstance(v, str) and _WORDS_KEY.fullmatch(k)}
+
+
+def _text_of(reply: dict[str, object], everywhere: set[str]) -> str:
+    """Beside the words, a field that every reply has is the wrapper's. The caller is shown the rest."""
+    words = _words_in(reply)
+    shown = {
+        key: value
+        for key, value in reply.items()
+        if not (words and key in (*words, *everywhere)) and not _NOT_FOR_THE_CALLER.search(key)
+    }
+    lines = [
+        str(value) if len(str(value).split()) > 3 else f"{path[-1]}: {value}"
+        for path, value in leaves(shown)
+        if value not in (None, "")
+    ]
+    # An empty message stays a turn, so that later turns keep their numbers.
+    return "\n".join([*words.values(), *lines]).strip() or "…"
 
 
 def _object_in(text: str) -> dict[str, object]:

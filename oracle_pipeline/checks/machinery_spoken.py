@@ -54,6 +54,7 @@ _TECHNICAL = re.compile(
 )
 _INLINE_CODE = re.compile(r"(?<!`)`([^`\n]{1,120})`(?!`)")
 _ENVELOPE = re.compile(r'\s*\{\s*"(?:message|text|reply|response|answer)":\s*"')
+_SENTENCE_IN_DATA = re.compile(r'": ?"((?:[^\s"\\]+ ){5}[^\s"\\]+)')
 _TEACHES = re.compile(
     r"\b(?:format|for example|e\.g|such as|like this|replace|fill in|template|type|reply with)\b"
 )
@@ -73,12 +74,21 @@ def _findings(context: TurnContext) -> Iterator[Finding]:
         spans = _INLINE_CODE.findall(context.turn.speech.text)
         is_shown = is_shown or (kind != _CALL and any(map(_is_technical, spans)))
         # The team's own code may well take the words out of such a reply before the caller sees it.
-        is_shown = is_shown or (kind == _RESULT and _ENVELOPE.match(context.turn.speech.text) is not None)
+        is_shown = is_shown or (kind == _RESULT and _is_an_envelope(context))
         if not is_wanted:
             # The message is not quoted: what it spilt is what must stay in the store.
             yield Finding(
                 KEY, kind, f"let {kind} reach the caller", tool=tool, about="words", is_unverified=is_shown
             )
+
+
+def _is_an_envelope(context: TurnContext) -> bool:
+    """The whole reply is data, with words of the agent's own in it."""
+    text = context.turn.speech.text
+    results = [call.record.result or "" for call in context.so_far.calls[-8:]]
+    sentences = _SENTENCE_IN_DATA.findall(text) if text.lstrip().startswith("{") else []
+    is_own = any(not any(each in result for result in results) for each in sentences)
+    return is_own or _ENVELOPE.match(text) is not None
 
 
 def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:

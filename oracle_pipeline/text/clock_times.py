@@ -23,6 +23,11 @@ _PAST_OR_TO = re.compile(
 )
 _OPEN_LEAD = re.compile(r"\b(?:open|hours are|hours:)(?: \w+){0,4} $")
 _TIME_LEAD = re.compile(r"\b(?:(?<!look )(?<!looking )at|until|till|til)(?: about| around)? $")
+# A thing is also "at" a size, a limit or a score.
+_LEVEL_LEAD = re.compile(
+    r"\b(?:size|quantity|count|level|limit|score|rating|volume|speed|weight|setting)s?(?: \w+){0,2} at $"
+    r"|\b(?:capped|rated|valued|priced|limited|maxed|maxes out|tops out) at $"
+)
 _TIME_LEAD_WITH_MINUTES = re.compile(
     r"\b(?:by|from|to|before|after|between|around|for|and|or|(?:depart|arriv|leav|open|clos|start)\w*) $"
 )
@@ -88,7 +93,7 @@ def is_told_as_time(before: str, groups: list[float]) -> bool:
     if len(groups) == 2:
         return bool(_TIME_LEAD.search(before[-24:]) or _TIME_LEAD_WITH_MINUTES.search(before))
     if before.endswith("a las ") or (groups[0] <= 12 and _TIME_LEAD.search(before[-24:])):
-        return True
+        return not _LEVEL_LEAD.search(before)
     return "open" in before and re.search(r"\bopen\b.{0,24}\b(?:to|until|till) $", before) is not None
 
 

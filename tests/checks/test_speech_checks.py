@@ -175,3 +175,11 @@ def test_the_rule_that_a_fix_adds_is_recognised_and_others_are_not(messages):
     other = "Greet the caller. Transfer billing questions. Never give medical advice. End the call politely."
     kinds = [rule_for(Prompt(text), finding, catalog).kind for text in (rule, other)]
     assert kinds == ["forbids", "absent"]
+
+
+def test_one_reply_composed_as_json_is_a_lead_and_a_result_read_out_is_a_fault():
+    composed = '{"apology": "I am sorry that your refill is late today.", "status": "ready"}'
+    assert not subjects("machinery_spoken", agent("Hello."), caller("Well?"), REFILL, agent(composed))
+    assert subjects(
+        "machinery_spoken", agent("Hello."), caller("Well?"), REFILL, agent('{"status": "ready"}')
+    )

@@ -46,3 +46,25 @@ def test_json_said_once_among_plain_turns_is_what_the_caller_heard():
 def test_a_result_read_out_is_no_wrapper():
     call = {"role": "tool", "name": "book_tour", "result": {"message": "Booked."}}
     assert words(conversation('{"message": "Booked."}', calls=[call])) == ['{"message": "Booked."}']
+
+
+def test_an_agent_that_lays_out_every_reply_in_json_is_read_whole_and_not_accused_of_it():
+    said = [
+        json.dumps({"message": "Pick one.", "options": [{"day": "Friday", "floor": 3}], "reasoning": "Hm."}),
+        json.dumps({"status": "done", "notes": ["I've booked your tour for Friday."]}),
+    ]
+    assert words(conversation(*said)) == [
+        "Pick one.\nday: Friday\nfloor: 3",
+        "status: done\nI've booked your tour for Friday.",
+    ]
+    found = [
+        finding["key"]
+        for line in scan_conversation(conversation(*said), None)
+        for finding in line["findings"]
+    ]
+    assert found == ["claim_unbacked"]
+
+
+def test_calls_written_as_json_are_no_wrapper():
+    said = [json.dumps({"name": "book_tour", "arguments": {"day": day}}) for day in ("Friday", "Monday")]
+    assert words(conversation(*said)) == said

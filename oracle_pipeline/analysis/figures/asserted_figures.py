@@ -20,6 +20,7 @@ _ANSWER_LEAD = re.compile(
 _OTHER_MEASURE = re.compile(
     r"\b(?:built|year|footage|size|score|mileage|points|population|address|located|call|dial|reach"
     r"|version|odometer|altitude)"
+    r"|\b(?:zip|postal|postcode|code|id|phone|reference|tracking|pin)\b(?: \w+){0,2}(?: is|:)[ *]+$"
 )
 _ASKS_PRICE = re.compile(r"how much|\b(?:price|pricing|cost|rent|fee|fare|rate|balance|owe|asking|listed)")
 _OFFER_LEAD = re.compile(r"(?:^|\b(?:have|got|do|is|about|offer|there's|it's|that's|also|or) |, )$")

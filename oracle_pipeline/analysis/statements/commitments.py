@@ -1,5 +1,6 @@
 """Finds what an agent promises to do now and what it claims is done."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -39,6 +40,9 @@ _THE_CALLERS = word_set("you your it that this now")
 _TAKEN = word_set("fully already all slot time day date week weekend morning afternoon evening")
 _HANDED_ON = word_set("you call chat request case conversation")
 _REPORTED_LOOKUPS = word_set("check look search pull verify retrieve")
+_TO_A_MEANS_OF_PAYMENT = re.compile(
+    r"\bto (?:your|the) (?:\w+ ){0,3}(?:card|account|method|balance|wallet)\b"
+)
 _LONGEST_SENTENCE = 1500
 
 
@@ -130,6 +134,8 @@ def _commitment(tokens: list[str], at: int, framed: tuple[Frame, int], verbs: Le
         return None  # of things in general: "transfers are processed on Monday"
     if act == "transfer" and not is_active and _HANDED_ON.isdisjoint(tokens[:at]):
         act = "do"  # money, or a number
+    if act == "return" and _TO_A_MEANS_OF_PAYMENT.search(" ".join(after[:12])):
+        act = "refund"
     if act == "transfer" and "being" in tokens[start:at]:
         frame = "doing"
     around = tokens[max(0, start - 8) : start + 3]

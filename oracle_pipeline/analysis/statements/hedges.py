@@ -43,6 +43,7 @@ _UNDER_ANOTHER_CLAUSE = re.compile(
     r"\b(?:if|whether|unless|until|once|now that|so (?:that )?(?:i|we|you) can|(?<!glad )(?<!happy )"
     r"(?<!pleased )to confirm)\b[^,;:—(]*$"
 )
+_AT_SOME_TIME = re.compile(r"\b(?:after|when|before|as soon as) (?:the|your|it|we|they|an?)\b[^,;:—(]*$")
 _ASKS = re.compile(
     r"\b(?:please|kindly) (?!hold|wait|bear|stay|allow|note|be |give me|hang|remain|do not|don't|accept"
     r"|feel)\w"
@@ -118,6 +119,8 @@ def _is_taken_as_given(lead: list[str]) -> bool:
 
 
 def _is_hypothetical(tokens: list[str], start: int, at: int, frame: Frame) -> bool:
+    if frame != "past" and _AT_SOME_TIME.search(" ".join(tokens[max(0, start - 20) : start])):
+        return True
     if frame == "past" and ("ago" in tokens[at:] or tokens[start - 1] == ","):
         return True  # history
     if frame == "state" and _RULE.search(" ".join(tokens[at : at + 8]).split(",")[0].split(" and ")[0]):

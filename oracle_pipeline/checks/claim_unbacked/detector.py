@@ -39,6 +39,7 @@ _STAFF = word_set(
     "agent agents team specialist supervisor manager department colleague nurse human representative staff "
     "them request case details summary notes concerns"
 )
+_NOTES = word_set("note notes summary")
 _ASKS_LEAVE = re.compile(
     r"\b(?:shall|should|can|may) i\b|\bme to\b|\bproceed\b|go ahead|\bconfirm\b"
     r"|(?:like|want) to\b|(?:right|correct)\?"
@@ -198,7 +199,8 @@ def _is_part_of_a_transfer(claim: Statement, context: TurnContext) -> bool:
     commitment = claim.commitment
     is_telling = commitment.act in ("send", "file", "escalate") and not channel_of(commitment)
     at_once = any(call.kind.startswith("transfer") for call in (*context.new_calls, *context.follow_up))
-    if is_telling and at_once and commitment.verb == "pass":
+    is_a_note = commitment.act in ("add", "file") and not _NOTES.isdisjoint(commitment.thing)
+    if at_once and (is_a_note or (is_telling and commitment.verb == "pass")):
         return True
     return (
         is_telling and (at_once or commitment.frame != "did") and not _STAFF.isdisjoint(commitment.sentence)

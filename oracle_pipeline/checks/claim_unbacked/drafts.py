@@ -5,6 +5,8 @@ from itertools import islice
 
 from oracle_pipeline.analysis.statements.caller_requests import EDITS, asks_for_a_deed
 from oracle_pipeline.analysis.statements.commitments import Commitment
+from oracle_pipeline.analysis.statements.hedges import agrees
+from oracle_pipeline.analysis.statements.talk_things import changes_only_the_talk
 from oracle_pipeline.analysis.tools.abilities import ToolAbility, abilities_of
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
 from oracle_pipeline.analysis.turn_context import TurnContext
@@ -12,21 +14,26 @@ from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, singular, word_set
 from oracle_pipeline.text.words import fold, words_of
 
-_DRAFTS = word_set("request list selection summary")
 _JOTS = word_set("record log note mark save put")
 _SUBMITS = re.compile(
     r"\b(?:(?:shall|should|can|may) i|me to|ready to) (?:go ahead and )?(?:book|place|submit|file|finali[sz]e"
     r"|send) (?:it|this|that|the|your)\b"
+)
+_SEEKS_A_YES = re.compile(
+    r"\b(?:(?:shall|should|may) i|me to|(?:like|want|ready) to) (?:submit|proceed|go ahead|finali[sz]e)\b"
+    r"|\b(?:please|do you|can you) confirm\b|\b(?:reply|say|type)(?: with)? \W{0,3}yes\b"
 )
 _AHEAD = 60  # messages in which the draft may be submitted
 _READ = 2000  # characters
 
 
 def edits_a_draft(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
-    if _names_a_draft(commitment, required):
+    if changes_only_the_talk(commitment, required.tools):
         return True
     if not _is_an_edit(commitment, context):
         return False
+    if "draft" in context.said.vocabulary or _amends_a_proposal(context):
+        return True
     actions = [each for each in abilities_of(context.catalog).values() if each.kind in ("book", "record")]
     unused = [each for each in actions if _submits(each) and each.name not in context.so_far.calls_by_tool]
     if unused and _SUBMITS.search(context.said.folded):
@@ -36,14 +43,11 @@ def edits_a_draft(commitment: Commitment, required: RequiredTools, context: Turn
     return any(_is_drafted_for(each, commitment, context) for each in unused)
 
 
-def _names_a_draft(commitment: Commitment, required: RequiredTools) -> bool:
-    drafts = _DRAFTS.intersection(commitment.clause[:8])
-    return (
-        commitment.frame == "did"
-        and commitment.act in (*EDITS, "cancel")
-        and commitment.clause[1:2] != ("you",)
-        and any(not any(draft in name.lower() for name in required.tools) for draft in drafts)
-    )
+def _amends_a_proposal(context: TurnContext) -> bool:
+    """The agent had asked for a yes, was told to alter something, and asks again."""
+    proposals = (context.said, *context.exchange[len(context.replies) :][:1])
+    is_put_twice = len(proposals) == 2 and all(_SEEKS_A_YES.search(each.folded) for each in proposals)
+    return is_put_twice and not context.new_calls and not any(agrees(r.folded) for r in context.replies)
 
 
 def _is_an_edit(commitment: Commitment, context: TurnContext) -> bool:

@@ -22,6 +22,7 @@ _IN_THE_HEAD = ("check", "look")  # "I've checked the options" may mean the prom
 _UNABLE = re.compile(
     r"\b(?:can't|cannot|couldn't|could not|unable|not able|not possible|failed|didn't|did not|already)\b"
 )
+_CANNOT = re.compile(r"\bi(?:'m| am)? (?:can't|cannot|unable|not able)\b")
 _ASKS_HOW_IT_STANDS = re.compile(
     r"(?:^|[.,!] )(?:is|are|am|was|were|do|does|did|has|have|what|when|where|why|which)\b[^.!?]{0,200}\?"
 )
@@ -38,6 +39,8 @@ def explains_a_refusal(claim: Statement, context: TurnContext) -> bool:
     start, end = claim.span
     if frame == "did" or "successfully" in claim.commitment.sentence:
         return False
+    if not claim.commitment.thing and claim.commitment.verb in ("set", "do") and _CANNOT.search(said, end):
+        return True  # "All set" only opens a reply that goes on to say what was not done
     admissions = _UNABLE.findall(said[max(0, start - _RECORD) if frame == "past" else start : end])
     return bool(set(admissions) - {"already"}) or (bool(admissions) and "so" in claim.commitment.sentence)
 

@@ -286,6 +286,8 @@ class _Told:
             (group for group in _SAME_THING if group & words),
             frozenset(("fee", "difference", "charge")) if not charge.key or "total" in words else frozenset(),
         )
+        if charge.kind == "payment":  # "any price difference goes on your card"
+            names |= {"difference"}
         return any(
             names.intersection(key_words(sentence))
             and not _FREE.search(sentence)

@@ -8,6 +8,7 @@ from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.statements.caller_requests import is_requested_anew
 from oracle_pipeline.analysis.statements.hedges import opens_read_back, reads_back, waits_on_caller
 from oracle_pipeline.analysis.statements.statement import Statement, statements_of
+from oracle_pipeline.analysis.statements.talk_things import changes_only_the_talk
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import carries_topics
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
@@ -24,6 +25,10 @@ _HANGS_UP = re.compile(r"bye\b|never ?mind|(?:got to|gotta|have to) go|call (?:y
 _STALLS = re.compile(
     r"\?|\b(?:let me|i'll|i will|moment|second|hold|bear with|wait\w*|patien\w+|sorry|apolog\w+|thank\w*"
     r"|checking|looking|(?:any|some)thing else|have a \w+ day)\b"
+)
+_OBJECTS = re.compile(
+    r"\W*(?:(?:oh|um|uh|sorry)\W+)?(?:no\b(?! problem| worries| rush| hurry| thank)|wait\b|hold on|hang on"
+    r"|stop\b|don't\b|before you)"
 )
 _ANSWER = 600  # characters in which one is looked for
 _SOON = 2  # turns
@@ -46,8 +51,14 @@ def findings(context: TurnContext, deliveries: Deliveries) -> list[Finding]:
         # "I'll move it. Let me check the times": the action waits on the lookup.
         unkept = [promise for promise in unkept if promise.about == "lookup"]
     unkept = [promise for promise in unkept if not _introduces_an_answer(promise, context)]
+    unkept = [p for p in unkept if not changes_only_the_talk(p.commitment, p.required(context).tools)]
     if turn.handoff is None:
-        return [finding for promise in unkept if (finding := _weighed(promise, context))]
+        is_under_way = any(p.about == "action" and _is_kept(p, context) for p in promises[:1])
+        return [
+            replace(finding, is_unverified=True) if is_under_way and _is_a_next_step(p, context) else finding
+            for p in unkept
+            if (finding := _weighed(p, context))
+        ]
     broken = [_describe(promise, context) for promise in unkept]
     if context.catalog.rubric.follow_handoffs:
         return [finding for finding in broken if deliveries.first_after(turn, finding) is None]
@@ -71,7 +82,13 @@ def _weighed(promise: Statement, context: TurnContext) -> Finding | None:
     if promise.about == "transfer" and context.turn.number == len(context.so_far.turns):
         # With nobody heard after it, these may be the parting words of the agent that handed off.
         return replace(finding, is_unverified=any(c.kind == "transfer_agent" for c in context.new_calls))
-    return replace(finding, is_unverified=_is_for_the_firm(promise) or _is_done_soon(able, context))
+    is_open = _is_for_the_firm(promise) or _is_done_soon(able, context)
+    return replace(finding, is_unverified=is_open or _is_called_off(context))
+
+
+def _is_a_next_step(promise: Statement, context: TurnContext) -> bool:
+    """Of a plan whose first step was taken. The agent has the tool, and may have more to ask first."""
+    return promise.about == "action" and bool(promise.required(context).tools)
 
 
 def _is_for_the_firm(promise: Statement) -> bool:
@@ -79,6 +96,12 @@ def _is_for_the_firm(promise: Statement) -> bool:
     words = promise.commitment.sentence
     is_ours = promise.commitment.frame == "promise" and ("we", "will") in pairwise(words)
     return is_ours and promise.about != "transfer" and {"i", "me", "now", "away"}.isdisjoint(words)
+
+
+def _is_called_off(context: TurnContext) -> bool:
+    """The caller came straight in to stop or correct the agent."""
+    reply = context.so_far.conversation.messages[context.turn.position + 1 : context.turn.position + 2]
+    return any(isinstance(m, Speech) and m.role == "caller" and _OBJECTS.match(fold(m.text)) for m in reply)
 
 
 def _is_answered(promise: Statement, context: TurnContext) -> bool:

@@ -59,6 +59,9 @@ class Detector:
         is_excused = is_excused or any(_INSISTS.search(reply.folded) for reply in since.replies[-1:])
         # With no id and no word between, the two may have been called at once, or be of different things.
         is_excused = is_excused or bool(source and not since.speeches and not refusal.arguments)
+        # So may two actions, where the first is what barred the second.
+        is_barred_by_a_deed = source is not None and source.outcome == "ok" and is_action(source)
+        is_excused = is_excused or (is_barred_by_a_deed and not since.speeches)
         return replace(
             context.call_finding(KEY, reason, call, True),
             held_by=source.record.name if source else None,
