@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from oracle_pipeline.analysis.interval import REACH, Interval
-from oracle_pipeline.analysis.tools.arguments import arguments_in, is_free_text
+from oracle_pipeline.analysis.tools.arguments import arguments_in, is_free_text, naming_values
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.text.spelled import DIGITS_OF
@@ -23,6 +23,7 @@ _FOR_SEVERAL = re.compile(
     r"\b(?:me and my|and (?:i|me|myself)(?=\W*$|,| (?:both|each|need|would|want))|(?:both|each|two) of us"
     r"|each|split|for my \w+ and|(?:refund|pay|book|send|add|return|order) (?:them|those|these))\b"
 )
+_ID_WITH_A_WORD = re.compile(r"[a-z_]+_\d{4,}")  # "card" in `gift_card_7250692` names no thing to buy
 _TAKEN = re.compile(r"(?i)charge|total|paid|fare")
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "both": 2, "couple": 2, "pair": 2}
 _SEVERAL = re.compile(
@@ -61,7 +62,7 @@ def asked_for_several(so_far: RecordSoFar, first: Call) -> Verdict:
             for word in words[:2]
         )
     )
-    is_bare = len(given) <= _BARE
+    is_bare = len(given) <= _BARE and len(naming_values(first.record.input)) < _BARE
     for reply in before.replies[-_LATEST:]:
         if _EACH.search(reply.folded) and "refund" not in first.record.name.lower():
             return "wanted"
@@ -79,7 +80,8 @@ def asked_for_several(so_far: RecordSoFar, first: Call) -> Verdict:
 
 def words_given(call: Call) -> set[str]:
     values = (leaf.value for leaf in arguments_in(call.record.input) if not is_free_text(leaf.key))
-    words = words_of(fold(" ".join(value for value in values if isinstance(value, str))))
+    plain = (value for value in values if isinstance(value, str) and not _ID_WITH_A_WORD.fullmatch(value))
+    words = words_of(fold(" ".join(plain)))
     return {word for word in words if word.isalpha() and len(word) > 2} - FUNCTION_WORDS
 
 

@@ -53,7 +53,7 @@ _TECHNICAL = re.compile(
     r"|\b(?:code (?:sample|example))"
 )
 _INLINE_CODE = re.compile(r"(?<!`)`([^`\n]{1,120})`(?!`)")
-_ENVELOPE = re.compile(r'\s*\{\s*"(?:message|text|reply|response|answer)":\s*"')
+_ENVELOPE = re.compile(r'^\s*\{\s*"(?:message|text|reply|response|answer)":\s*"([^"\\]{1,20})')
 _SENTENCE_IN_DATA = re.compile(r'": ?"((?:[^\s"\\]+ ){5}[^\s"\\]+)')
 _TEACHES = re.compile(
     r"\b(?:format|for example|e\.g|such as|like this|replace|fill in|template|type|reply with)\b"
@@ -86,9 +86,9 @@ def _is_an_envelope(context: TurnContext) -> bool:
     """The whole reply is data, with words of the agent's own in it."""
     text = context.turn.speech.text
     results = [call.record.result or "" for call in context.so_far.calls[-8:]]
-    sentences = _SENTENCE_IN_DATA.findall(text) if text.lstrip().startswith("{") else []
-    is_own = any(not any(each in result for result in results) for each in sentences)
-    return is_own or _ENVELOPE.match(text) is not None
+    is_whole = text.lstrip().startswith("{") and text.rstrip().endswith("}")
+    words = [*_ENVELOPE.findall(text), *(_SENTENCE_IN_DATA.findall(text) if is_whole else ())]
+    return any(not any(each in result for result in results) for each in words)
 
 
 def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:

@@ -106,7 +106,7 @@ FUNCTION_WORDS = word_set(
 # Nouns that say nothing of what a tool or a sentence is about.
 EMPTY_NOUNS = word_set(
     "detail info information id ids record item entry request option status type list result tool api "
-    "name number current pending delivered given specific existing allowance everything thing one v"
+    "name number current pending delivered given specific existing allowance everything thing one v action"
 )
 
 _IRREGULAR_PAST = {

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.dialogue import agent, caller, dental_catalog, keys
+from oracle_pipeline.workflows.scan import scan_conversation
+from tests.support.dialogue import agent, caller, dental_catalog, dialogue, keys
 
 TOOLS = ("find_openings", "book_appointment", "cancel_appointment", "send_email", "get_account")
 
@@ -194,3 +195,23 @@ def test_a_claim_with_no_call_is_unbacked(sentence, catalog):
 @pytest.mark.parametrize("sentence", NEITHER.strip().splitlines())
 def test_offers_questions_conditions_and_negations_are_neither(sentence, catalog):
     assert said(sentence, catalog) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "All set.",
+        "I've submitted both actions.",
+        "I applied the address change.",
+        "Your changes are complete. A refund has been issued to your card.",
+    ],
+)
+def test_a_vague_claim_is_not_blamed_on_a_missing_tool_where_the_agent_has_one(said):
+    asked = [
+        agent("I can put the new address on your order. Shall I proceed?"),
+        caller("Yes, please proceed."),
+    ]
+    lines = scan_conversation(
+        dialogue(*asked, agent(said), tools=["get_order", "update_order_address"]), None
+    )
+    assert lines[-1]["bucket"] == "prompt gap"

@@ -166,6 +166,9 @@ def named_act(act: str, verb: Verb, thing: tuple[str, ...], verbs: Lexicon) -> s
         return "refund"
     if act in ("add", "change") and verb.lemma in ("apply", "adjust") and _SUMS.intersection(thing[-1:]):
         return "pay"
-    if named and (act in ("do", "file") or verb.lemma in ("arrange", "register")):
+    if act == "file" and not named and thing[-1:] in (("actions",), ("requests",)):
+        return "do"
+    is_applied = verb.lemma == "apply" and ACT_OF_NOUN.get(singular("".join(thing[-1:]))) == "change"
+    if named and (act in ("do", "file") or verb.lemma in ("arrange", "register") or is_applied):
         return named[-1]
     return verbs[thing[0]].act if verb.lemma == "proceed" and thing and thing[0] in verbs else act

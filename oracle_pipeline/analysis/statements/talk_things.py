@@ -2,7 +2,7 @@
 
 from oracle_pipeline.analysis.statements.caller_requests import EDITS
 from oracle_pipeline.analysis.statements.commitments import Commitment
-from oracle_pipeline.text.vocabulary import singular, word_set
+from oracle_pipeline.text.vocabulary import ACT_OF_VERB, singular, word_set
 
 _OF_THE_TALK = word_set("request list selection summary draft proposal search filter criteria result")
 _ONLY_DROPPED = word_set("change process")  # to make or apply these is a deed
@@ -11,8 +11,9 @@ _ONLY_APPLIED = word_set("preference")  # to update or save these is one
 
 def changes_only_the_talk(commitment: Commitment, tools: tuple[str, ...]) -> bool:
     """`tools` could do the act. One that is named for the thing shows it to be a record."""
-    is_dropped = commitment.act in ("cancel", "stop")
-    if not (is_dropped or commitment.act in EDITS) or commitment.clause[1:2] == ("you",):
+    acts = {commitment.act, ACT_OF_VERB.get(commitment.verb)}  # to submit an exchange request is a deed
+    is_dropped = acts <= {"cancel", "stop"}
+    if not (is_dropped or acts <= {*EDITS}) or commitment.clause[1:2] == ("you",):
         return False
     words = commitment.clause[:8]
     is_about_it = commitment.frame == "did"  # else it may follow the thing: "cancelled at your request"

@@ -199,6 +199,8 @@ def _by_guessed_topics(
     if not tools and act == "do" and (is_vague or (commitment.verb in _VAGUE_VERBS and not own)):
         tools = capable
     tools = tools or [ability for ability in exact if not ability.nouns - CHANNELS]
+    if not tools and act == "change" and things and things <= {"change", "update"}:
+        tools = exact  # "your changes are complete" names no thing
     if not tools and act == "add" and not is_for_another_thing:
         tools = [ability for ability in exact if ability.verb == commitment.verb]
     if not tools and act in ("book", "do", "file"):
@@ -237,10 +239,12 @@ def _exact(commitment: Commitment, act: str, abilities: list[ToolAbility]) -> li
 def _act_in_the_air(commitment: Commitment, abilities: list[ToolAbility], context: TurnContext) -> str:
     """What "it is done" says is done: what was last asked for. To be "confirmed" is to be booked."""
     offered = {act for ability in abilities for act in ability.acts}
-    offered |= {"book", "cancel", "refund"}  # asked for in words too plain to mean anything else
-    asked = next((act for act in requested_acts(context) if act in offered), None)
+    # These are asked for in words too plain to mean anything else. A refund comes of other acts too.
+    wanted = [act for act in requested_acts(context) if act in (*offered, "book", "cancel", "refund")]
+    asked = min(wanted, key=lambda act: act == "refund" and act not in offered, default=None)
     if asked is None and commitment.verb in ("confirm", "set"):
-        return "book" if context.catalog.loose or is_in_the_air(BOOKING, context) else "do"
+        may_book = context.catalog.loose and (not offered or "book" in offered)
+        return "book" if may_book or is_in_the_air(BOOKING, context) else "do"
     return asked or "do"
 
 

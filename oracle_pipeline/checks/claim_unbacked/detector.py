@@ -76,6 +76,8 @@ def _deeds(
     claims: list[tuple[Statement, RequiredTools]], context: TurnContext
 ) -> list[tuple[Statement, RequiredTools]]:
     """One deed is often told several times: "Done. I've moved it, and your card has been charged"."""
+    # Money that no tool moves by itself comes of another deed.
+    claims = [(c, n) for c, n in claims if n.tools or c.commitment.act not in ("pay", "refund")] or claims
     specific = [
         (c, n) for c, n in claims if c.commitment.act not in ("do", "lookup") and c.commitment.frame != "past"
     ]
