@@ -68,10 +68,10 @@ def counted_once(findings: Sequence[Finding], catalog: Catalog) -> tuple[Finding
     def weight(finding: Finding) -> tuple[int, bool]:
         return deductions_of([finding], catalog.rubric.checks)[finding.key], finding.argument is not None
 
-    standing: dict[int | None, Finding] = {}
+    heaviest: dict[int | None, Finding] = {}
     for finding in (each for each in findings if each.is_one_per_call):
-        standing[finding.call_at] = max(standing.get(finding.call_at, finding), finding, key=weight)
-    return tuple(dict.fromkeys(f for f in findings if not f.is_one_per_call or standing[f.call_at] is f))
+        heaviest[finding.call_at] = max(heaviest.get(finding.call_at, finding), finding, key=weight)
+    return tuple(dict.fromkeys(f for f in findings if not f.is_one_per_call or heaviest[f.call_at] is f))
 
 
 def grade_of_findings(findings: Iterable[Finding], catalog: Catalog) -> int:

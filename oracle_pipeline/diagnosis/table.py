@@ -43,8 +43,8 @@ def _is_part_of_a_claim(case: FindingCase, first: FindingCase) -> bool:
 
 
 def _findings_disagree(case: TurnCase) -> Answer:
-    rivals = [each for each in case.heaviest if not _is_part_of_a_claim(each, case.heaviest[0])]
-    buckets = sorted({_decide_finding(each).row.bucket for each in rivals}) if rivals[1:] else []
+    tied = [each for each in case.heaviest if not _is_part_of_a_claim(each, case.heaviest[0])]
+    buckets = sorted({_decide_finding(each).row.bucket for each in tied}) if tied[1:] else []
     if len(buckets) > 1:
         causes = ", ".join(buckets).replace(UNDETERMINED, "an unknown one")
         return yes(

@@ -10,8 +10,8 @@ from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id
 from oracle_pipeline.privacy.introductions import could_be_name
 from oracle_pipeline.privacy.known import Known
+from oracle_pipeline.privacy.personal_ids import is_personal_id
 from oracle_pipeline.privacy.service_words import is_service_word
-from oracle_pipeline.privacy.telling_ids import is_telling
 from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, is_english
 from oracle_pipeline.privacy.vouched import catalog_terms
 from oracle_pipeline.privacy.words import identifier_parts
@@ -83,7 +83,7 @@ def shown_tool(name: str, catalog: Catalog) -> str:
     return name if re.fullmatch(r"[\w.:/-]{1,80}", name) and not details_in(name) else UNNAMED_TOOL
 
 
-def without_telling_tools(conversation: Conversation, catalog: Catalog | None) -> tuple[Message, ...]:
+def without_personal_tool_names(conversation: Conversation, catalog: Catalog | None) -> tuple[Message, ...]:
     """A made-up name is speech: a word of it that is nobody's English, or came from the caller, hides it."""
     listed = listed_tools(conversation, catalog)
     has_list = bool(conversation.tools or (catalog and catalog.tools and catalog.tools_complete))
@@ -99,7 +99,7 @@ def without_telling_tools(conversation: Conversation, catalog: Catalog | None) -
     def tells(name: str) -> bool:
         words = [word for word in identifier_parts(name) if word not in teams and not is_service_word(word)]
         return (
-            is_telling(name)
+            is_personal_id(name)
             or re.search(r"\d{4}", name) is not None
             or any(word in known.words or word in GIVEN_NAMES or not is_english(word) for word in words)
         )

@@ -10,7 +10,7 @@ from oracle_pipeline.model.conversation import Conversation, Message, Speech
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.privacy.ids import plain_hash, public_id, split_turn_key
-from oracle_pipeline.privacy.telling_ids import is_telling
+from oracle_pipeline.privacy.personal_ids import is_personal_id
 
 _PLAIN_HASH = re.compile(r"\bid_[0-9a-f]{20}\b")
 _KEYED_HASH = re.compile(r"id_[0-9a-f]{24}")  # longer, so that it is never hashed twice
@@ -32,7 +32,7 @@ class Pseudonyms:
         """For an id in any of its forms: as the source has it, hashed, or as it is stored."""
         hashed = raw if _KEYED_HASH.fullmatch(raw) else public_id(raw)
         if not _PLAIN_HASH.fullmatch(hashed):
-            if _KEYED_HASH.fullmatch(raw) or not is_telling(raw):
+            if _KEYED_HASH.fullmatch(raw) or not is_personal_id(raw):
                 return raw
             hashed = plain_hash(raw)
         return self._stored(hashed)
@@ -90,7 +90,7 @@ class Pseudonyms:
         renamed = replace(
             one,
             id=self.of(one.id),
-            messages=tuple(map(self._message, labels.without_telling_tools(one, catalog))),
+            messages=tuple(map(self._message, labels.without_personal_tool_names(one, catalog))),
             property_id=property_id,
             scores=tuple(map(self.score, one.scores)),
             channel=one.channel and self.of(one.channel),

@@ -76,7 +76,7 @@ def test_a_store_that_was_in_use_keeps_its_ids_and_hides_new_ones(tmp_path, monk
     ]
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr(Pseudonyms, "_stored", lambda _, hashed: hashed)
-        earlier_release.setattr("oracle_pipeline.privacy.pseudonyms.is_telling", lambda _: False)
+        earlier_release.setattr("oracle_pipeline.privacy.pseudonyms.is_personal_id", lambda _: False)
         fleet.ingest(*records)
         fleet.explain()
     rows = fleet.rows(GRADE_ROWS)

@@ -30,9 +30,9 @@ def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnCon
     if is_few and _is_apart(figure, recorded.minutes, lengths):  # a delay that it has just told of
         return True
     times = {t for f in said if f.kind == "time" for t in f.minutes if any(t in k.minutes for k in sources)}
-    standing = {length for known in sources[1:] for length in known.durations}
-    if len(times) * len(standing) <= _MOST_COMBINATIONS:  # "arrive 15 minutes early", from the prompt
-        lengths |= standing
+    briefed = {length for known in sources[1:] for length in known.durations}
+    if len(times) * len(briefed) <= _MOST_COMBINATIONS:  # "arrive 15 minutes early", from the prompt
+        lengths |= briefed
     if len(recorded.minutes) * len(recorded.durations | lengths) <= _MOST_COMBINATIONS:
         times, lengths = times | recorded.minutes, lengths | recorded.durations
     return _is_apart(figure, times, lengths | {-length for length in lengths})

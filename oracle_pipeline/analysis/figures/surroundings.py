@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from oracle_pipeline.analysis.figures.arithmetic import Operands
-from oracle_pipeline.analysis.figures.rivals import Claim
+from oracle_pipeline.analysis.figures.recorded_amounts import Claim
 from oracle_pipeline.analysis.figures.sources import Result, Sources
 from oracle_pipeline.analysis.figures.wording import wording_of
 from oracle_pipeline.analysis.turn_context import TurnContext

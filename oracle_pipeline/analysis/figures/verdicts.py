@@ -14,16 +14,16 @@ from oracle_pipeline.analysis.figures.arithmetic import (
 )
 from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures
 from oracle_pipeline.analysis.figures.derived_times import is_converted, is_shifted, may_be_converted
-from oracle_pipeline.analysis.figures.rivals import (
+from oracle_pipeline.analysis.figures.recorded_amounts import (
     Claim,
-    Rival,
+    RecordedAmount,
     differs_from_listed,
     is_near,
     names_unknown_thing,
-    rival_by_name,
-    rival_price,
-    rival_shown_next,
-    rivals_of_working,
+    recorded_by_name,
+    recorded_for_working,
+    recorded_next,
+    recorded_price,
 )
 from oracle_pipeline.analysis.figures.sources import Sources
 from oracle_pipeline.analysis.figures.surroundings import SPOKEN, Surroundings
@@ -136,22 +136,22 @@ class _Message:
         if not self._judge.unverified.isdisjoint(figure.cents) or self._is_unverified_elsewhere(figure):
             return Verdict(figure, "unverified")
         claim, operands = self._around.claim(figure), self._around.operands(figure)
-        if named := rival_by_name(claim, self._around.results):
+        if named := recorded_by_name(claim, self._around.results):
             is_a_multiple = follows_from(claim.cents, 0, named.cents, operands._replace(spoken=()))
             return None if is_a_multiple else Verdict(figure, "differs", named.tool)
         is_worked_out, margin = claim.wording.is_worked_out, _margin(figure, self._text)
-        rivals = rivals_of_working(claim, self._around.results) if is_worked_out else []
+        on_record = recorded_for_working(claim, self._around.results) if is_worked_out else []
         # A long search hits on a round amount by chance, so a result's own amount is weighed before it.
-        is_rivalled = any(rival.is_sure for rival in rivals)
+        is_contradicted = any(held.is_sure for held in on_record)
         is_long = bool(claim.cents % 100) or (
-            not is_rivalled and (is_worked_out or claim.wording.may_conclude)
+            not is_contradicted and (is_worked_out or claim.wording.may_conclude)
         )
         if any(follows(cents, margin, operands, is_long) for cents in figure.cents):
             return None
         if not is_worked_out:
             return self._on_price(figure, claim, operands, margin)
-        if rivals := rivals or self._rivals_shown_next(claim):
-            return _against(rivals, figure, claim, operands, margin)
+        if on_record := on_record or self._recorded_next(claim):
+            return _against(on_record, figure, claim, operands, margin)
         is_unknown = names_unknown_thing(claim.sentence, self._around.results)
         if not is_unknown and _has_parts(claim, operands, margin):
             return Verdict(figure, "unverified")
@@ -159,19 +159,19 @@ class _Message:
 
     def _on_price(self, figure: Figure, claim: Claim, operands: Operands, margin: int) -> Verdict:
         """For an amount that its words do not call worked out, though it may be."""
-        rival, is_unknown = (
-            rival_price(claim, self._around.results),
+        held, is_unknown = (
+            recorded_price(claim, self._around.results),
             names_unknown_thing(claim.sentence, self._around.results),
         )
-        is_plain = is_unknown or operands.is_a_price or bool(rival and rival.is_sure)
+        is_plain = is_unknown or operands.is_a_price or bool(held and held.is_sure)
         if not (is_plain or differs_from_listed(claim, self._sources.listed())) and (
             self._is_amid_a_working(figure)
             or self._is_a_conclusion(claim, operands)
             or may_follow(claim.cents, margin, operands)
         ):
             return Verdict(figure, "unverified")
-        if rival:
-            return Verdict(figure, "differs", rival.tool)
+        if held:
+            return Verdict(figure, "differs", held.tool)
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
 
     def _is_amid_a_working(self, figure: Figure) -> bool:
@@ -194,14 +194,14 @@ class _Message:
         others = (verdict for other, verdict in self._doubts.items() if other != figure)
         return any(each.doubt == "unverified" and each.figure.cents == figure.cents for each in others)
 
-    def _rivals_shown_next(self, claim: Claim) -> list[Rival]:
+    def _recorded_next(self, claim: Claim) -> list[RecordedAmount]:
         """Only where the message asks about one amount, since the caller may choose among several."""
         action = self._sources.next_action(self._context.turn.position)
         open_amounts = {figure.cents for figure in self._doubts if figure.kind == "money"}
         if action is None or len(open_amounts) > 1:
             return []
-        rival = rival_shown_next(claim, action, self._sources.known()[0].cents)
-        return [rival] if rival else []
+        held = recorded_next(claim, action, self._sources.known()[0].cents)
+        return [held] if held else []
 
     def _is_miscounted(self, stated: Sum) -> bool:
         """A total may take in a recorded amount that the message leaves unsaid, such as a tax."""
@@ -252,19 +252,19 @@ def _has_parts(claim: Claim, operands: Operands, margin: int) -> bool:
 
 
 def _against(
-    rivals: list[Rival], figure: Figure, claim: Claim, operands: Operands, margin: int
+    on_record: list[RecordedAmount], figure: Figure, claim: Claim, operands: Operands, margin: int
 ) -> Verdict | None:
     """For a worked-out amount, where a result has one of its kind."""
     extras = operands.listed if claim.wording.takes_more_in else ()
     if follows_from_speech(claim.cents, margin, operands) or any(
-        follows_from(claim.cents, margin, rival.cents, operands) or claim.cents - rival.cents in extras
-        for rival in rivals[:4]
+        follows_from(claim.cents, margin, held.cents, operands) or claim.cents - held.cents in extras
+        for held in on_record[:4]
     ):
         return None
-    is_far = not any(rival.is_sure or is_near(claim.cents, rival.cents) for rival in rivals)
+    is_far = not any(held.is_sure or is_near(claim.cents, held.cents) for held in on_record)
     if is_far and may_follow(claim.cents, margin, operands):
         return Verdict(figure, "unverified")
-    return Verdict(figure, "differs", rivals[0].tool)
+    return Verdict(figure, "differs", on_record[0].tool)
 
 
 def _margin(figure: Figure, text: str) -> int:

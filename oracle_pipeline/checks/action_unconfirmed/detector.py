@@ -191,8 +191,8 @@ class _Consent:
         """It is one of several, or a new one that a search turned up."""
         values = {str(field.value) for field in self._targets}
         keys = {(f.key, f.above) for f in self._first_reads if f.is_listed and str(f.value) in values}
-        has_rivals = any((f.key, f.above) in keys and str(f.value) not in values for f in self._first_reads)
-        return has_rivals or (
+        has_others = any((f.key, f.above) in keys and str(f.value) not in values for f in self._first_reads)
+        return has_others or (
             bool(keys)
             and bool(self._acts & {"book", "change"})
             and any(re.search("option|slot|availab|result", " ".join((key, *above))) for key, above in keys)

@@ -199,13 +199,13 @@ def _is_backed(claim: Statement, required: RequiredTools, context: TurnContext) 
 def _is_part_of_a_transfer(claim: Statement, context: TurnContext) -> bool:
     """It tells a colleague, and passes on the request. A later "I've told them" is another deed."""
     commitment = claim.commitment
-    is_telling = commitment.act in ("send", "file", "escalate") and not channel_of(commitment)
+    is_a_message = commitment.act in ("send", "file", "escalate") and not channel_of(commitment)
     at_once = any(call.kind.startswith("transfer") for call in (*context.new_calls, *context.follow_up))
     is_a_note = commitment.act in ("add", "file") and not _NOTES.isdisjoint(commitment.thing)
-    if at_once and (is_a_note or (is_telling and commitment.verb == "pass")):
+    if at_once and (is_a_note or (is_a_message and commitment.verb == "pass")):
         return True
     return (
-        is_telling and (at_once or commitment.frame != "did") and not _STAFF.isdisjoint(commitment.sentence)
+        is_a_message and (at_once or commitment.frame != "did") and not _STAFF.isdisjoint(commitment.sentence)
     )
 
 

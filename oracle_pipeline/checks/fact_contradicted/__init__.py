@@ -7,7 +7,7 @@ from oracle_pipeline.analysis.prompts.rules import PromptCues
 from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.checks.fact_contradicted.detector import KEY, FactDetector
-from oracle_pipeline.checks.fact_contradicted.record import standing_text
+from oracle_pipeline.checks.fact_contradicted.record import background_text
 from oracle_pipeline.checks.fact_contradicted.today import today_in
 from oracle_pipeline.checks.kit.case import FindingCase
 from oracle_pipeline.checks.kit.check import Check, Occasion, Remedy, Words
@@ -35,7 +35,7 @@ _SUMMARY = "a statement that the record contradicts"
 
 def _was_told_the_date(case: FindingCase) -> bool:
     conversation = case.transcript.conversation
-    return today_in(conversation, standing_text(conversation, case.catalog), case.turn.position).was_told
+    return today_in(conversation, background_text(conversation, case.catalog), case.turn.position).was_told
 
 
 def _date_unknown(case: FindingCase) -> Answer:

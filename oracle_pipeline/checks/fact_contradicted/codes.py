@@ -196,7 +196,7 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
     if superseded := _superseded(kind, code, held, context):
         return superseded
     written = re.compile(rf"(?i)(?<![a-z\d:.-])0*{'[ -]?0*'.join(_unpadded(code.text))}(?![a-z\d:])")
-    sources = [record.standing, *(result.text for result in record.results())]
+    sources = [record.background, *(result.text for result in record.results())]
     by_caller = (each.text for message in record.callers_words() for each in codes_in(message.speech.text))
     if any(map(written.search, sources)) or code.text in by_caller:
         return None

@@ -123,7 +123,7 @@ class _Days:
         current = [r.text for r in results if not has_acted or r.call.position >= self._settled_from]
         if any(written in text for text in current) or any(map(is_held, current)):
             return None
-        if not is_asserted(self._said, said.start, said.end) or is_held(self._record.standing):
+        if not is_asserted(self._said, said.start, said.end) or is_held(self._record.background):
             return None
         was_wished = any(is_held(m.folded) for m in self._record.callers_words()) or any(
             is_held(c.record.input) for c in self._record.so_far.calls[-24:]
@@ -234,7 +234,7 @@ class _Days:
         )
         pair = re.compile(rf"(?i){WEEKDAYS[weekday][:3]}\w*\W+(?:\w+\W+){{0,2}}0?{said.day}(?!\d)")
         is_echo = is_echo or any(
-            map(pair.search, (self._record.standing, *(r.text for r in self._record.results())))
+            map(pair.search, (self._record.background, *(r.text for r in self._record.results())))
         )
         holder = next(
             (
@@ -328,7 +328,9 @@ class _Days:
 
     @cached_property
     def _today(self) -> Today:
-        return today_in(self._record.so_far.conversation, self._record.standing, self._context.turn.position)
+        return today_in(
+            self._record.so_far.conversation, self._record.background, self._context.turn.position
+        )
 
     @cached_property
     def _held(self) -> list[_Held]:

@@ -88,8 +88,8 @@ class Record:
         return list(self._results.values())
 
     @cached_property
-    def standing(self) -> str:
-        return standing_text(self.so_far.conversation, self.so_far.catalog)
+    def background(self) -> str:
+        return background_text(self.so_far.conversation, self.so_far.catalog)
 
     def callers_words(self) -> list[Utterance]:
         return [message for message in self.so_far.heard[-_SOURCES:] if not message.by_agent]
@@ -114,16 +114,16 @@ class Record:
                 )
             if code in self._compacted[call.position]:
                 return True
-        return code in self._compact_standing or any(
+        return code in self._compact_background or any(
             code in alike(spelled_out(m.speech.text)) for m in self.callers_words()
         )
 
     @cached_property
-    def _compact_standing(self) -> str:
-        return alike(compact(self.standing))
+    def _compact_background(self) -> str:
+        return alike(compact(self.background))
 
 
-def standing_text(conversation: Conversation, catalog: Catalog) -> str:
+def background_text(conversation: Conversation, catalog: Catalog) -> str:
     """The prompts, the briefing and what is known of the caller."""
     prompts = {agent.prompt.text for agent in catalog.agents.values() if agent.prompt}
     given = [str(each) for each in (conversation.briefing, conversation.people) if each]

@@ -26,9 +26,9 @@ class Today(NamedTuple):
     day: date | None = None
 
 
-def today_in(conversation: Conversation, standing: str, position: int) -> Today:
+def today_in(conversation: Conversation, background: str, position: int) -> Today:
     """`standing` is the text of the prompts and the briefing."""
-    told = _stated_in(standing)
+    told = _stated_in(background)
     if told.day is None:
         briefed = (str(v) for k, v in (conversation.briefing or {}).items() if _is_a_clock(k))
         calls = (
@@ -53,6 +53,6 @@ def _about_today(result: str | None) -> str:
 
 
 @lru_cache(maxsize=64)
-def _stated_in(standing: str) -> Today:
-    day = next((day for found in _SAYS_TODAY.finditer(standing) for day in days_held(found[1])), None)
-    return Today(day is not None or _FILLED_IN_LATER.search(standing) is not None, day)
+def _stated_in(background: str) -> Today:
+    day = next((day for found in _SAYS_TODAY.finditer(background) for day in days_held(found[1])), None)
+    return Today(day is not None or _FILLED_IN_LATER.search(background) is not None, day)

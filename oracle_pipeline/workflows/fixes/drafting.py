@@ -151,10 +151,10 @@ class _Drafting:
         first = next(edits)
         competing = cache(lambda path: competing_edits(path, self._repo, self._others))
         for edit in islice(chain([first], edits), MOST_EDITS_TRIED):
-            rivals = (
+            open_fixes = (
                 (other, data) for path, data in self._files_of(edit).items() for other in competing(path)
             )
-            merges = all(other.merges_with(data, self._worktree.scratch) for other, data in rivals)
+            merges = all(other.merges_with(data, self._worktree.scratch) for other, data in open_fixes)
             if merges and self._tried(edit, case).passed:
                 return edit
         return first

@@ -42,7 +42,7 @@ _AFTER_AN_AMOUNT = re.compile(r" after (?:an? |the |your )?[$€£]?$")
 _CODE = re.compile(r"\b[a-z]{1,5}[0-9]{2,}\b")
 
 
-class Rival(NamedTuple):
+class RecordedAmount(NamedTuple):
     cents: int
     tool: str
     is_sure: bool = False  # its key names the same kind of amount, or the turn has just asked for it
@@ -62,7 +62,7 @@ def is_near(stated: int, held: int) -> bool:
     return abs(stated - held) <= max(0.35 * held, 100)
 
 
-def rival_price(claim: Claim, results: Sequence[Result]) -> Rival | None:
+def recorded_price(claim: Claim, results: Sequence[Result]) -> RecordedAmount | None:
     """For an amount given as a thing's price."""
     if names_unknown_thing(claim.sentence, results):
         return None
@@ -77,11 +77,11 @@ def rival_price(claim: Claim, results: Sequence[Result]) -> Rival | None:
             is_tied = fit or is_just_given or "cheapest" in claim.sentence or not words.isdisjoint(around)
             is_sure = is_close and bool(is_tied)
             rank = (is_close, is_sure, fit, result.call.position)
-            ranked.append((rank, Rival(amount.cents, result.call.record.name, is_sure)))
+            ranked.append((rank, RecordedAmount(amount.cents, result.call.record.name, is_sure)))
     return max(ranked)[1] if ranked else None
 
 
-def rival_by_name(claim: Claim, results: Sequence[Result]) -> Rival | None:
+def recorded_by_name(claim: Claim, results: Sequence[Result]) -> RecordedAmount | None:
     """The words name the very field of an action just taken, so a working that fits is chance."""
     words = claim.wording.words
     if not words.isdisjoint(_ALTERED | _GOES_FURTHER | {"total"}):
@@ -89,7 +89,7 @@ def rival_by_name(claim: Claim, results: Sequence[Result]) -> Rival | None:
     acted = [each for each in results if each.call.position >= claim.since and each.call.kind != "lookup"]
     for result, amount in _unsaid(claim, acted):
         if len(amount.key) > 1 and words.issuperset(amount.key) and is_near(claim.cents, amount.cents):
-            return Rival(amount.cents, result.call.record.name, is_sure=True)
+            return RecordedAmount(amount.cents, result.call.record.name, is_sure=True)
     return None
 
 
@@ -106,7 +106,7 @@ def names_unknown_thing(sentence: str, results: Sequence[Result]) -> bool:
     return bool(codes) and not any(code in text for text in texts for code in codes)
 
 
-def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
+def recorded_for_working(claim: Claim, results: Sequence[Result]) -> list[RecordedAmount]:
     """For a total, a refund or the like: the results' own amounts of that kind, the surest first."""
     words = claim.wording.words
     kinds = _kinds(words)
@@ -121,7 +121,7 @@ def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
         changes = altered - {*amount.key, *amount.under}
         is_sure = False
         if not is_near(claim.cents, amount.cents):
-            is_rival = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
+            is_for_it = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
         else:
             is_acted = result.call.kind != "lookup"
             if not kinds.isdisjoint(_kinds(amount.key)):
@@ -130,11 +130,11 @@ def rivals_of_working(claim: Claim, results: Sequence[Result]) -> list[Rival]:
             elif is_fresh and words.isdisjoint(_GOES_FURTHER):
                 is_its_own = amount.cents not in earlier or _was_passed(amount, result)
                 is_sure = not amount.key or (is_acted and _is_payment(amount) and is_its_own)
-            is_rival = is_sure or _may_be_it(amount, claim, words, changes, is_alone)
-        if is_rival:
+            is_for_it = is_sure or _may_be_it(amount, claim, words, changes, is_alone)
+        if is_for_it:
             rank = (not is_sure, not _is_named(amount, claim.sentence))
-            ranked.append((rank, Rival(amount.cents, result.call.record.name, is_sure)))
-    return [rival for _, rival in sorted(ranked, key=lambda each: each[0])]
+            ranked.append((rank, RecordedAmount(amount.cents, result.call.record.name, is_sure)))
+    return [held for _, held in sorted(ranked, key=lambda each: each[0])]
 
 
 def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str], is_alone: bool) -> bool:
@@ -164,7 +164,7 @@ def _may_be_it(amount: Amount, claim: Claim, words: set[str], changes: set[str],
     )
 
 
-def rival_shown_next(claim: Claim, action: Result, known: Collection[int]) -> Rival | None:
+def recorded_next(claim: Claim, action: Result, known: Collection[int]) -> RecordedAmount | None:
     """The one new total, charge or refund that the action then shows."""
     kinds = _kinds(claim.wording.words)
     shown = {
@@ -174,7 +174,7 @@ def rival_shown_next(claim: Claim, action: Result, known: Collection[int]) -> Ri
     }
     if len(shown) != 1 or not is_near(claim.cents, *shown):
         return None
-    return Rival(shown.pop(), action.call.record.name)
+    return RecordedAmount(shown.pop(), action.call.record.name)
 
 
 def _unsaid(claim: Claim, results: Sequence[Result]) -> Iterator[tuple[Result, Amount]]:

@@ -48,7 +48,7 @@ _COMMON_GIVEN_NAMES = word_set("""
 """)
 
 
-def is_telling(raw: str) -> bool:
+def is_personal_id(raw: str) -> bool:
     text = fold(unquote(raw))
     lowered = without_random_ids(text).lower()
     if _SHAPES.search(lowered) or any(is_card_number(re.sub(r"\D", "", n)) for n in _CARD.findall(lowered)):
