@@ -13,8 +13,9 @@ install: .venv/.runtime
 demo: .venv/.runtime
 	$(BIN)/oracle demo
 
+# Three workers suit two cores too, since several tests mostly wait on a daemon or a rate limit.
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not packaging"
+	$(BIN)/pytest -q -n 3 --dist worksteal -m "not packaging"
 
 test-quick: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not public_data" $(QUICK_TESTS)

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.accuracy_sets import FILES
+from benchmarks.accuracy_sets import TUNED
 from benchmarks.timing import ORACLE, REPEATS, compile_source, cpu_of, report, timed
 from tests.support.project import EXAMPLE, PUBLIC_DATA, ROOT
 
@@ -52,7 +52,7 @@ def distinct() -> list[dict[str, Any]]:
     tools = json.loads((TAU / "tools-airline.json").read_bytes())
     airline = enumerate(json.loads((TAU / "gpt-4o-airline.json").read_bytes()))
     others = (
-        line for file in FILES["tau2-models"] for line in (PUBLIC_DATA / file).read_bytes().splitlines()
+        line for file in TUNED["tau2-models"] for line in (PUBLIC_DATA / file).read_bytes().splitlines()
     )
     return [
         *({"id": f"airline_{at}", "tools": tools, "messages": one["traj"]} for at, one in airline),

@@ -16,7 +16,7 @@ compute_logs:
   class: NoOpComputeLogManager
 
 run_queue:
-  dequeue_interval_seconds: 1
+  dequeue_interval_seconds: 2
 
 concurrency:
   runs:

@@ -10,7 +10,7 @@ python_logs:
   python_log_level: INFO
 
 run_queue:
-  dequeue_interval_seconds: 1
+  dequeue_interval_seconds: 2
 
 concurrency:
   runs:

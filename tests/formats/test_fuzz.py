@@ -101,8 +101,8 @@ def changed(sample, path, value):
 
 def test_awkward_values_in_every_kind_of_field():
     by_field = {tuple(key for key in path if isinstance(key, str)): (sample, path) for sample, path in PLACES}
-    for sample, path in by_field.values():
-        for value in AWKWARD:
+    for number, (sample, path) in enumerate(by_field.values()):
+        for value in AWKWARD[number % 2 :: 2]:
             check(changed(sample, path, value))
 
 

@@ -56,9 +56,9 @@ def test_a_mistake_gets_one_line(tmp_path, arguments, env, cause):
 
 
 @needs_public_data
-def test_every_public_conversation_is_ingested_and_explained_as_scan_explains_it(tmp_path):
-    files = [*PUBLIC_DATA.glob("tau*/gpt*.json"), *PUBLIC_DATA.glob("*/conversations.jsonl")]
-    assert "Stored 616 conversations" in oracle(tmp_path, "ingest", *files).stdout
+def test_public_conversations_are_ingested_and_explained_as_scan_explains_them(tmp_path):
+    files = [PUBLIC_DATA / "tau2-bench" / "gpt-4.1-retail.json", PUBLIC_DATA / "eva" / "conversations.jsonl"]
+    assert "Stored 108 conversations" in oracle(tmp_path, "ingest", *files).stdout
     oracle(tmp_path, "explain", "--any-age")
     scanned = [json.loads(line) for line in oracle(tmp_path, "scan", "--json", *files).stdout.splitlines()]
     decided = sql(

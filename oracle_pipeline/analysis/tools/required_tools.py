@@ -200,7 +200,7 @@ def _by_guessed_topics(
         tools = capable
     tools = tools or [ability for ability in exact if not ability.nouns - CHANNELS]
     if not tools and act == "change" and things and things <= {"change", "update", "modification"}:
-        tools = exact  # "your changes are complete" names no thing
+        tools = _exact(commitment, act, capable)  # "your changes are complete" names no thing
     if not tools and act == "add" and not is_for_another_thing:
         tools = [ability for ability in exact if ability.verb == commitment.verb]
     if not tools and act in ("book", "do", "file"):
