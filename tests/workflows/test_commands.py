@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.fleet import replies_in
-from tests.support.project import PUBLIC_DATA, example_repo, needs_public_data, oracle
+from tests.support.project import EXAMPLE, PUBLIC_DATA, example_repo, needs_public_data, oracle
 
 FLAGGED = ("--conversation", "conv_flagged", "--turn", "2")
 
@@ -69,3 +69,9 @@ def test_public_conversations_are_ingested_and_explained_as_scan_explains_them(t
     }
     assert {(one["outcome"], one["guardFailures"]) for one in decided} == {("posted", None)}
     assert len(replies_in(tmp_path / ".oracle")) == len(decided)
+
+
+def test_a_catalog_drafted_from_calls_agrees_with_them(tmp_path):
+    oracle(tmp_path, "init", EXAMPLE / "calls")
+    oracle(tmp_path, "ingest", EXAMPLE / "calls")
+    assert "2 recent calls agree" in oracle(tmp_path, "doctor", expect=1).stdout

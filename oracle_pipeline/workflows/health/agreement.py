@@ -133,7 +133,7 @@ def _faults_of(call: Conversation, catalog: Catalog) -> Iterator[str]:
     for turn in turns:
         agent = catalog.agents.get(turn.speaker.slug) if turn.speaker else None
         for each in turn.own if agent and _lists_all(agent) else ():
-            maker = catalog.agent_with_id(each.agent) or agent
+            maker = catalog.agent_with_id(each.node) or catalog.agent_with_id(each.agent) or agent
             is_foreign = maker and each.name in catalog.tools and each.name not in maker.tools
             if maker and is_foreign and not each.handoff_to and outcome_of(each) != "unknown_tool":
                 yield f"{maker.slug}: it used {each.name}, which is not among its tools"
