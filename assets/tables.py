@@ -1,5 +1,7 @@
 """The analysts' tables of turns and scores. The runs that change those keep them up to date."""
 
+from collections.abc import Callable
+
 import dagster as dg
 
 from oracle_pipeline.orchestration.checks import Materialized
@@ -7,44 +9,36 @@ from oracle_pipeline.orchestration.published import decisions_written, outcomes_
 from oracle_pipeline.orchestration.reporting import columns_of
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.storage.ledger.scores import score_days
-from oracle_pipeline.storage.schemas import DECISIONS, OUTCOMES, SCORES
+from oracle_pipeline.storage.schemas import DECISIONS, OUTCOMES, SCORES, TableSchema
 from oracle_pipeline.workflows.explain.publish import publish_again
 from oracle_pipeline.workflows.ingest.scores import publish_scores, refresh_scores
 
 _BY_HAND = "Runs keep it up to date. Materializing it writes it again from the ledger."
 
 
-@dg.asset(
-    deps=["bucket_decision"],
-    description=f"{DECISIONS.description} {_BY_HAND}",
-    metadata=columns_of(DECISIONS),
-    group_name="tables",
-    kinds={"parquet"},
-)
+def _table(schema: TableSchema, after: str) -> Callable[[Callable[..., Materialized]], dg.AssetsDefinition]:
+    return dg.asset(
+        deps=[after],
+        description=f"{schema.description} {_BY_HAND}",
+        metadata=columns_of(schema),
+        group_name="tables",
+        kinds={"parquet"},
+    )
+
+
+@_table(DECISIONS, after="bucket_decision")
 def decisions(oracle: dg.ResourceParam[Runtime]) -> Materialized:
     publish_again(oracle.store)
     return dg.MaterializeResult(metadata=decisions_written(oracle.ledger).metadata)
 
 
-@dg.asset(
-    deps=["explanation"],
-    description=f"{OUTCOMES.description} {_BY_HAND}",
-    metadata=columns_of(OUTCOMES),
-    group_name="tables",
-    kinds={"parquet"},
-)
+@_table(OUTCOMES, after="explanation")
 def outcomes(oracle: dg.ResourceParam[Runtime]) -> Materialized:
     publish_again(oracle.store)
     return dg.MaterializeResult(metadata=outcomes_written(oracle.ledger).metadata)
 
 
-@dg.asset(
-    deps=["conversations"],
-    description=f"{SCORES.description} {_BY_HAND}",
-    metadata=columns_of(SCORES),
-    group_name="tables",
-    kinds={"parquet"},
-)
+@_table(SCORES, after="conversations")
 def scores(oracle: dg.ResourceParam[Runtime]) -> Materialized:
     fresh = refresh_scores(oracle.store, oracle.clock, oracle.catalog)
     for day in score_days(oracle.ledger).difference(fresh):
