@@ -48,17 +48,15 @@ def asked_for_several(so_far: RecordSoFar, first: Call) -> Verdict:
     before = Interval(so_far, max(-1, first.position - REACH), first.position)
     given = {str(leaf.value) for leaf in arguments_in(first.record.input)}
     nouns, named = sense_of(first.record.name).nouns, words_given(first)
-    for speech in before.speeches:
-        for _, words in _counted(speech, given):
-            if not speech.by_agent and nouns.intersection(map(concept, words)):
-                return "wanted"
+    counted = [(speech, words) for speech in before.speeches for _, words in _counted(speech, given)]
+    if any(not speech.by_agent and nouns.intersection(map(concept, words)) for speech, words in counted):
+        return "wanted"
     is_open = (
         before.is_unreadable
         or _was_quoted_for_several(before, first)
         or any(
             (concept(word) in nouns or singular(word) in named) and word != singular(word)
-            for speech in before.speeches
-            for _, words in _counted(speech, given)
+            for _, words in counted
             for word in words[:2]
         )
     )

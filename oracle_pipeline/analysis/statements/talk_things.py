@@ -19,9 +19,10 @@ def changes_only_the_talk(commitment: Commitment, tools: tuple[str, ...]) -> boo
     is_about_it = commitment.frame == "did"  # else it may follow the thing: "cancelled at your request"
     named = set(map(singular, words if is_about_it else commitment.thing))
     things = named & _OF_THE_TALK
-    things |= named & (
-        _ONLY_DROPPED if is_dropped else _ONLY_APPLIED if commitment.verb == "apply" else set()
-    )
+    if is_dropped:
+        things |= named & _ONLY_DROPPED
+    elif commitment.verb == "apply":
+        things |= named & _ONLY_APPLIED
     if commitment.act == "remove" and "options" in words:
         things.add("option")
     return any(not any(thing in name.lower() for name in tools) for thing in things)

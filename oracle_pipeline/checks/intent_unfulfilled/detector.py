@@ -47,25 +47,21 @@ def findings(context: TurnContext, deliveries: Deliveries) -> list[Finding]:
     unkept = [promise for promise in promises if not _is_kept(promise, context)]
     if not unkept or _waits(context, promises):
         return []
+    is_under_way = promises[0].about == "action" and promises[0] not in unkept
     if any(promise.about == "lookup" and promise not in unkept for promise in promises[1:]):
         # "I'll move it. Let me check the times": the action waits on the lookup.
         unkept = [promise for promise in unkept if promise.about == "lookup"]
     unkept = [promise for promise in unkept if not _introduces_an_answer(promise, context)]
     unkept = [p for p in unkept if not changes_only_the_talk(p.commitment, p.required(context).tools)]
     if turn.handoff is None:
-        is_under_way = any(p.about == "action" and _is_kept(p, context) for p in promises[:1])
-        return [
-            replace(finding, is_unverified=True) if is_under_way and _is_a_next_step(p, context) else finding
-            for p in unkept
-            if (finding := _weighed(p, context))
-        ]
+        return [finding for promise in unkept if (finding := _weighed(promise, context, is_under_way))]
     broken = [_describe(promise, context) for promise in unkept]
     if context.catalog.rubric.follow_handoffs:
         return [finding for finding in broken if deliveries.first_after(turn, finding) is None]
     return broken
 
 
-def _weighed(promise: Statement, context: TurnContext) -> Finding | None:
+def _weighed(promise: Statement, context: TurnContext, is_under_way: bool) -> Finding | None:
     """A promise with no call in its turn, against the results before it and the turns after it."""
     finding = _describe(promise, context)
     able = finding.able or ()
@@ -82,13 +78,10 @@ def _weighed(promise: Statement, context: TurnContext) -> Finding | None:
     if promise.about == "transfer" and context.turn.number == len(context.so_far.turns):
         # With nobody heard after it, these may be the parting words of the agent that handed off.
         return replace(finding, is_unverified=any(c.kind == "transfer_agent" for c in context.new_calls))
-    is_open = _is_for_the_firm(promise) or _is_done_soon(able, context)
+    # Of a plan whose first step was taken. The agent has the tool, and may have more to ask first.
+    is_a_next_step = is_under_way and promise.about == "action" and bool(able)
+    is_open = is_a_next_step or _is_for_the_firm(promise) or _is_done_soon(able, context)
     return replace(finding, is_unverified=is_open or _is_called_off(context))
-
-
-def _is_a_next_step(promise: Statement, context: TurnContext) -> bool:
-    """Of a plan whose first step was taken. The agent has the tool, and may have more to ask first."""
-    return promise.about == "action" and bool(promise.required(context).tools)
 
 
 def _is_for_the_firm(promise: Statement) -> bool:
