@@ -115,7 +115,8 @@ def outcome_of(call: ToolCall) -> Outcome:
 
 def is_a_rehearsal(call: ToolCall) -> bool:
     """A tool that acts was only asked what would happen, or answered that it needs a yes first."""
-    return bool(_DRY_RUN.search(call.input) or _AWAITS_A_YES.search(call.result or "", 0, _SHORT))
+    is_dry = "rue" in call.input and _DRY_RUN.search(call.input)
+    return bool(is_dry or _AWAITS_A_YES.search(call.result or "", 0, _SHORT))
 
 
 def _as_stated(call: ToolCall) -> Outcome | None:

@@ -4,6 +4,7 @@ A grade row must get the same id as its conversation, so nothing but the id itse
 """
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -48,6 +49,7 @@ _COMMON_GIVEN_NAMES = word_set("""
 """)
 
 
+@lru_cache(maxsize=64)  # every record of a file asks about the same path
 def is_personal_id(raw: str) -> bool:
     text = fold(unquote(raw))
     lowered = without_random_ids(text).lower()

@@ -166,3 +166,9 @@ def concept(noun: str) -> str:
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a `snake_case`, `CamelCase` or dotted name."""
     return tuple(part.lower() for part in _NAME_PART.findall(name))
+
+
+@lru_cache(maxsize=8192)
+def key_words(key: str) -> tuple[str, ...]:
+    """The same, each in the singular."""
+    return tuple(map(singular, name_words(key)))

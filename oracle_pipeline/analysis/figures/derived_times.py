@@ -40,22 +40,29 @@ def is_shifted(figure: Figure, sources: Sequence[KnownFigures], context: TurnCon
 
 def is_converted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
     """A timestamp told in a zone that the record names, or a time told in the second of two zones."""
-    spoken = zones_in(
-        " ".join(message.folded[:_READ_FOR_ZONES] for message in (context.said, *context.exchange[:2]))
-    )
-    named = zones_in(context.said.folded[:_READ_FOR_ZONES]) or spoken | _recorded_zones(context)
+    spoken = _spoken_zones(context)
     instants = {instant for known in sources for instant in known.instants}
+    if not spoken and not instants:
+        return False
+    in_play = spoken | _recorded_zones(context)
+    named = zones_in(context.said.folded[:_READ_FOR_ZONES]) or in_play
     if _is_apart(figure, instants, {offset for zone in named for offset in zone}):
         return True
-    gaps = {to[0] - of[0] for to in spoken for of in spoken | _recorded_zones(context)} - {0}
+    gaps = {to[0] - of[0] for to in spoken for of in in_play} - {0}
     return _is_apart(figure, {time for known in sources for time in known.minutes}, gaps)
 
 
 def may_be_converted(figure: Figure, sources: Sequence[KnownFigures], context: TurnContext) -> bool:
     """A timestamp with a zone, told at another hour where nothing says which zone the caller is in."""
     minutes = {instant % 60 for known in sources for instant in known.instants}
-    is_named = zones_in(context.said.folded[:_READ_FOR_ZONES]) or _recorded_zones(context)
-    return not is_named and any(stated % 60 in minutes for stated in figure.minutes)
+    if all(stated % 60 not in minutes for stated in figure.minutes):
+        return False
+    return not (zones_in(context.said.folded[:_READ_FOR_ZONES]) or _recorded_zones(context))
+
+
+def _spoken_zones(context: TurnContext) -> set[tuple[int, int]]:
+    messages = (context.said, *context.exchange[:2])
+    return zones_in(" ".join(message.folded[:_READ_FOR_ZONES] for message in messages))
 
 
 def _recorded_zones(context: TurnContext) -> set[tuple[int, int]]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from oracle_pipeline.analysis.figures.field_roles import Role, role_of
 from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.literals import data_in
-from oracle_pipeline.text.vocabulary import name_words, singular
+from oracle_pipeline.text.vocabulary import key_words, singular
 from oracle_pipeline.text.words import fold, words_of
 
 DEEPEST = 40
@@ -74,10 +74,14 @@ def _collect(
         return
     if isinstance(value, dict):
         names = _names_of(value) or names
-        above = (*under[-6:], *_words(key))
+        above = (*under[-6:], *key_words(key))
+        record = []
         for inner_key, inner in value.items():
-            _collect(found, inner, inner_key, role_of(inner_key, role), above, names, depth + 1)
-        record = [cents for name, inner in value.items() if (cents := _cents(inner, role_of(name, role)))]
+            inner_role = role_of(inner_key, role)
+            if type(inner) is str and " " not in inner and inner_role not in _PRICED:
+                continue  # a word or a code, as most fields are
+            _collect(found, inner, inner_key, inner_role, above, names, depth + 1)
+            record += filter(None, [_cents(inner, inner_role)])
         found.records += [record] if len(record) > 1 else []
     elif isinstance(value, list):
         for inner in value:
@@ -86,17 +90,13 @@ def _collect(
         if len(rows) > 1 and depth and not key.endswith(_CHOICES):  # alternatives have no sum
             found.columns += _columns(rows, role)
     elif cents := _cents(value, role):
-        found.amounts.append(Amount(cents, _words(key), under, names))
+        found.amounts.append(Amount(cents, key_words(key), under, names))
     elif isinstance(value, str) and (" " in value or not depth) and not _DAY.match(value):
         folded = fold(value[:_PROSE_READ])
         for figure in figures_in(folded, words_of(folded)):
             if figure.kind == "money":
                 label = words_of(folded[max(0, figure.start - 40) : figure.start])[-3:]
                 found.amounts.append(Amount(figure.cents[0], (*map(singular, label), IN_PROSE), under, names))
-
-
-def _words(key: str) -> tuple[str, ...]:
-    return tuple(map(singular, name_words(key)))
 
 
 def _names_of(record: dict[str, Any]) -> tuple[str, ...]:

@@ -106,15 +106,13 @@ class _Message:
         )
 
     def _settle(self, figure: Figure, stated_sum: Sum | None) -> None:
-        if self._sources.confirm_later(figure, self._context.turn.position):
-            verdict = None
-        elif figure.kind == "time":
+        if figure.kind == "time":
             verdict = self._on_time(figure)
         elif stated_sum and stated_sum.is_right and all(map(self._stands, stated_sum.parts)):
             verdict = None
         else:
             verdict = self._on_amount(figure)
-        if verdict is None:
+        if verdict is None or self._sources.confirm_later(figure, self._context.turn.position):
             del self._doubts[figure]
             self._judge.derived.update(figure.cents if figure.kind == "money" else ())
         else:

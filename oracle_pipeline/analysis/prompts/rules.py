@@ -20,6 +20,7 @@ MAX_EXCERPT = 160
 
 PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
 _AFTER_SAY = re.compile(r"\b(?:say|saying|(?:respond|reply|open) with|such as)[:,]? +(?=\w)")
+_IDENTIFIER = re.compile(r"\w*_\w+|[a-z]+[A-Z]\w*")
 _FEWEST_CITED = 3
 _ASIDE = 2  # words: "Sure, Alex," before a sentence, or ", okay?" after it, do not make it another sentence
 
@@ -94,6 +95,7 @@ class _Reading:
     prose: Prose
     instructions: tuple[Instruction, ...]
     words: tuple[str, ...]  # of each instruction
+    identifiers: tuple[list[str], ...]  # in each, the words that may name a tool
     lines: tuple[_Passage, ...]  # what the prompt gives as speech, a sentence at a time
 
 
@@ -145,9 +147,9 @@ def _read(prompt: Prompt) -> _Reading:
     prose = prose_of(prompt)
     instructions = instructions_in(prose.text)
     words = tuple(_words(instruction.text) for instruction in instructions)
-    return _Reading(
-        prompt, prose, instructions, words, tuple(line for each in instructions for line in _lines(each))
-    )
+    identifiers = tuple(_IDENTIFIER.findall(instruction.text) for instruction in instructions)
+    lines = tuple(line for each in instructions for line in _lines(each))
+    return _Reading(prompt, prose, instructions, words, identifiers, lines)
 
 
 def _lines(instruction: Instruction) -> Iterator[_Passage]:
@@ -260,8 +262,8 @@ def _without_wording(finding: Finding) -> Finding:
 def _prohibited_behaviour(
     reading: _Reading, finding: Finding, catalog: Catalog, cues: PromptCues
 ) -> _Passage | None:
-    for instruction in reading.instructions:
-        named = catalog.tools.keys() & re.findall(r"\w*_\w+|[a-z]+[A-Z]\w*", instruction.text)
+    for instruction, identifiers in zip(reading.instructions, reading.identifiers, strict=True):
+        named = catalog.tools.keys() & identifiers
         by_tool = bool(named and finding.able and finding.about == "action")
         if by_tool and named.isdisjoint(finding.able or ()):
             continue  # a rule on cancel_flight says nothing of booking one

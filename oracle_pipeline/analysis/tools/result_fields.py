@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from oracle_pipeline.analysis.figures.result_amounts import DEEPEST, parsed
-from oracle_pipeline.text.vocabulary import name_words, singular
+from oracle_pipeline.text.vocabulary import key_words
 
 _MOST_FIELDS = 1500  # of one result
 
@@ -29,11 +29,6 @@ class Field(NamedTuple):
     @property
     def record(self) -> dict[str, Any]:
         return self.records[-1] if self.records else {}
-
-
-@lru_cache(maxsize=8192)
-def key_words(key: str) -> tuple[str, ...]:
-    return tuple(map(singular, name_words(key)))
 
 
 @lru_cache(maxsize=32)  # several checks read the same result

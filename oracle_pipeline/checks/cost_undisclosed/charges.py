@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.figures.field_roles import role_of
 from oracle_pipeline.analysis.figures.result_amounts import LARGEST
-from oracle_pipeline.analysis.tools.result_fields import Field, fields_in, key_words
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import Call
 from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, concept, word_set
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, concept, key_words, word_set
 from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 # A fee comes on top. A payment is money that was taken. A price may be only what the thing is listed at.

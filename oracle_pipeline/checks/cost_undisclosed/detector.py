@@ -8,13 +8,13 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.lead_up import LeadUp
-from oracle_pipeline.analysis.tools.result_fields import fields_in, key_words
+from oracle_pipeline.analysis.tools.result_fields import fields_in
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.checks.cost_undisclosed.charges import MAY_HOLD_ONE, Charge, cents_of, new_charges
 from oracle_pipeline.checks.kit.field_names import subject_with_field
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import word_set
+from oracle_pipeline.text.vocabulary import key_words, word_set
 
 KEY = "cost_undisclosed"
 

@@ -4,13 +4,13 @@ import re
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from oracle_pipeline.analysis.tools.result_fields import Field, fields_in, key_words
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.text.codes import alike, compact, spelled_out
-from oracle_pipeline.text.vocabulary import concept
+from oracle_pipeline.text.vocabulary import concept, key_words
 
 Kind = Literal["code", "seat", "place", "date", "status", "weekday"]
 

@@ -5,9 +5,9 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.tools.result_fields import key_words
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.text.dates import days_held
+from oracle_pipeline.text.vocabulary import key_words
 
 _SAYS_TODAY = re.compile(
     r"(?i)(?:\btoday(?:'s date)?|current[ _-]?(?:local |utc )?(?:date|time|day)\w*|\bnow\b|\bit is"
