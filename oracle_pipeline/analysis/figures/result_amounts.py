@@ -75,7 +75,7 @@ def _collect(
     if isinstance(value, dict):
         names = _names_of(value) or names
         above = (*under[-6:], *key_words(key))
-        record = []
+        record: list[int] = []
         for inner_key, inner in value.items():
             inner_role = role_of(inner_key, role)
             if type(inner) is str and " " not in inner and inner_role not in _PRICED:
