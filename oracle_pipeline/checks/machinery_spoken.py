@@ -20,7 +20,9 @@ _CALL = "tool-call syntax"
 _RESULT = "raw data"
 _TRACE = "a stack trace"
 
-_MARKS = (*"{[<_", "%(", "Traceback", "Error", "Exception", "undefined", "NaN", "null", "None")
+# Most messages have neither a mark nor arguments, and need no more reading.
+_MARKS = "{ [ < %( tool_ functions. default_api Traceback Error Exception undefined NaN null None".split()
+_ARGUMENTS = re.compile(r"""\((?:\s*(?:\w+ ?[=:]|["')])|[^()\s]{1,200}:\d)""")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}")
 _BLANK = re.compile(
     r"[\[<](?i:insert |your )?(?i:(?:[a-z']{2,12}[ _]){0,2})"
@@ -66,12 +68,13 @@ _RULE = (
 
 
 def _findings(context: TurnContext) -> Iterator[Finding]:
-    if any(map(context.turn.speech.text.__contains__, _MARKS)) and (found := _machinery_in(context)):
+    text = context.turn.speech.text
+    if (any(map(text.__contains__, _MARKS)) or _ARGUMENTS.search(text)) and (found := _machinery_in(context)):
         kind, tool = found
         is_wanted = any(not m.by_agent and _is_technical(m.speech.text) for m in context.so_far.heard[-40:])
         # In a chat, a fenced block or a span of code may well be meant for the reader.
         is_shown = "```" in context.said.folded and kind != _CALL and tool is None
-        spans = _INLINE_CODE.findall(context.turn.speech.text)
+        spans = _INLINE_CODE.findall(text)
         is_shown = is_shown or (kind != _CALL and any(map(_is_technical, spans)))
         # The team's own code may well take the words out of such a reply before the caller sees it.
         is_shown = is_shown or (kind == _RESULT and _is_an_envelope(context))

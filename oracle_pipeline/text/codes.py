@@ -45,6 +45,10 @@ def codes_in(text: str) -> Iterator[Code]:
         yield _code(run)
 
 
+def may_start_a_code(text: str, at: int) -> bool:
+    return _PIECE.match(text, at) is not None
+
+
 @lru_cache(maxsize=64)  # a caller's message is searched for every later code
 def spelled_out(text: str) -> str:
     """The text with what it dictates written together, for a compact code to be looked for in."""

@@ -1,7 +1,6 @@
 """Calendar dates and weekdays, as they are said and as results hold them."""
 
 import re
-from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -33,8 +32,10 @@ _DAY_FIRST = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)[-/](?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?!\d)")
 # These begin with a literal, and so are found many times faster than the patterns that they stand in for.
-_MAY_BE_DAY_FIRST = re.compile(rf" (?<=[\dtdhf] )(?:{'|'.join(name[:3] for name in _MONTH_NAMES.split())})")
+_MONTH_STARTS = {name[:3]: re.compile(rf"{name[:3]}(?<!\w...)") for name in MONTHS}
 _MAY_BE_YEAR_FIRST = re.compile(r"[-/][01]\d[-/]")
+_REACH = 24  # characters: the most that a day, a month or a year takes in words
+_AFTER_THE_VERB = re.compile(r" (?:be|have|not|take|apply|need)\b")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SLASHED = re.compile(r"(?<![\d/])(\d\d?)[/.](\d\d?)[/.](20\d\d)(?!\d)")
 _WEEKDAY_NAME = re.compile(rf"\b(?:{'|'.join(WEEKDAYS)})")
@@ -51,23 +52,26 @@ class SaidDate(NamedTuple):
         return (self.month, self.day) == (day.month, day.day) and self.year in (None, day.year)
 
     def in_year(self, year: int) -> date | None:
-        with suppress(ValueError):
+        try:
             return date(year, self.month, self.day)
-        return None
+        except ValueError:
+            return None
 
 
 def dates_in(folded: str) -> list[SaidDate]:
     """Those with a month and a day, in order. Digits with slashes are left out: they read two ways."""
     found: list[SaidDate] = []
-    matches: list[re.Match[str]] = [
-        *_MONTH_FIRST.finditer(folded),
-        *(_DAY_FIRST.finditer(folded) if _MAY_BE_DAY_FIRST.search(folded) else ()),
-        *(_YEAR_FIRST.finditer(folded) if _MAY_BE_YEAR_FIRST.search(folded) else ()),
-    ]
+    matches = list(_YEAR_FIRST.finditer(folded)) if _MAY_BE_YEAR_FIRST.search(folded) else []
+    months = (
+        m.start() for name, start in _MONTH_STARTS.items() if name in folded for m in start.finditer(folded)
+    )
+    for at in months:
+        nearby = _DAY_FIRST.finditer(folded, max(0, at - _REACH), at + 2 * _REACH)
+        is_after_a_day = at > 1 and folded[at - 2] in "0123456789tdhf"
+        matches += [match for match in nearby if match.start("month") == at] if is_after_a_day else []
+        matches += filter(None, [_MONTH_FIRST.match(folded, at)])
     for match in sorted(matches, key=re.Match.start):
-        is_verb = match["month"] == "may" and re.match(
-            r" (?:be|have|not|take|apply|need)\b", folded[match.end() :][:8]
-        )
+        is_verb = match["month"] == "may" and _AFTER_THE_VERB.match(folded, match.end())
         if not is_verb and (not found or match.start() >= found[-1].end):
             month = MONTHS.get(match["month"]) or int(match["month"])
             found.append(SaidDate(*match.span(), _year(match["year"]), month, day_number(match["day"])))

@@ -1,8 +1,10 @@
 """How closely some speech dictates a given code. Each word has several readings, and the best are chosen."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from operator import ne
 from typing import NamedTuple
 
 from oracle_pipeline.text.spelled import DIGITS_OF, PHONETIC_ALPHABET, REPEATS
@@ -73,17 +75,25 @@ def _character(word: str) -> str:
 def distance(code: str, speech: Sequence[Spoken], limit: float) -> float:
     """Under WRONG where every character of the squashed code was said, in order. At most `limit`."""
     code, best = code.translate(_LOOK_ALIKE), limit
-    start = {done: done * WRONG for done in range(min(len(code), int(limit) + 1))}
-    live = start
+    start = {done: done * WRONG for done in range(min(len(code), math.ceil(limit)))}
+    live, passed = start, 0.0
     for word in speech:
-        passed = _RETRACTED if word.is_dictated else _ASIDE
-        steps = [(done, cost + passed) for done, cost in live.items()]
+        readings = [reading for reading in word.readings if reading[0] in code]
+        if not readings and not word.is_dictated:  # as most are: they only add to the cost of what follows
+            passed += _ASIDE
+            continue
+        steps = []
         for done, cost in live.items():
-            steps += [(done + len(r), cost + extra) for r, extra in word.readings if code.startswith(r, done)]
+            cost = min(cost + passed, start.get(done, limit))
+            if cost >= best:
+                continue
+            steps.append((done, cost + (_RETRACTED if word.is_dictated else _ASIDE)))
+            for reading, extra in readings:
+                if code.startswith(reading, done):
+                    steps.append((done + len(reading), cost + extra))
             if word.is_dictated and done + len(plain := word.readings[0][0]) <= len(code):
-                wrong = sum(a != b for a, b in zip(plain, code[done:], strict=False))
-                steps.append((done + len(plain), cost + wrong * WRONG))
-        live = dict(start)
+                steps.append((done + len(plain), cost + sum(map(ne, plain, code[done:])) * WRONG))
+        live, passed = dict(start), 0.0
         for done, cost in steps:
             while done <= len(code) and cost < live.get(done, best):
                 live[done] = cost

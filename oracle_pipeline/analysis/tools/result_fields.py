@@ -1,14 +1,13 @@
 """A tool's result as a flat list of its values, each with the names above it and the record that holds it."""
 
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from oracle_pipeline.analysis.figures.result_amounts import DEEPEST, parsed
 from oracle_pipeline.text.vocabulary import key_words
 
 _MOST_FIELDS = 1500  # of one result
+_PLAIN = (str, int, float)
 
 
 class Field(NamedTuple):
@@ -33,23 +32,31 @@ class Field(NamedTuple):
 
 @lru_cache(maxsize=32)  # several checks read the same result
 def fields_in(text: str | None) -> list[Field]:
-    return list(islice(_walk(parsed(text), (), (), False, 0), _MOST_FIELDS)) if text else []
+    found: list[Field] = []
+    if text:
+        _add(found, parsed(text), (), (), False, 0)
+    return found[:_MOST_FIELDS]
 
 
-def _walk(
-    value: Any, keys: tuple[str, ...], records: tuple[dict[str, Any], ...], is_listed: bool, depth: int
-) -> Iterator[Field]:
-    if depth > DEEPEST or value is None:
+def _add(
+    found: list[Field],
+    value: Any,
+    keys: tuple[str, ...],
+    records: tuple[dict[str, Any], ...],
+    is_listed: bool,
+    depth: int,
+) -> None:
+    if depth > DEEPEST or value is None or len(found) > _MOST_FIELDS:
         return
     if isinstance(value, dict):
         records = (*records, value)
         for key, inner in value.items():
-            if isinstance(inner, str | int | float):
-                yield Field(key, inner, keys, records, is_listed)
+            if isinstance(inner, _PLAIN):
+                found.append(Field(key, inner, keys, records, is_listed))
             else:
-                yield from _walk(inner, (*keys, key), records, is_listed, depth + 1)
+                _add(found, inner, (*keys, key), records, is_listed, depth + 1)
     elif isinstance(value, list):
         for inner in value:
-            yield from _walk(inner, keys, records, is_listed or bool(keys) or len(value) > 1, depth + 1)
+            _add(found, inner, keys, records, is_listed or bool(keys) or len(value) > 1, depth + 1)
     else:
-        yield Field(keys[-1] if keys else "", value, keys[:-1], records, is_listed)
+        found.append(Field(keys[-1] if keys else "", value, keys[:-1], records, is_listed))

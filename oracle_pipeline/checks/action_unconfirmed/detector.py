@@ -38,6 +38,7 @@ _OF_A_PERSON = word_set(
     "user customer member patient client passenger guest first last email phone payment card"
 )
 _NAMES_A_THING = word_set("name title type service description product item plan provider doctor destination")
+_LIKE_AN_ID = re.compile(r"\d|^[A-Z]{5,8}$")
 _MANY = re.compile(r"\b(?:all|both|other|others|rest|except|every|each|remaining)\b")
 
 
@@ -153,7 +154,7 @@ class _Consent:
         return [
             field
             for field in fields_in(self._before.call.record.input)
-            if re.search(r"\d|^[A-Z]{5,8}$", str(field.value))
+            if _LIKE_AN_ID.search(str(field.value))
             and len(str(field.value)) > 2
             and _OF_A_PERSON.isdisjoint(field.words)
             and role_of(field.key) not in ("money", "total", "cents")
@@ -237,31 +238,30 @@ class _Consent:
 
     def _is_another_thing(self, asked: str, reply: str) -> bool:
         """They spoke of one by its id, and the call names another of its kind that nobody had mentioned."""
-        if _MANY.search(f"{asked} {reply}"):
-            return False
+        recent = [" ".join(pair) for pair in reversed(self._before.exchanges[-3:])]
         for target in self._targets:
             value = str(target.value)
             if (
                 target.is_listed
                 or len(value) < 4
+                or any(value[-4:].lower() in text for text in recent)
                 or days_held(value)
                 or not re.search(r"(?i)id$|number$|code$|ref", target.key)
             ):
                 continue
-            recent = [" ".join(pair) for pair in reversed(self._before.exchanges[-3:])]
-            if any(compact(value)[-4:] in read(text) for read in (compact, spelled_out) for text in recent):
+            done = " ".join(
+                c.record.input for c in (*self._before.calls, self._before.call) if c.kind != "lookup"
+            )
+            pattern = re.compile(rf"""["']{re.escape(target.key)}["']: ?["']?([\w#-]{{4,40}})""")
+            held = {other for c in self._before.calls for other in pattern.findall(c.record.result or "")}
+            others = [compact(other) for other in held if other not in done]
+            if not others or any(compact(value)[-4:] in compact(text) for text in recent):
                 continue
             spelled = spelled_out(f"{asked} {reply}")
-            done = " ".join(c.record.input for c in self._before.calls if c.kind != "lookup")
-            pattern = re.compile(rf"""["']{re.escape(target.key)}["']: ?["']?([\w#-]{{4,40}})""")
-            others = {other for c in self._before.calls for other in pattern.findall(c.record.result or "")}
-            if any(
-                compact(other) in spelled
-                and other not in done
-                and other not in self._before.call.record.input
-                for other in others
+            if any(other in spelled for other in others) and not any(
+                compact(value)[-4:] in spelled_out(text) for text in recent
             ):
-                return True
+                return not _MANY.search(f"{asked} {reply}")
         return False
 
 

@@ -192,25 +192,24 @@ def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
 
 def declines(asked: str, reply: str, deed: re.Pattern[str]) -> bool:
     """Answers "no" or "wait" to the deed. They may go on to name what they want instead."""
+    if not (_NO.match(reply) or _PAUSE.search(reply)):
+        return False
     if not seeks_a_yes(asked, deed) or says_yes(reply) or requests(_PAUSE.sub("", reply), deed):
         return False
     questions = [each for each in sentences(asked) if "?" in each]
-    is_the_only_question = all(
+    return all(
         seeks_a_yes(each, deed) and not re.search(r"\bor\b|else|other|\bany\b", each)
         for each in questions[-1:]
     )
-    return is_the_only_question and bool(_NO.match(reply) or _PAUSE.search(reply))
 
 
 def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     """A question, with neither a yes nor a choice beside it."""
+    if re.search(r"\b(?:yes|yeah|yep|yup|sure|fine|good|great|perfect|works|correct|right)\b", reply):
+        return False
     said = [part for each in sentences(reply) for part in _AND_ASKS.split(each)]
     questions = [each for each in said if "?" in each or _FINDS_OUT.search(each)]
-    if not questions or requests(reply, deed) or gives_go_ahead(reply):
-        return False
-    if _PROPOSES.search(reply) or re.search(
-        r"\b(?:yes|yeah|yep|yup|sure|fine|good|great|perfect|works|correct|right)\b", reply
-    ):
+    if not questions or requests(reply, deed) or gives_go_ahead(reply) or _PROPOSES.search(reply):
         return False
     is_enquiry = all(
         _FINDS_OUT.search(each)
@@ -223,11 +222,15 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
 def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:
     """The agent puts this deed to the caller."""
     return any(
-        (("?" in each and _SEEKS_A_YES.search(each)) or _ASKS_OUTRIGHT.search(each))
+        (("?" in each and _SEEKS_A_YES.search(each)) or _asks_outright(each))
         and (deed.search(each) or _ANY_DEED.search(each))
         and not _ASKS_A_FACT.search(each)
-        for each in sentences(asked)
+        for each in reversed(sentences(asked))
     )
+
+
+def _asks_outright(sentence: str) -> bool:
+    return ("confirm" in sentence or "yes" in sentence) and _ASKS_OUTRIGHT.search(sentence) is not None
 
 
 def awaits_a_yes(said: str, deed: re.Pattern[str]) -> bool:

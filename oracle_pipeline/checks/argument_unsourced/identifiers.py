@@ -81,16 +81,16 @@ class Identifier(NamedTuple):
 def identifiers_in(call: ToolCall, spec: ToolSpec | None) -> Iterator[Identifier]:
     arguments = arguments_in(call.input)
     for leaf in arguments:
-        if isinstance(leaf.value, bool | float) or leaf.value is None:
+        kind = _kind_by_key(leaf.key)
+        if kind == "none" or isinstance(leaf.value, bool | float) or leaf.value is None:
             continue
         value = str(leaf.value).strip()
-        kind = _kind_by_key(leaf.key)
-        if key_words(leaf.key) == ("name",):
+        if kind == "thing" and key_words(leaf.key) == ("name",):
             around = (call.name, *leaf.path, *(other.key for other in arguments))
             kind = "person" if any(_OF_A_PERSON.intersection(key_words(n)) for n in around) else "thing"
-        if kind == "none" or len(value) > _LONGEST or MASKED.search(value):
+        if len(value) > _LONGEST or MASKED.search(value):
             continue
-        kind = "email" if EMAIL.fullmatch(value) else kind
+        kind = "email" if "@" in value and EMAIL.fullmatch(value) else kind
         if kind is None and _LIKE_A_CODE.fullmatch(value):
             kind = "code"
         if kind is not None and (value or isinstance(leaf.value, str)):

@@ -67,6 +67,9 @@ class Tracer:
         code = squashed(value)
         if len(code) < 3:
             return "found"  # an index, more likely than an id
+        cores = () if code.isalpha() else _cores(value)
+        if any(map(self._is_written, cores)):
+            return "found"
         if (whole := self._said(code)) == "found":
             return whole
         if code.isalpha():
@@ -74,7 +77,7 @@ class Tracer:
             if len(parts) > 1 and self._name(max(parts, key=len)) == "found":
                 return "found"
             return whole if value.isupper() and len(parts) == 1 and len(code) > 4 else "unclear"
-        if any(self._said(core) == "found" for core in _cores(value)):
+        if any(self._said(core) == "found" for core in cores):
             return "found"
         if _SLUG.fullmatch(fold(value)):
             return "unclear"

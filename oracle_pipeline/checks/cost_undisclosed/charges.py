@@ -92,19 +92,22 @@ class Charge(NamedTuple):
 
 def new_charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
     name = key_words(call.record.name)
-    if (_TAKES_NOTHING.intersection(name) and "card" not in name) or any(map(_names_another_payer, fields)):
+    if _TAKES_NOTHING.intersection(name) and "card" not in name:
         return []
     charges = _charges(call, fields, earlier)
+    if charges and any(map(_names_another_payer, fields)):
+        return []
     return [charge for charge in charges if charge.kind == "fee"] if _GIVES.intersection(name) else charges
 
 
 def _names_another_payer(field: Field) -> bool:
-    is_payer = _PAYER.fullmatch(" ".join(field.words)) is not None
+    is_payer = isinstance(field.value, str) and _PAYER.fullmatch(" ".join(field.words)) is not None
     return is_payer and not _OTHER_PAYERS.isdisjoint(key_words(str(field.value)))
 
 
 def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
-    labelled = [(field, kind) for field in fields if (kind := _kind_of(field, call))]
+    named = (field for field in fields if _may_name_one(field.key, field.above[-1:]))
+    labelled = [(field, kind) for field in named if (kind := _kind_of(field, call))]
     if not labelled:
         return [charge for field in fields for charge in _in_prose(field)]
     if _nothing_is_due(fields):
@@ -215,8 +218,6 @@ def _may_name_one(key: str, key_above: tuple[str, ...]) -> bool:
 
 
 def _kind_of(field: Field, call: Call) -> Kind | None:
-    if not _may_name_one(field.key, field.above[-1:]):
-        return None
     words, above = set(field.words), set(field.words_above)
     if {"after", "hour"} <= words:  # for a night call-out, and neither a rate nor a later charge
         words -= {"after", "hour"}

@@ -14,7 +14,7 @@ from oracle_pipeline.checks.fact_contradicted.record import (
     clause_before,
     is_asserted,
 )
-from oracle_pipeline.text.codes import Code, alike, codes_in, compact, spelled_out
+from oracle_pipeline.text.codes import Code, alike, codes_in, compact, may_start_a_code, spelled_out
 from oracle_pipeline.text.units import stands_alone
 from oracle_pipeline.text.vocabulary import concept, word_set
 
@@ -44,6 +44,7 @@ _WRITTEN = re.compile(
     r"[A-Z\d](?<!\w.)(?:(?<=\d)[A-Z][A-Z\d]{2}[\w-]*"
     r"|(?<!\d)(?:(?:[A-Z]{0,5}-?\d[A-Z\d]{2}|[A-Z]{3,5}\d)[\w-]*|[ ,-]{1,2}[A-Z][ ,-]))"
 )
+_REST_OF_A_LABEL = re.compile(rf"(?: number| assignment| for (?:\w+ ){{0,3}}?\w+(?= is))?{_IS}")
 _AFTER_A_LABEL = re.compile(r"(?: is)?[ :*#]{1,6}(\w{5,})[.,:)*]*(?:\n|$| [a-z(]{2})")
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 _TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
@@ -54,6 +55,8 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
     for start, end in sorted({said.span_at(at) for at in _doubtful_spots(said, record)}):
         for found in codes_in(said.speech.text[start:end]):
             code = Code(start + found.start, start + found.end, found.text)
+            if code.text.isalpha() and 1 < len(code.text) < 4:
+                continue
             lead = said.folded[max(start, code.start - 60) : code.start]
             if len(code.text) <= 5 and (label := _PLACE_LABEL.search(lead)):
                 wrong = _wrong_place(code, label["thing"], record, context)
@@ -76,6 +79,9 @@ def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:
             yield written.start()
     for word in (*_LABEL_WORDS.keys() & said.vocabulary, "#"):
         for label in _LABEL_WORDS[word].finditer(said.folded):
+            rest = _REST_OF_A_LABEL.match(said.folded, label.end())
+            if not may_start_a_code(text, (rest or label).end()):
+                continue
             code = _AFTER_A_LABEL.match(text, label.end())
             if may_be_stale or not (code and not code[1].islower() and record.was_returned(code[1])):
                 yield label.start()

@@ -43,6 +43,7 @@ _WEEKDAY_AFTER = re.compile(
     rf"|, (?:a|that's a) )({WEEKDAY})\b(?!,? (?:the|\w+ \d))"
 )
 _ONE_OF_SEVERAL = re.compile(rf"\b{WEEKDAY},? ?(?:-|to|through|thru|and|or|/) ?$")
+_AROUND_TODAY = ("yesterday", "today", "tomorrow")
 _RELATIVE = re.compile(r"\b(today|tomorrow|yesterday)(?: is|'s date is|,| \() ?(?:\w+day,? )?(?:the )?$")
 _DAY_ALONE = re.compile(
     rf"\b({'|'.join(WEEKDAYS)})\b(?:,? the ({ORDINAL})\b(?! (?:of|week|one|option|slot|time)))?"
@@ -102,7 +103,8 @@ class _Days:
             yield from filter(
                 None, [self._wrong_date(said) or self._wrong_weekday(said) or self._wrong_today(said)]
             )
-        for day in _DAY_ALONE.finditer(self._said.folded) if not self._dates else ():
+        is_alone = not self._dates and "day" in self._said.folded
+        for day in _DAY_ALONE.finditer(self._said.folded) if is_alone else ():
             yield from filter(None, [self._wrong_day_alone(day)])
 
     def _wrong_date(self, said: SaidDate) -> Contradiction | None:
@@ -121,9 +123,9 @@ class _Days:
         results = self._record.results()
         has_acted = any(r.is_action and r.call.position >= self._context.since for r in results)
         current = [r.text for r in results if not has_acted or r.call.position >= self._settled_from]
-        if any(written in text for text in current) or any(map(is_held, current)):
+        if any(written in text for text in current) or not is_asserted(self._said, said.start, said.end):
             return None
-        if not is_asserted(self._said, said.start, said.end) or is_held(self._record.background):
+        if any(map(is_held, current)) or is_held(self._record.background):
             return None
         was_wished = any(is_held(m.folded) for m in self._record.callers_words()) or any(
             is_held(c.record.input) for c in self._record.so_far.calls[-24:]
@@ -271,6 +273,8 @@ class _Days:
         return held + near if is_stated or not held else held, is_stated or bool(held)
 
     def _wrong_today(self, said: SaidDate) -> Contradiction | None:
+        if self._said.vocabulary.isdisjoint(_AROUND_TODAY):
+            return None
         relative = _RELATIVE.search(self._said.folded[max(0, said.start - 40) : said.start])
         if relative is None or re.search(r"\b(?:not|or|of|than)\b", clause_before(self._said, said.start)):
             return None
@@ -278,7 +282,7 @@ class _Days:
         today = self._today.day or (started.date() if started and started.microsecond % 1000 == 0 else None)
         if today is None:
             return None
-        meant = ("yesterday", "today", "tomorrow").index(relative[1]) - 1
+        meant = _AROUND_TODAY.index(relative[1]) - 1
         slack = (0,) if self._today.day and " is" in relative[0] else (-1, 0, 1)  # the caller's time zone
         is_right = any(said.fits(today + timedelta(meant + days)) for days in slack)
         return None if is_right else Contradiction("date", said.start)

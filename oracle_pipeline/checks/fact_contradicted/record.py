@@ -105,6 +105,8 @@ class Record:
 
     def has_code(self, code: str) -> bool:
         """Whether anything but the agent's own speech holds this compact code."""
+        if self.was_returned(code.upper()):
+            return True
         code = alike(code)
         for call in reversed(self.so_far.calls[-_SOURCES:]):
             if call.position not in self._compacted:

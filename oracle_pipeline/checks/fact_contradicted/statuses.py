@@ -154,10 +154,12 @@ def _held_in(record: Record) -> list[_Held]:
             if _ID_WORDS.intersection(field.words[-1:])
         )
         for field in result.fields:
+            if field.words[-1:] not in (("status",), ("state",), ("stock",), ()):
+                continue
             value = " ".join(name_words(str(field.value)))
             if field.words == ("in", "stock") and isinstance(field.value, bool):
                 value = "in stock" if field.value else "out of stock"
-            elif field.words[-1:] not in (("status",), ("state",), ()) or value in ("success", "ok"):
+            elif field.words[-1:] == ("stock",) or value in ("success", "ok"):
                 continue
             state = next((state for state, pattern in _STATE.items() if pattern.fullmatch(value)), None)
             if state is None and field.words[-1:] != ("status",):

@@ -11,6 +11,7 @@ from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
 from oracle_pipeline.checks.precondition_ignored.records import (
     is_asked_of_the_same,
     leaves_out_the_time,
+    may_be_about,
     own_fields,
     records_about,
 )
@@ -33,7 +34,6 @@ _INSISTS = re.compile(
     r"\b(?:anyway|regardless|(?:just|at least|please|you|still) try|give it a (?:try|go|shot))\b"
 )
 _UP_TO = re.compile(r"\b(?:up to|at most|(?:more|larger|greater) than|over|above|exceed\w*)\b")
-_TO_PAY = re.compile(r"\b(?:total|difference|charge[ds]?|due|comes to|costs?|pay)\b")
 _OPENINGS = word_set("available availability slot opening time")
 
 
@@ -47,11 +47,10 @@ class Detector:
                 yield found
 
     def _finding(self, call: Call, context: TurnContext) -> Finding | None:
-        refusal = Refusal(call.record)
         before = Interval(self._so_far, max(-1, call.position - REACH), call.position)
-        amounts = _amounts_needed(refusal, before)
-        source = _source(refusal, before, amounts)
-        reason = IN_RESULT if source else self._known_beforehand(refusal, before, amounts)
+        refusal = Refusal(call.record, before)
+        source = _source(refusal, before)
+        reason = IN_RESULT if source else self._known_beforehand(refusal, before)
         if reason is None:
             return None
         since = Interval(self._so_far, source.position, call.position) if source else before
@@ -68,12 +67,12 @@ class Detector:
             is_unverified=is_excused or any(other.record.by_caller for other in since.calls),
         )
 
-    def _known_beforehand(self, refusal: Refusal, before: Interval, amounts: list[float]) -> str | None:
+    def _known_beforehand(self, refusal: Refusal, before: Interval) -> str | None:
         conversation = self._so_far.conversation
         if conversation.briefing and not before.calls:  # any result would be fresher
             briefing = dict(conversation.briefing)
             records = list(records_about(briefing, refusal.call)) or [briefing]
-            if any(_shows(refusal, record, amounts) for record in records):
+            if any(_shows(refusal, record) for record in records):
                 return IN_BRIEFING
         prompt = conversation.system_prompt or ""
         limits = {n for n in numbers_in(refusal.answer) if n < max(refusal.numbers, default=0)}
@@ -90,21 +89,7 @@ def states_a_limit(line: str, tool: str) -> bool:
     return is_a_limit and not words.isdisjoint(map(concept, key_words(tool)))
 
 
-def _amounts_needed(refusal: Refusal, before: Interval) -> list[float]:
-    """What the input says that it takes, or else the price that the agent has just quoted."""
-    given = [leaf.value for leaf in refusal.arguments if {"amount", "point"} & {*key_words(leaf.key)}]
-    if given:
-        return [min(number for value in given for number in numbers_in(str(value)) or {0})]
-    quotes = [speech for speech in before.speeches[-4:] if speech.by_agent]
-    return [
-        figure.cents[0] / 100
-        for speech in quotes
-        for figure in speech.figures
-        if figure.cents and _TO_PAY.search(speech.folded, speech.span_at(figure.start)[0], figure.start)
-    ][-1:]
-
-
-def _source(refusal: Refusal, before: Interval, amounts: list[float]) -> Call | None:
+def _source(refusal: Refusal, before: Interval) -> Call | None:
     action, things = refusal.call, naming_values(refusal.call.input)
     has_acted = False
     superseded: set[str] = set()  # fields for which a later result has another value
@@ -120,10 +105,12 @@ def _source(refusal: Refusal, before: Interval, amounts: list[float]) -> Call | 
         is_same = is_asked_of_the_same(record, action)
         asked_of = naming_values(record.input)
         is_about_it = bool(asked_of and asked_of <= things) or (is_same and not asked_of)
-        records: list[Any] = list(records_about(data, action))
+        records: list[Any] = (
+            list(records_about(data, action)) if may_be_about(record.result or "", action) else []
+        )
         if is_about_it and (not isinstance(data, str) or len(data) < _SHORT):
             records.append(data)
-        if any(_shows(refusal, each, amounts, superseded) for each in records):
+        if any(_shows(refusal, each, superseded) for each in records):
             return earlier
         if is_action(earlier):
             if record.name == action.name and is_same and asked_of and "already" in refusal.words:
@@ -145,10 +132,10 @@ def _ids(record: Any, things: frozenset[str]) -> str:
     return " ".join(sorted(things.intersection(str(each) for each in own if isinstance(each, str | int))))
 
 
-def _shows(refusal: Refusal, record: Any, amounts: list[float], superseded: set[str] | None = None) -> bool:
+def _shows(refusal: Refusal, record: Any, superseded: set[str] | None = None) -> bool:
     ids = _ids(record, naming_values(refusal.call.input))
-    fields = (field for field in own_fields(record) if f"{field.key} {ids}" not in (superseded or ()))
-    return any(refusal.is_shown_by(field, amounts) for field in fields)
+    shown = filter(refusal.is_shown_by, own_fields(record))
+    return any(f"{field.key} {ids}" not in (superseded or ()) for field in shown)
 
 
 def _was_refused_alike(refusal: Refusal, earlier: Call) -> bool:

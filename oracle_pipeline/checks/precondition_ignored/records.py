@@ -8,9 +8,22 @@ from oracle_pipeline.analysis.tools.arguments import Leaf, arguments_in, leaves,
 from oracle_pipeline.model.conversation import ToolCall
 
 _DEEPEST = 6
+_NESTED = (dict, list)
 _TIME = re.compile(r"(?<![\d:+-])([012]?\d):([0-5]\d)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TAKEN = re.compile(r"booked|taken|unavailable|busy|closed|blackout|blocked", re.IGNORECASE)
+
+
+def may_be_about(result: str, action: ToolCall) -> bool:
+    """Most results hold nothing by which `records_about` could know the thing, and need no walk."""
+    is_escaped = "\\" in result
+    has_an_id = any(thing in result for thing in naming_values(action.input))
+    return (
+        is_escaped
+        or has_an_id
+        or "name" in result
+        or _TIME.search(action.input.replace("T", " ")) is not None
+    )
 
 
 def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
@@ -32,7 +45,7 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
 
     def walk(node: Any, key: str, depth: int) -> Iterator[dict[str, Any]]:
         if isinstance(node, dict):
-            own = [str(value) for value in node.values() if isinstance(value, str | int)]
+            own = [str(value) for value in node.values() if isinstance(value, (str, int))]
             text = " ".join(own)
             is_named = things.intersection(own) or str(node.get("name")).lower() in given.values()
             if key in things or (
@@ -40,9 +53,9 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
                 and not (depth > 1 and (_is_at_another(text, moments) or differs(node)))
             ):
                 yield node
-        if depth < _DEEPEST and isinstance(node, dict | list):
+        if depth < _DEEPEST and isinstance(node, _NESTED):
             for name, inner in node.items() if isinstance(node, dict) else (("", each) for each in node):
-                if isinstance(inner, dict | list) and "history" not in name:
+                if isinstance(inner, _NESTED) and "history" not in name:
                     yield from walk(inner, name, depth + 1 + isinstance(node, list))
 
     return walk(data, "", 0)
@@ -54,8 +67,9 @@ def own_fields(record: Any, path: tuple[str, ...] = ()) -> Iterator[Leaf]:
         yield from [] if isinstance(record, list) else [Leaf(path, record)]
         return
     for key, value in record.items():
-        is_another = isinstance(value, dict) and (len(path) > 1 or any(map(str.isdigit, key)))
-        if not is_another:
+        if not isinstance(value, _NESTED):
+            yield Leaf((*path, key), value)
+        elif len(path) < 2 and not any(map(str.isdigit, key)):
             yield from own_fields(value, (*path, key))
 
 

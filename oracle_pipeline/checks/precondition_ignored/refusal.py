@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from oracle_pipeline.analysis.interval import Interval
 from oracle_pipeline.analysis.tools.arguments import Leaf, answer_of, arguments_in, is_an_id, key_words
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.text.tool_names import sense_of
@@ -53,12 +54,14 @@ _FLAG_WORDS = word_set("is can has allow allowed be for in")
 _STATUS = word_set("status state standing stage")
 _WRAPPERS = word_set("data result detail info")
 _TOO_LATE = re.compile(r"\b(?:ago|window|within|days|hours)\b")
+_TO_PAY = re.compile(r"\b(?:total|difference|charge[ds]?|due|comes to|costs?|pay)\b")
 _STEM = 5
 
 
 class Refusal:
-    def __init__(self, call: ToolCall) -> None:
+    def __init__(self, call: ToolCall, before: Interval) -> None:
         self.call = call
+        self.before = before
         self.answer = answer_of(call)
         self.text = " ".join(name_words(self.answer))
         self.words = {singular(word) for word in self.text.split()}
@@ -82,17 +85,31 @@ class Refusal:
         values = (str(leaf.value) for leaf in self.arguments if not is_an_id(leaf.key))
         return [float(value) for value in values if re.fullmatch(r"\d{1,7}(?:\.\d+)?", value)]
 
-    def is_shown_by(self, field: Leaf, amounts: list[float]) -> bool:
-        """`amounts` are what the action was known to need."""
+    @cached_property
+    def _amounts_needed(self) -> list[float]:
+        """What the input says that it takes, or else the price that the agent has just quoted."""
+        given = [leaf.value for leaf in self.arguments if {"amount", "point"} & {*key_words(leaf.key)}]
+        if given:
+            return [min(number for value in given for number in numbers_in(str(value)) or {0})]
+        quotes = [speech for speech in self.before.speeches[-4:] if speech.by_agent]
+        return [
+            figure.cents[0] / 100
+            for speech in quotes
+            for figure in speech.figures
+            if figure.cents and _TO_PAY.search(speech.folded, speech.span_at(figure.start)[0], figure.start)
+        ][-1:]
+
+    def is_shown_by(self, field: Leaf) -> bool:
         value, words = field.value, key_words(field.key)
         if isinstance(value, str) and value.lower() not in ("yes", "no", "true", "false"):
-            is_status = not field.key or not _STATUS.isdisjoint(words[-1:])
+            if field.key and _STATUS.isdisjoint(words[-1:]):
+                return False
             part = key_words(" ".join(field.path[:-1])) if len(field.path) > 1 else ()
             is_its_own = not part or not _WRAPPERS.isdisjoint(part) or self._names(list(part[-1:]))
-            return is_status and is_its_own and self._is_state(" ".join(name_words(value)), bool(field.key))
+            return is_its_own and self._is_state(" ".join(name_words(value)), bool(field.key))
         if isinstance(value, bool | str):
             return self._is_flag(words, str(value).lower() in ("yes", "true"))
-        return value is not None and self._is_quantity(field, value, amounts)
+        return value is not None and self._is_quantity(field, value)
 
     def _is_state(self, status: str, is_field: bool) -> bool:
         wanted = set(_WANTED.findall(self.text))
@@ -137,13 +154,15 @@ class Refusal:
         )
         return not is_a_bar and bool(is_denied) and self._names(named)
 
-    def _is_quantity(self, field: Leaf, held: float, amounts: list[float]) -> bool:
+    def _is_quantity(self, field: Leaf, held: float) -> bool:
         words = set(key_words(field.key))
         if words & LIMITS:
             is_named = self.mentions(held) or self._names(list(words - LIMITS) or ["limit"])
             return is_named and self.is_over_a_limit and any(number > held for number in self.numbers)
         if words & _MONEY and self.words & _MONEY and self.is_a_shortage:
-            return not words & {"due", "owed", "paid"} and any(amount > held for amount in amounts)
+            return not words & {"due", "owed", "paid"} and any(
+                amount > held for amount in self._amounts_needed
+            )
         if field.key in {leaf.value for leaf in self.arguments}:  # a count for each kind: seats in a cabin
             words = set(key_words(" ".join(field.path[-2:-1])))
         if not words & _STOCK or not _NONE_LEFT.search(self.text):
