@@ -21,8 +21,21 @@ _RESULT = "raw data"
 _TRACE = "a stack trace"
 
 # Most messages have neither a mark nor arguments, and need no more reading.
-_MARKS = "{ [ < %( tool_ functions. default_api Traceback Error Exception undefined NaN null None".split()
-_ARGUMENTS = re.compile(r"""\((?:\s*(?:\w+ ?[=:]|["')])|[^()\s]{1,200}:\d)""")
+_MARKS = (
+    *"{[<",
+    "%(",
+    "tool_",
+    "functions.",
+    "default_api",
+    "Traceback",
+    "Error",
+    "Exception",
+    "undefined",
+    "NaN",
+    "null",
+    "None",
+)
+_ARGUMENTS = re.compile(r"_[a-z]+ ?\(")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}")
 _BLANK = re.compile(
     r"[\[<](?i:insert |your )?(?i:(?:[a-z']{2,12}[ _]){0,2})"

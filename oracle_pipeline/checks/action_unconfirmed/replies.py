@@ -80,6 +80,7 @@ _NOT = (
     r"(?:don't|do not|not|never|won't|no need)"
     r"(?: (?:want|need|wish|going|ready|you|to|actually|really|just))* "
 )
+_DENIAL = re.compile(r"n(?:'t|ot|ever|o need) ")
 _SEEKS_A_YES = re.compile(
     r"\b(?:(?:shall|should|may|can) i(?! ask| have)|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to"
     r"|want me to"
@@ -132,6 +133,8 @@ def is_english(text: str) -> bool:
 
 def requests(reply: str, deed: re.Pattern[str]) -> bool:
     """Asks for the deed, and not about it."""
+    if not deed.search(reply):
+        return False
     for clause in (part for each in sentences(reply) for part in re.split(r";|—|, (?:and|but|so) ", each)):
         for found in deed.finditer(clause):
             before = clause[: found.start()]
@@ -166,11 +169,10 @@ def gives_go_ahead(reply: str) -> bool:
 def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
     """The caller's last word on it is "don't" or "not yet"."""
     stops = [found.end() for found in _NOT_NOW.finditer(reply)]
-    stops += [
-        found.end()
-        for found in re.finditer(rf"\b{_NOT}(?:{deed.pattern}|do|go ahead|proceed)", reply)
-        if not deed.match(reply, found.start())  # "I don't need it" asks for a cancellation
-    ]
+    if _DENIAL.search(reply):
+        denials = re.finditer(rf"\b{_NOT}(?:{deed.pattern}|do|go ahead|proceed)", reply)
+        # "I don't need it" asks for a cancellation.
+        stops += [found.end() for found in denials if not deed.match(reply, found.start())]
     if not stops:
         return False
     rest = reply[max(stops) :]

@@ -124,8 +124,8 @@ class Detector:
 
     def _is_pieced_together(self, it: Identifier, call: Call) -> bool:
         """An id is made of a prefix and a card's last digits, say, where a result had listed the real ids."""
-        prefix = re.match(r"\D{3,}(?=\d)", it.value)
-        if not (prefix and it.kind == "code" and call.outcome == "refused"):
+        prefix = re.match(r"\D{3,}(?=\d)", it.value) if call.outcome == "refused" else None
+        if prefix is None or it.kind != "code":
             return False
         if not _UNKNOWN.search(answer_of(call.record).lower()):
             return False

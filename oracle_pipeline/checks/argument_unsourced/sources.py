@@ -61,6 +61,9 @@ class Text:
         is_answer = self.call is not None and outcome_of(self.call) == "ok"
         return list(islice(leaves(data_in(self.raw)), 2000)) if is_answer else []
 
+    def has_word(self, word: str) -> bool:
+        return (word in self.folded or not self.folded.isascii()) and word in self.words
+
     def holds(self, code: str) -> bool:
         """A short code turns up by chance within longer ones, so it must stand apart."""
         if code not in self.squashed:
@@ -101,7 +104,7 @@ class Sources:
         if answer := f"{call.result or ''}{call.error or ''}":
             self.texts.appendleft(Text(answer, call))
         is_lost = call.result is None and call.error is None and not (call.interrupted or call.handoff_to)
-        self._has_gap = self._has_gap or is_lost or bool(_CUT_SHORT.search(answer[-40:]))
+        self._has_gap = self._has_gap or is_lost
 
     @cached_property
     def given(self) -> list[Text]:
@@ -148,6 +151,8 @@ class Sources:
     def has_gap(self) -> bool:
         """The record shows that the agent saw something which it does not hold, or cannot be read here."""
         if self._has_gap or len(self.texts) == _TEXTS:
+            return True
+        if any(text.call and _CUT_SHORT.search(text.raw[-40:]) for text in self.texts):
             return True
         recent = list(islice(self.speech, 12))
         is_foreign = is_another_language([text.words for text in recent])

@@ -121,7 +121,7 @@ class Tracer:
     def _is_named(self, word: str) -> bool:
         """Speech is transcribed by ear, so a name counts in any like spelling."""
         forms = (word, *_NICKNAMES.get(word, ()))
-        if any(form in text.words for text in self._texts for form in forms):
+        if any(text.has_word(form) for text in self._texts for form in forms):
             return True
         if len(word) > 3 and any(word in text.squashed for text in self._sources.callers):
             return True

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.figures.field_roles import role_of
@@ -79,6 +80,7 @@ _NOT_IN_PROSE = re.compile(
     r"\b(?:waiv|refund|credit(?! card)|revers|remov|if\b|may\b|would\b|no\b|not\b|unless|within|subject to"
     r"|avoid|incur\b|appl(?:y|ies)\b|already|previous|original)"
 )
+_KEY_AND_VALUE = attrgetter("key", "value")
 _INPUT_READ = 400  # characters
 _SMALL_RESULT = 14  # fields; a larger one may be a whole record, with what was paid long ago
 
@@ -313,15 +315,12 @@ def _nothing_is_due(fields: list[Field]) -> bool:
 
 def _shown_before(fields: list[Field], earlier: list[Call]) -> Counter[tuple[str, object]]:
     """The values of the latest result that this one mostly repeats: the same record, before the action."""
-    ids = [
-        f.value
-        for f in fields
-        if isinstance(f.value, str) and len(f.value) > 2 and f.words[-1:] in (("id",), ("number",), ("code",))
-    ][:1]
-    now = Counter[tuple[str, object]]((field.key, field.value) for field in fields)
+    ids = (f.value for f in fields if f.words[-1:] in (("id",), ("number",), ("code",)))
+    its_id = next((each for each in ids if isinstance(each, str) and len(each) > 2), "")
+    now = Counter[tuple[str, object]](map(_KEY_AND_VALUE, fields))
     for call in reversed(earlier):
-        if call.outcome == "ok" and all(each in (call.record.result or "") for each in ids):
-            shown = Counter[tuple[str, object]]((f.key, f.value) for f in fields_in(call.record.result))
+        if call.outcome == "ok" and its_id in (call.record.result or ""):
+            shown = Counter[tuple[str, object]](map(_KEY_AND_VALUE, fields_in(call.record.result)))
             if (shown & now).total() >= max(2, now.total() / 3):
                 return shown
     return Counter()

@@ -40,6 +40,7 @@ _LABEL_WORDS = {
     for word in _PLACES | _CODE_NOUNS
     for end in ("", "s")
 } | {"#": re.compile("#")}
+_LABELS = frozenset(_LABEL_WORDS)
 _WRITTEN = re.compile(
     r"[A-Z\d](?<!\w.)(?:(?<=\d)[A-Z][A-Z\d]{2}[\w-]*"
     r"|(?<!\d)(?:(?:[A-Z]{0,5}-?\d[A-Z\d]{2}|[A-Z]{3,5}\d)[\w-]*|[ ,-]{1,2}[A-Z][ ,-]))"
@@ -52,7 +53,7 @@ _TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
-    for start, end in sorted({said.span_at(at) for at in _doubtful_spots(said, record)}):
+    for start, end in sorted(set(map(said.span_at, _doubtful_spots(said, record)))):
         for found in codes_in(said.speech.text[start:end]):
             code = Code(start + found.start, start + found.end, found.text)
             if code.text.isalpha() and 1 < len(code.text) < 4:
@@ -77,13 +78,18 @@ def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:
     for written in _WRITTEN.finditer(text):
         if not (written[0][-1].isalnum() and record.was_returned(written[0])):
             yield written.start()
-    for word in (*_LABEL_WORDS.keys() & said.vocabulary, "#"):
+    for word in (*said.vocabulary & _LABELS, "#"):
         for label in _LABEL_WORDS[word].finditer(said.folded):
-            rest = _REST_OF_A_LABEL.match(said.folded, label.end())
-            if not may_start_a_code(text, (rest or label).end()):
-                continue
             code = _AFTER_A_LABEL.match(text, label.end())
-            if may_be_stale or not (code and not code[1].islower() and record.was_returned(code[1])):
+            if (
+                not may_be_stale
+                and code
+                and not (code[1].isalpha() and code[1].islower())
+                and record.was_returned(code[1])
+            ):
+                continue
+            rest = _REST_OF_A_LABEL.match(said.folded, label.end())
+            if may_start_a_code(text, (rest or label).end()):
                 yield label.start()
 
 

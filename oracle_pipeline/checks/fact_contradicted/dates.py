@@ -44,6 +44,7 @@ _WEEKDAY_AFTER = re.compile(
 )
 _ONE_OF_SEVERAL = re.compile(rf"\b{WEEKDAY},? ?(?:-|to|through|thru|and|or|/) ?$")
 _AROUND_TODAY = ("yesterday", "today", "tomorrow")
+_CALENDAR_CUES = _WEEKDAY_WORDS.union(_AROUND_TODAY)
 _RELATIVE = re.compile(r"\b(today|tomorrow|yesterday)(?: is|'s date is|,| \() ?(?:\w+day,? )?(?:the )?$")
 _DAY_ALONE = re.compile(
     rf"\b({'|'.join(WEEKDAYS)})\b(?:,? the ({ORDINAL})\b(?! (?:of|week|one|option|slot|time)))?"
@@ -89,7 +90,9 @@ class _Held(NamedTuple):
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
-    if not _CUES.isdisjoint(said.vocabulary) or _ISO.search(said.folded):
+    # With no result to hold a date against, only a weekday or "today" can be wrong.
+    cues = _CUES if context.so_far.calls else _CALENDAR_CUES
+    if not cues.isdisjoint(said.vocabulary) or (context.so_far.calls and _ISO.search(said.folded)):
         yield from _Days(record, context).contradictions()
 
 
@@ -138,6 +141,8 @@ class _Days:
     ) -> Contradiction | None:
         """A day that the record knows from elsewhere is wrong only against a result of this very turn."""
         clause = clause_before(self._said, at)
+        if is_known and not (self._context.new_calls and (_IS_DONE if is_old else _IS_SET).search(clause)):
+            return None
         if any(
             fits(day)
             for held in self._held
@@ -163,7 +168,7 @@ class _Days:
             not self._dates and any(day.weekday() in weekdays_in(self._said.folded) for day in own)
         )
         is_fresh = result.call.position >= self._context.since and not meant.field.is_listed
-        is_plain = (_IS_DONE if is_old else _IS_SET).search(clause) and (result.is_action or not is_old)
+        is_plain = result.is_action or not is_old
         return (
             result.contradicts("date", at, meant.field)
             if is_fresh and is_plain and not is_also_said

@@ -74,6 +74,7 @@ class Record:
         self.so_far = so_far
         self._results: dict[int, Result] = {}
         self._calls_read = 0
+        self._returned: set[str] = set()
         self._compacted: dict[int, str] = {}
 
     def results(self) -> list[Result]:
@@ -101,7 +102,10 @@ class Record:
         return [m.text.lower() for m in since if isinstance(m, Speech) and m.role == "caller"]
 
     def was_returned(self, written: str) -> bool:
-        return any(written in (call.record.result or "") for call in reversed(self.so_far.calls[-_RESULTS:]))
+        results = (call.record.result or "" for call in reversed(self.so_far.calls[-_RESULTS:]))
+        if written not in self._returned and any(written in result for result in results):
+            self._returned.add(written)
+        return written in self._returned
 
     def has_code(self, code: str) -> bool:
         """Whether anything but the agent's own speech holds this compact code."""

@@ -1,7 +1,7 @@
 """Looks back from a refusal for the latest word on the thing that was refused."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -75,8 +75,8 @@ class Detector:
             if any(_shows(refusal, record) for record in records):
                 return IN_BRIEFING
         prompt = conversation.system_prompt or ""
-        limits = {n for n in numbers_in(refusal.answer) if n < max(refusal.numbers, default=0)}
-        if refusal.is_over_a_limit and limits:
+        if refusal.is_over_a_limit:
+            limits = {n for n in numbers_in(refusal.answer) if n < max(refusal.numbers, default=0)}
             lines = (prompt[start:end] for start, end in sentence_spans(prompt))
             if any(limits & numbers_in(line) and states_a_limit(line, refusal.call.name) for line in lines):
                 return IN_PROMPT
@@ -92,7 +92,7 @@ def states_a_limit(line: str, tool: str) -> bool:
 def _source(refusal: Refusal, before: Interval) -> Call | None:
     action, things = refusal.call, naming_values(refusal.call.input)
     has_acted = False
-    superseded: set[str] = set()  # fields for which a later result has another value
+    later: list[Any] = []  # the records of the results already passed
     for earlier in reversed(before.calls[-_CALLS:]):
         record = earlier.record
         if record.by_caller:
@@ -110,7 +110,7 @@ def _source(refusal: Refusal, before: Interval) -> Call | None:
         )
         if is_about_it and (not isinstance(data, str) or len(data) < _SHORT):
             records.append(data)
-        if any(_shows(refusal, each, superseded) for each in records):
+        if any(_shows(refusal, each, later) for each in records):
             return earlier
         if is_action(earlier):
             if record.name == action.name and is_same and asked_of and "already" in refusal.words:
@@ -120,22 +120,23 @@ def _source(refusal: Refusal, before: Interval) -> Call | None:
             has_acted = True
         elif is_same and refusal.is_for_want_of_room and _OPENINGS & {*key_words(record.name)}:
             return earlier if record.input.strip("{} ") and leaves_out_the_time(data, action) else None
-        if not sense_of(record.name).inert:
-            for each in records:
-                ids = _ids(each, things)
-                superseded.update(f"{field.key} {ids}" for field in own_fields(each))
+        later += [] if sense_of(record.name).inert else records
     return None
 
 
-def _ids(record: Any, things: frozenset[str]) -> str:
+def _ids(record: Any, things: frozenset[str]) -> frozenset[str]:
     own = record.values() if isinstance(record, dict) else ()
-    return " ".join(sorted(things.intersection(str(each) for each in own if isinstance(each, str | int))))
+    return things.intersection(str(each) for each in own if isinstance(each, str | int))
 
 
-def _shows(refusal: Refusal, record: Any, superseded: set[str] | None = None) -> bool:
-    ids = _ids(record, naming_values(refusal.call.input))
-    shown = filter(refusal.is_shown_by, own_fields(record))
-    return any(f"{field.key} {ids}" not in (superseded or ()) for field in shown)
+def _shows(refusal: Refusal, record: Any, later: Sequence[Any] = ()) -> bool:
+    """A field does not count where a later record of the same thing has another value for it."""
+    shown = {field.key for field in own_fields(record) if refusal.is_shown_by(field)}
+    if not shown:
+        return False
+    things = naming_values(refusal.call.input)
+    newer = (each for each in later if _ids(each, things) == _ids(record, things))
+    return not shown <= {field.key for each in newer for field in own_fields(each)}
 
 
 def _was_refused_alike(refusal: Refusal, earlier: Call) -> bool:

@@ -93,7 +93,7 @@ def leaves_out_the_time(data: Any, action: ToolCall) -> bool:
 
 def _moments(text: str) -> tuple[set[str], set[str]]:
     """Its dates, and its times on a twelve-hour clock."""
-    times = _TIME.findall(text.replace("T", " "))
+    times = _TIME.findall(text.replace("T", " ")) if ":" in text else ()
     return set(_DATE.findall(text)), {f"{int(hour) % 12}:{minute}" for hour, minute in times}
 
 
@@ -102,6 +102,6 @@ def _is_at(text: str, moments: tuple[set[str], set[str]]) -> bool:
 
 
 def _is_at_another(text: str, moments: tuple[set[str], set[str]]) -> bool:
-    return any(
+    return any(moments) and any(
         held and wanted and not held & wanted for held, wanted in zip(_moments(text), moments, strict=True)
     )

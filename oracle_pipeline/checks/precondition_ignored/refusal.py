@@ -46,6 +46,7 @@ _NONE_LEFT = re.compile(
     r"\b(?:no|not|out of|sold out|full|fully|unavailable|insufficient|zero|exhausted|0)\b"
 )
 _STOCK = word_set("available availability remaining left stock inventory")
+_QUANTITIES = LIMITS | _MONEY | _STOCK
 _NO_ROOM = re.compile(
     r"unavailable|(?:not|no longer|no(?: \w+){1,3}) available|availability|out of stock"
     r"|sold out|\bfull|taken|already booked|not (?:open|free)"
@@ -66,6 +67,7 @@ class Refusal:
         self.text = " ".join(name_words(self.answer))
         self.words = {singular(word) for word in self.text.split()}
         self.arguments = arguments_in(call.input)
+        self._values = {leaf.value for leaf in self.arguments}
 
     @property
     def may_pass(self) -> bool:
@@ -156,6 +158,8 @@ class Refusal:
 
     def _is_quantity(self, field: Leaf, held: float) -> bool:
         words = set(key_words(field.key))
+        if words.isdisjoint(_QUANTITIES) and len(field.path) < 2:
+            return False
         if words & LIMITS:
             is_named = self.mentions(held) or self._names(list(words - LIMITS) or ["limit"])
             return is_named and self.is_over_a_limit and any(number > held for number in self.numbers)
@@ -163,7 +167,7 @@ class Refusal:
             return not words & {"due", "owed", "paid"} and any(
                 amount > held for amount in self._amounts_needed
             )
-        if field.key in {leaf.value for leaf in self.arguments}:  # a count for each kind: seats in a cabin
+        if field.key in self._values:  # a count for each kind: seats in a cabin
             words = set(key_words(" ".join(field.path[-2:-1])))
         if not words & _STOCK or not _NONE_LEFT.search(self.text):
             return False
