@@ -13,6 +13,7 @@ from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.signals import signal_upsert
 from oracle_pipeline.workflows.delivery.courier import Message
+from oracle_pipeline.workflows.health.liveness import nightly_posted
 from tests.support.fake_slack import HISTORY, POST, REPLIES, FakeSlack
 from tests.support.post_room import CHANNEL
 from tests.support.project import example_repo
@@ -46,7 +47,7 @@ def signal(name, **ago):
 
 def test_what_has_never_happened_is_unknown_and_then_ages_are_judged(repo):
     code, levels, _ = doctor()
-    assert code == 1
+    assert code == 0
     assert {name for name, level in levels.items() if level != "ok"} == {"daemon", "nightly", "explanations"}
     assert set(levels.values()) == {"ok", "unknown"}
 
@@ -59,6 +60,11 @@ def test_what_has_never_happened_is_unknown_and_then_ages_are_judged(repo):
     signal("nightly_posted", hours=50)
     code, levels, _ = doctor()
     assert (code, levels["nightly"], levels["explanations"]) == (0, "ok", "warn")
+
+
+def test_a_first_nightly_is_overdue_30_hours_after_the_first_check(room):
+    readings = [nightly_posted(room.runtime.ledger, room.time + timedelta(hours=n)) for n in (0, 29, 31)]
+    assert [reading.level for reading in readings] == ["unknown", "unknown", "fail"]
 
 
 def test_only_a_nightly_that_slack_took_counts(repo):
