@@ -36,6 +36,7 @@ class PullRequest:
     created_at: datetime | None
     merged_at: datetime | None
     closed_at: datetime | None
+    changed_files: int  # 0 where it was read from a list
 
 
 class GitHub:
@@ -234,4 +235,5 @@ def _pull(item: Mapping[str, Any]) -> PullRequest:
         created_at=time_at("created_at"),
         merged_at=time_at("merged_at"),
         closed_at=time_at("closed_at"),
+        changed_files=item.get("changed_files") or 0,
     )

@@ -226,3 +226,12 @@ def test_a_prompt_that_is_not_utf8_keeps_its_bytes(fleet, github):
     fleet.git("push", str(github.folder), "main")
     fleet.work()
     assert github.git("diff", "--numstat", "main", BRANCH, "--", TRIAGE).split()[:2] == ["2", "1"]
+
+
+def test_a_pull_request_is_ready_once_a_person_has_added_its_fix(fleet, github):
+    fleet.propose("12")
+    for changed_files, notes in ((2, 0), (3, 1), (4, 1)):
+        github.pulls[0]["changed_files"] = changed_files
+        fleet.work()
+        assert len(fleet.notes("Ready for review")) == notes
+        assert ("still to be written" in fleet.fix_lines()[0]) == (not notes)

@@ -121,6 +121,11 @@ def test_an_unwritten_fix_passes_once_someone_writes_it(fleet):
         "if (!response.ok) return [];\n  return response",
     )
     assert run_evals(fleet).output.endswith("1 of 1 passed\n")
+    fleet.git("checkout", "main")
+    for _ in range(2):
+        fleet.work()
+    assert len(fleet.notes("Ready for review: a person has added the fix")) == 1
+    assert fleet.fix_lines()[0].startswith("Fix: a fix for this cause is held")
 
 
 def test_an_outside_graders_gap_is_left_unwritten(fleet):

@@ -10,9 +10,10 @@ import sqlalchemy as sa
 from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 
-# queued: claimed, and to be drafted. waiting: the same, behind the day's cap.
 UNWRITTEN = "Fix still to be written: "  # how the title of such a fix starts
+WRITTEN = "Written by a person: "  # and how it starts here once its branch changes more than the eval
 
+# queued: claimed, and to be drafted. waiting: the same, behind the day's cap.
 State = Literal["queued", "waiting", "proposed", "not_held", "merged", "declined", "failed"]
 Verdict = Literal["verified", "regressed"]
 # What says when a merged change went live: nothing, the calls' own record, or a person.
@@ -107,11 +108,18 @@ class Fix:
 
     @property
     def is_unwritten(self) -> bool:
-        """It was proposed with only a failing eval."""
+        """Its branch has only a failing eval."""
         return (self.title or "").startswith(UNWRITTEN)
+
+    def columns_for_changes(self, files: int) -> dict[str, Any]:
+        """What to record of a branch that changes this many files. The eval and its export are two."""
+        is_written = self.is_unwritten and files > 2
+        return {"title": WRITTEN + str(self.title).removeprefix(UNWRITTEN)} if is_written else {}
 
     @property
     def news(self) -> str:
+        if self.state == "proposed" and not self.released and (self.title or "").startswith(WRITTEN):
+            return "written"
         return self.verdict or ("released" if self.released else self.state)
 
     @property

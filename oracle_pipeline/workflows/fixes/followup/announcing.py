@@ -19,6 +19,8 @@ from oracle_pipeline.workflows.fixes.followup.verdict import Rates
 _NOTES = {
     "waiting": "Waiting: a fix for {cause}. The day's cap on new pull requests is reached.",
     "proposed": "Ready for review, for {cause}: {title}. {where}{detail}",
+    "unwritten": "Needs an author, for {cause}: {title}. {where}{detail}",
+    "written": "Ready for review: a person has added the fix for {cause}. {where}{detail}",
     "not_held": "NOT HELD: the fix for {cause} is open and nothing stops a merge. {where}{detail}",
     "failed": "Could not draft a fix for {cause}.{detail} To try again: oracle mark again {sig}",
     "declined": "Declined: the fix for {cause}. To ask for another: oracle mark again {sig}. {where}",
@@ -78,6 +80,4 @@ def _wording(fix: Fix) -> str:
     if said in ("verified", "regressed") and int(corrections or 0) < fix.corrections:
         now = _CORRECTIONS[fix.news]
         return f"Correction: the fix for {{cause}} was reported as {said}. {now}: {{rates}}. {{where}}"
-    if fix.news == "proposed" and fix.is_unwritten:
-        return _NOTES["proposed"].replace("Ready for review", "Needs an author")
-    return _NOTES[fix.news]
+    return _NOTES["unwritten" if fix.news == "proposed" and fix.is_unwritten else fix.news]

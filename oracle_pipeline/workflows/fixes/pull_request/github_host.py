@@ -50,13 +50,15 @@ class GitHubHost:
             pull = github.read_pull(fix.number, fix.branch) if fix.number else None
             if pull is None:
                 return {}
-            # Taking the label off is how a person says that the review is over.
-            if pull.open and fix.labelled and LABEL not in pull.labels:
-                return {"state": "proposed", "closed_at": None, "detail": RELEASED}
-            if pull.open and not Hold(pull).confirmed and (pull.auto_merge or fix.attempts < HOLD_ATTEMPTS):
-                state = hold(github, pull, fix.branch)
-                return fix_columns(state, self._now()) | {"attempts": fix.attempts + 1}
-            return fix_columns(Hold(pull), self._now())
+            return self._state_of(github, pull, fix) | fix.columns_for_changes(pull.changed_files)
+
+    def _state_of(self, github: GitHub, pull: PullRequest, fix: Fix) -> dict[str, Any]:
+        # Taking the label off is how a person says that the review is over.
+        if pull.open and fix.labelled and LABEL not in pull.labels:
+            return {"state": "proposed", "closed_at": None, "detail": RELEASED}
+        if pull.open and not Hold(pull).confirmed and (pull.auto_merge or fix.attempts < HOLD_ATTEMPTS):
+            return fix_columns(hold(github, pull, fix.branch), self._now()) | {"attempts": fix.attempts + 1}
+        return fix_columns(Hold(pull), self._now())
 
     def comment(self, fix: Fix, text: str) -> None:
         with closing(self._connect()) as github:

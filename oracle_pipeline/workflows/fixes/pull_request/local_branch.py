@@ -40,7 +40,8 @@ class LocalHost:
         if merged := _merged_at(self._base, fix, self._now()):
             return {"state": "merged", "closed_at": merged, "detail": None}
         if is_shared(self._base.repo, fix.branch):
-            return {"state": "proposed", "closed_at": None, "detail": None}
+            written = fix.columns_for_changes(_files_changed(self._base, fix)) if fix.is_unwritten else {}
+            return {"state": "proposed", "closed_at": None, "detail": None} | written
         # The detail says that it was never pushed, and then its absence proves nothing.
         return {} if fix.detail else {"state": "declined", "closed_at": fix.closed_at or self._now()}
 
@@ -105,6 +106,11 @@ def create_branch(repo: Repository, branch: str, draft: Draft, now: datetime) ->
         path = file.path.replace("\\", "\\\\").replace('"', '\\"')
         stream += [f'M {file.mode} inline "{path}"\n'.encode(), _data(file.data)]
     repo.run(*NO_HOOKS, "fast-import", "--quiet", "--done", input=b"".join([*stream, b"done\n"]))
+
+
+def _files_changed(base: Base, fix: Fix) -> int:
+    head = branch_head(base.repo, fix.branch)
+    return len(base.repo.run("diff", "--name-only", f"{base.commit}...{head}").splitlines()) if head else 0
 
 
 def _merged_at(base: Base, fix: Fix, now: datetime) -> datetime | None:
