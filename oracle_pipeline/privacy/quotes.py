@@ -39,6 +39,7 @@ _DETAILS = {
 _LABELLED_NUMBER = re.compile(r"(?:\b(?:id|ID|item|order)|#)\W{0,3}\d{5,}(?![-. ]\d)")
 _HAS_UNIT = re.compile(r"[$€£]|\b(?:dollars?|euros?|pounds?|cents?|o'clock)\b|[\d ][ap]\.?m\b|\d:\d\d")
 _RULE_WORDS = ("never", "not", "dont", "say", "avoid", "must", "always", "tell")
+_DEMANDS = frozenset((*_RULE_WORDS, "only", "cannot", "most", "should", "need", "needs", "ask"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +90,16 @@ def safe_excerpt(rule: str, said: str, conversation: Conversation | None, catalo
     text = _unescaped(rule)
     keys = keys_in(text)
     fired = [*(word for word in _RULE_WORDS if word in keys), *keys_in(said)]
-    return safe_quote(text, conversation, catalog, fired)
+    quote = safe_quote(text, conversation, catalog, fired)
+    return Quote(None, "too little of it can be shown") if _is_stub(quote.text or "", said) else quote
+
+
+def _is_stub(shown: str, said: str) -> bool:
+    """What is left of a rule must still demand something, or be the words that it scripts."""
+    keys = set(keys_in(shown)) - _DEMANDS
+    is_script = len(keys) > 2 and keys - GRAMMAR <= set(keys_in(said))
+    is_demand = not _DEMANDS.isdisjoint(keys_in(shown)) and len(keys - GRAMMAR) > 1
+    return GAP in shown and not (is_script or is_demand)
 
 
 def is_harmless(line: str, conversation: Conversation, tools: Iterable[str]) -> bool:

@@ -231,6 +231,8 @@ def test_a_line_of_a_prompt_file_keeps_its_inner_quotes_and_passes_the_guard():
         ('This caller is on methadone, so never say "let me check".', "[...] so never say 'let me check'."),
         ("Never quote a price, as the caller cannot pay.", "Never quote a price [...]"),
         ("Never quote a price to this bankrupt caller.", "Never quote a price to this [...]."),
+        ("Always get an affidavit first.", None),
+        ("Payment: If the flights are changed, the user needs to provide one gift card.", None),
     ],
 )
 def test_a_system_message_is_filtered_as_speech(rule, shown):
