@@ -1,5 +1,6 @@
 """A list of messages, of any shape, with optional fields around it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -20,7 +21,6 @@ from oracle_pipeline.formats.grade_rows import is_grade_row
 from oracle_pipeline.formats.messages import (
     PLAIN_TITLES,
     add_message,
-    is_message,
     is_message_list,
     note_unread_calls,
 )
@@ -41,11 +41,12 @@ from oracle_pipeline.formats.values import (
     objects_among,
     objects_in,
     text_of,
+    with_columns_parsed,
 )
+from oracle_pipeline.formats.vercel import has_tool_messages
 from oracle_pipeline.model.conversation import Conversation
-from oracle_pipeline.text.literals import data_in
 
-__all__ = ["conversation_around", "is_log", "is_message", "read_log"]
+UNCLEAR_START = "unclearstart"  # set on a table's row whose date gives no start
 
 _LISTS = ("messages", "traj")
 _OTHER_LISTS = ("items", "input", "output", "data", "transcript", "conversation", "history", "contents")
@@ -103,7 +104,22 @@ def _conversation(fields: Fields, defaults: Defaults) -> Conversation:
         raise error if timeline.format in (None, *PLAIN_TITLES) else error.read_as(timeline.format) from None
     if timeline.format in PLAIN_TITLES and not defaults.format:
         timeline.format = _vendor_of(fields) or timeline.format
-    return conversation_around(timeline, fields, defaults)
+    conversation = conversation_around(timeline, fields, defaults)
+    if conversation.origin.is_id_derived and has_tool_messages(messages):
+        with suppress(Invalid):
+            return replace(conversation, id=_id_as_chat(messages, fields, defaults))
+    return conversation
+
+
+def _id_as_chat(messages: Any, fields: Fields, defaults: Defaults) -> str:
+    """Vercel's model messages were first read as chat messages, and stored turns depend on that id.
+
+    That reading has no calls' inputs, but each result in it holds its call's id and tool.
+    """
+    timeline = Timeline(defaults.catalog)
+    _add_prompt(first_of(fields, *_PROMPTS), timeline)
+    each_message(messages, lambda message: add_message(message, timeline, "openai-chat"))
+    return conversation_around(timeline, fields, defaults).id
 
 
 def conversation_around(
@@ -116,6 +132,8 @@ def conversation_around(
         created = fields.get("timestamp")
     timeline.history_cut |= flag_of(fields.get("historycut"), "historyCut")
     started_at = time_of(first_of(fields, "startedat", "starttime", "createdat") or created, "startedAt")
+    if started_at is None and fields.get(UNCLEAR_START):
+        timeline.skip("a start that is ambiguous or has no time of day; write it as 2026-01-31T18:04:00Z")
     property_id = id_of(fields.get("propertyid"), "propertyId")
     agent_id = id_of(fields.get("agentid"), "agentId")
     briefing, people = _briefing(fields.get("briefing")), _people(fields.get("people"))
@@ -169,8 +187,7 @@ def _in_order(messages: Any) -> Any:
 
 def _sent(fields: Fields) -> Any:
     if any(name in fields for name in _LISTS):
-        listed = first_of(fields, *_LISTS)
-        return data_in(listed) if isinstance(listed, str) else listed  # a database's column
+        return first_of(with_columns_parsed(fields, _LISTS), *_LISTS)
     if ran := fields.get("automaticfunctioncallinghistory"):  # what was sent, and what Gemini's SDK then ran
         return ran
     for name in _OTHER_LISTS:

@@ -22,8 +22,7 @@ from oracle_pipeline.formats import (
     vercel,
 )
 from oracle_pipeline.formats.timeline import Timeline
-from oracle_pipeline.formats.values import Fields, fold_name
-from oracle_pipeline.text.literals import data_in
+from oracle_pipeline.formats.values import Fields, fold_name, with_columns_parsed
 
 
 class Shape(NamedTuple):
@@ -94,14 +93,11 @@ def add_message(message: Fields, timeline: Timeline, format_name: str | None = N
 
 
 def _with_lists(message: Fields) -> Fields:
-    """A database's column holds a list as text. Gemini's SDK also takes plain text for the parts."""
-    for name in ("parts", "tool_calls"):
-        if (text := message.get(name)) and isinstance(text, str):
-            if isinstance(listed := data_in(text), list):
-                message = {**message, name: listed}
-            elif name == "parts" and "content" not in message and "text" not in message:
-                message = {**message, name: [{"text": text}]}
-    return message
+    """Gemini's SDK also takes plain text for the parts."""
+    text, message = message.get("parts"), with_columns_parsed(message, ("parts", "tool_calls"))
+    is_plain = text and isinstance(text, str) and not isinstance(message["parts"], list)
+    is_all = "content" not in message and "text" not in message
+    return {**message, "parts": [{"text": text}]} if is_plain and is_all else message
 
 
 def note_unread_calls(fields: Fields, timeline: Timeline) -> None:

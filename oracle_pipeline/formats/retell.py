@@ -24,9 +24,9 @@ from oracle_pipeline.formats.values import (
     payload_of,
     result_of,
     tool_name_of,
+    with_columns_parsed,
 )
 from oracle_pipeline.model.conversation import Conversation
-from oracle_pipeline.text.literals import data_in
 
 _WITH_CALLS = ("transcript_with_tool_calls", "message_with_tool_calls", "scrubbed_transcript_with_tool_calls")
 _LISTS = (*_WITH_CALLS, "transcript_object")
@@ -54,11 +54,10 @@ def _inside(record: Fields) -> Fields:
 
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for a call that has not begun or never connected."""
-    call = _inside(record)
-    # A database or a table holds the list as text. Where that is prose, the plain transcript is read.
-    kept = {name: data_in(call[name]) for name in _LISTS if isinstance(call.get(name), str)}
-    call = {**call, **{name: listed if isinstance(listed, list) else None for name, listed in kept.items()}}
-    source = next((name for name in (*_LISTS, "messages") if call.get(name)), None)
+    call = with_columns_parsed(_inside(record), _LISTS)
+    # Where a list's column holds prose, the plain transcript is read.
+    lists = [name for name in _LISTS if not isinstance(call.get(name), str)]
+    source = next((name for name in (*lists, "messages") if call.get(name)), None)
     if source is None and has_role(call.get("transcript"), _OWN_ROLES):
         source = "transcript"
     if source is None and isinstance(call.get("transcript"), str) and call["transcript"].strip():

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.grade_rows import is_grade_row
-from oracle_pipeline.formats.message_log import conversation_around, is_log, is_message
+from oracle_pipeline.formats.message_log import conversation_around, is_log
+from oracle_pipeline.formats.messages import is_message
 from oracle_pipeline.formats.timeline import MAX_MESSAGES, Timeline
 from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at, text_of
 from oracle_pipeline.model.conversation import Conversation

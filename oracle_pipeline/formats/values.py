@@ -1,11 +1,13 @@
 """Single fields, as people and their tools write them. No message here repeats the value it refuses."""
 
 import re
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import orjson
+
+from oracle_pipeline.text.literals import data_in
 
 MAX_DEPTH = 200
 MAX_ID_LENGTH = 200
@@ -60,6 +62,13 @@ def renamed(value: Any, rename: Callable[[str], str], free_form: Container[str])
         rename(name): inner if name in free_form else renamed(inner, rename, free_form)
         for name, inner in value.items()
     }
+
+
+def with_columns_parsed(record: Fields, names: Iterable[str]) -> Fields:
+    """A database or a table holds a list or an object as text. Other text stays as it is."""
+    texts = (name for name in names if isinstance(record.get(name), str))
+    parsed = {name: data for name in texts if isinstance(data := data_in(record[name]), list | dict | None)}
+    return {**record, **parsed} if parsed else record
 
 
 def has_role(entries: Any, roles: tuple[str, ...]) -> bool:

@@ -31,10 +31,10 @@ from oracle_pipeline.formats.values import (
     result_of,
     text_of,
     tool_name_of,
+    with_columns_parsed,
 )
 from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.score import Score
-from oracle_pipeline.text.literals import data_in
 
 _MARKS = frozenset(("artifact", "endedReason", "phoneCallProvider", "costs", "assistantId", "squadId"))
 _PLATFORM_VARIABLES = ("call", "customer", "phoneNumber", "transport", "assistant", "transcript", "messages")
@@ -75,10 +75,7 @@ def _is_event(message: Any) -> bool:
 
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
     """Gives nothing for the server messages that carry no history."""
-    record = {
-        **record,
-        **{name: data_in(record[name]) for name in _NESTED if isinstance(record.get(name), str)},
-    }
+    record = with_columns_parsed(record, _NESTED)
     if "org_id" in record:
         check_depth(record, "the call")
         record = renamed(record, _in_camel_case, _FREE_FORM)  # from the Python SDK

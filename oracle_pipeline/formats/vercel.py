@@ -31,6 +31,10 @@ def claims(message: Fields) -> bool:
     return "toolInvocations" in message or any(map(_is_tool_part, objects_among(message.get("content"))))
 
 
+def has_tool_messages(messages: Any) -> bool:
+    return any(message.get("role") == "tool" and claims(message) for message in objects_among(messages))
+
+
 def add_message(message: Fields, timeline: Timeline) -> None:
     role = role_of(message)
     words: list[Any] = []

@@ -5,6 +5,7 @@ import pytest
 from oracle_pipeline.adapters.files.reading import Defaults, read_file
 from oracle_pipeline.model.conversation import Speech, ToolSpec
 from oracle_pipeline.privacy.ids import public_id
+from tests.formats.one_call import vercel_model
 from tests.support.project import PUBLIC_DATA, needs_public_data
 from tests.support.reading import calls_in, jsonl, outline, read, read_one
 
@@ -150,3 +151,9 @@ def test_the_public_data_reads_whole(file, conversations, turns, calls):
     assert sum(isinstance(m, Speech) and m.role == "agent" for m in messages) == turns
     assert sum(not isinstance(m, Speech) and m.result is not None for m in messages) == calls
     assert all(record.system_prompt for record in records)
+
+
+def test_vercels_model_messages_keep_the_id_that_the_first_release_gave_them():
+    call = read_one({"messages": vercel_model()["messages"]})
+    assert call.id == "conv_drgfbehamjdcadpf"
+    assert call.origin.format == "Vercel AI SDK"

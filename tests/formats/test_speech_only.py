@@ -122,3 +122,22 @@ def test_a_second_call_in_one_text_is_noted():
 def test_a_numbered_list_in_a_turn_is_nobodys_label():
     said = "I have:\n1. Customer: Dana\n2. Service: a trim"
     assert outline(read_one(f"Caller: Book it.\nAgent: {said}".encode(), "call.txt"))[1:] == [("agent", said)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "warns"),
+    [
+        ("07/09/2026 18:09", True),
+        ("2026-09-07", True),
+        ("7 Sep 2026", True),
+        ("17/09/2026 18:09", False),
+        ("00:01:05.120", False),
+        ("12.5", False),
+    ],
+)
+def test_a_date_that_gives_no_start_is_warned_of_and_an_offset_is_not(cell, warns):
+    [call] = read(f"timestamp,speaker,text\n{cell},Caller,Hello\n,Agent,Hi\n".encode(), name="calls.csv")
+    notes = InputNotes()
+    notes.count(call)
+    assert any("a start that is ambiguous" in line for line in notes.warnings()) == warns
+    assert (call.started_at is not None) == cell.startswith("17")

@@ -12,6 +12,7 @@ from oracle_pipeline.adapters.files.csv_entries import MAX_TITLE_ROWS, id_cell
 from oracle_pipeline.adapters.files.json_entries import Entry
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream
+from oracle_pipeline.formats.message_log import UNCLEAR_START
 from oracle_pipeline.formats.messages import is_message_list
 from oracle_pipeline.formats.records import logs_of
 from oracle_pipeline.formats.speech import SPEAKER_NAMES, WHOLE_NAMES, WORDS_NAMES, is_labelled_text
@@ -38,6 +39,7 @@ _RECORD_COLUMNS = (
 )
 _MESSAGE_COLUMNS = ({"role", "toolcalls"}, {"role", "parts"}, {"sessionid", "messagedata"})
 _STARTS = ("starttime", "timestamp", "createdat", "datetime", "date")
+_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d[- ][A-Za-z]{3}|[A-Za-z]{3}\.? \d")
 
 Rows = Iterator[tuple[str, dict[str, str]]]  # each row's place, and its cells by their columns' folded names
 
@@ -180,9 +182,15 @@ def _message_rows(rows: Rows) -> Iterator[Entry]:
 
 def _about(row: dict[str, str], place: str, *other_ids: str) -> dict[str, Any]:
     kept = {name: row[name] for name in ("propertyid", "agentid", "startedat", "channel") if row.get(name)}
-    for name in _STARTS if "startedat" not in kept else ():
-        with suppress(Invalid):  # such a column may hold an offset into the call, or a day alone
-            if started := time_of(row.get(name), name):
-                kept["startedat"] = started.isoformat()
-                break
-    return kept | {"id": id_cell(first_of(row, *_CONVERSATION_IDS, *other_ids) or "", "the id", place)}
+    own_id = id_cell(first_of(row, *_CONVERSATION_IDS, *other_ids) or "", "the id", place)
+    return _start(row) | kept | {"id": own_id}
+
+
+def _start(row: dict[str, str]) -> dict[str, Any]:
+    """Such a column may hold an offset into the call, which is no loss, or a date that cannot be used."""
+    cells = [row[name] for name in _STARTS if row.get(name)]
+    for cell in cells:
+        with suppress(Invalid):
+            if started := time_of(cell, "the start"):
+                return {"startedat": started.isoformat()}
+    return {UNCLEAR_START: True} if any(map(_DATE.search, cells)) else {}
