@@ -12,19 +12,29 @@ _MESSAGES = 60  # the latest that are read, so that a call costs the same howeve
 class LeadUp:
     def __init__(self, context: TurnContext, call: Call) -> None:
         self.call = call
-        self.speeches: list[Utterance] = []  # oldest first
-        self.calls: list[Call] = []
-        self.caller_spoke_at = -1
-        so_far = context.so_far
-        known = {id(each.speech): each for each in (*so_far.heard[-_MESSAGES:], context.said)}
-        made = {each.position: each for each in (*so_far.calls[-2 * _MESSAGES :], *context.owned_calls)}
-        for at in range(max(0, call.position - _MESSAGES), call.position):
-            message = so_far.conversation.messages[at]
-            if isinstance(message, Speech):
-                self.speeches.append(known.get(id(message)) or Utterance(message))
-                self.caller_spoke_at = at if message.role == "caller" else self.caller_spoke_at
-            elif at in made:
-                self.calls.append(made[at])
+        self._context = context
+        self._start = max(0, call.position - _MESSAGES)
+        self._messages = context.so_far.conversation.messages[self._start : call.position]
+
+    @cached_property
+    def speeches(self) -> list[Utterance]:
+        """Oldest first."""
+        heard = (*self._context.so_far.heard[-_MESSAGES:], self._context.said)
+        known = {id(each.speech): each for each in heard}
+        return [known.get(id(each)) or Utterance(each) for each in self._messages if isinstance(each, Speech)]
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        context = self._context
+        made = {
+            each.position: each for each in (*context.so_far.calls[-2 * _MESSAGES :], *context.owned_calls)
+        }
+        return [each for at, each in made.items() if self._start <= at < self.call.position]
+
+    @cached_property
+    def caller_spoke_at(self) -> int:
+        messages = enumerate(self._messages, self._start)
+        return max((at for at, m in messages if isinstance(m, Speech) and m.role == "caller"), default=-1)
 
     @cached_property
     def exchanges(self) -> list[tuple[str, str]]:

@@ -80,7 +80,8 @@ _NOT = (
     r"(?:don't|do not|not|never|won't|no need)"
     r"(?: (?:want|need|wish|going|ready|you|to|actually|really|just))* "
 )
-_DENIAL = re.compile(r"n(?:'t|ot|ever|o need) ")
+_DENIAL = re.compile(rf"\b{_NOT}")
+_DOING = re.compile(r"do|go ahead|proceed")
 _SEEKS_A_YES = re.compile(
     r"\b(?:(?:shall|should|may|can) i(?! ask| have)|(?:do|would) you (?:still )?(?:want|like|wish) (?:me )?to"
     r"|want me to"
@@ -169,10 +170,10 @@ def gives_go_ahead(reply: str) -> bool:
 def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
     """The caller's last word on it is "don't" or "not yet"."""
     stops = [found.end() for found in _NOT_NOW.finditer(reply)]
-    if _DENIAL.search(reply):
-        denials = re.finditer(rf"\b{_NOT}(?:{deed.pattern}|do|go ahead|proceed)", reply)
-        # "I don't need it" asks for a cancellation.
-        stops += [found.end() for found in denials if not deed.match(reply, found.start())]
+    for denial in _DENIAL.finditer(reply):
+        denied = deed.match(reply, denial.end()) or _DOING.match(reply, denial.end())
+        if denied and not deed.match(reply, denial.start()):  # "I don't need it" asks for a cancellation
+            stops.append(denied.end())
     if not stops:
         return False
     rest = reply[max(stops) :]

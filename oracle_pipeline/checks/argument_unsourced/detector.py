@@ -118,7 +118,9 @@ class Detector:
             is_given = any(it.value in text.raw for text in (*sources.callers, sources.given[0]))
             is_held = any(f.value == it.value for text in sources.results() for f in text.fields)
             return "found" if is_given or is_held else "absent"
-        if len(it.value) > 5 and any(it.value in text.raw for text in sources.everything()):
+        # A short value turns up by chance within longer ones, unless it is a whole value of a result.
+        written = it.value if len(it.value) > 5 or it.kind not in ("code", "person") else f'"{it.value}"'
+        if len(written) > 5 and any(written in text.raw for text in sources.everything()):
             return "found"
         return Tracer(sources, list(sources.chained(call.position, it.value))).trace(it)
 

@@ -68,7 +68,7 @@ class Tracer:
         if len(code) < 3:
             return "found"  # an index, more likely than an id
         cores = () if code.isalpha() else _cores(value)
-        if any(map(self._is_written, cores)):
+        if any(text.holds(each) for text in self._texts for each in (code, *cores)):
             return "found"
         if (whole := self._said(code)) == "found":
             return whole

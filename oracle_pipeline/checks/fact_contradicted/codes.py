@@ -48,7 +48,6 @@ _WRITTEN = re.compile(
 _REST_OF_A_LABEL = re.compile(rf"(?: number| assignment| for (?:\w+ ){{0,3}}?\w+(?= is))?{_IS}")
 _AFTER_A_LABEL = re.compile(r"(?: is)?[ :*#]{1,6}(\w{5,})[.,:)*]*(?:\n|$| [a-z(]{2})")
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
-_TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
 
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
@@ -106,28 +105,19 @@ def _wrong_code(
 ) -> Contradiction | None:
     thing = (label["thing"] or label["numbered"] or "") if label else ""
     is_mixed = not code.text.isdigit() and not code.text.isalpha()
-    if thing in _NOT_A_CODE or not (label or is_mixed):
+    if thing in _NOT_A_CODE or not (label or (is_mixed and len(code.text) > 4)):
         return None
     if record.has_code(code.text):
         is_new = label and re.search(r"\bnew\b", clause_before(context.said, code.start))
         return (
             _superseded("code", code, _labelled(label, thing, record), context) if label and is_new else None
         )
-    tokens = [(result, token) for result in record.results() for token in _TOKEN.findall(result.text)]
-    if any(
-        len(held := compact(token)) > 3
-        and alike(held) in alike(code.text)
-        and (not held.isalpha() or token.isupper())
-        for _, token in tokens
-    ):
+    tokens = [(result, *each) for result in record.results() for each in result.tokens.items()]
+    said = alike(code.text)
+    if any(3 < len(held) <= len(said) and alike(held) in said for _, _, held in tokens):
         return None  # the right code, run together with what stands beside it
-    for result, token in tokens:
-        held = compact(token)
-        if (
-            (label or len(held) > 4)
-            and (token.isupper() or not held.isalpha())
-            and _is_a_slip(code.text, held, bool(label))
-        ):
+    for result, token, held in tokens:
+        if (label or len(held) > 4) and _is_a_slip(code.text, held, bool(label)):
             field = next((f for f in result.fields if token in str(f.value)), None)
             if (
                 field

@@ -35,6 +35,8 @@ _DENIED_AFTER = re.compile(
     r"[^,;]{0,30}?\b(?:(?:is|was|does|did|has)(?: not|n't)|no longer|unavailable|invalid|taken"
     r"|(?<!in )full)\b"
 )
+_TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
+_DIGIT = re.compile(r"\d")
 _BULLET = re.compile(r"\s*(?:[-*•](?!\*)|\d+[.)])")
 _LISTS_CONDITIONS = re.compile(r"\b(?:if|when|unless|conditions?|criteria|requires?|must|examples?|would)\b")
 _NEW_CLAUSE = re.compile(
@@ -60,6 +62,12 @@ class Result:
     @cached_property
     def fields(self) -> list[Field]:
         return fields_in(self.text)
+
+    @cached_property
+    def tokens(self) -> dict[str, str]:
+        """Each run of characters that may be a code, and its compact form."""
+        written = dict.fromkeys(_TOKEN.findall(self.text))
+        return {token: compact(token) for token in written if token.isupper() or _DIGIT.search(token)}
 
     @cached_property
     def tool_nouns(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in, key_words
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.checks.fact_contradicted.record import (
     Contradiction,
@@ -24,9 +24,9 @@ _WORDINGS = {
     "on time": "on time|on schedule|as scheduled",
     "delayed": "delayed|running late|behind schedule",
     "cancelled": "cancelled|canceled|voided",
-    "pending": "pending|processing|being processed|(?:under|in|pending) review|being reviewed"
+    "pending": "pending|processing|being processed|under review|in review|pending review|being reviewed"
     "|in progress|preparing|being prepared|awaiting \\w+|pending \\w+|not shipped|not ready|on hold",
-    "shipped": "shipped|in transit|on (?:its|the) way|dispatched|out for delivery",
+    "shipped": "shipped|in transit|on its way|on the way|dispatched|out for delivery",
     "delivered": "delivered",
     "approved": "approved",
     "denied": "denied|rejected|declined|failed",
@@ -42,7 +42,7 @@ _WORDINGS = {
     "closed": "closed",
     "open": "open|unresolved",
     "in stock": "in stock",
-    "out of stock": "out of stock|sold out|back ?ordered|on back ?order",
+    "out of stock": "out of stock|sold out|backordered|back ordered|on backorder|on back order",
 }
 # What is said, and each status that rules it out. "Shipped" is still true of what was delivered.
 _RULED_OUT_BY = {
@@ -69,7 +69,9 @@ _RULED_OUT_BY = {
 }
 _STATE = {state: re.compile(wordings) for state, wordings in _WORDINGS.items()}
 _ANY_STATE = "|".join(_WORDINGS[state] for state in _RULED_OUT_BY).replace("|not shipped|not ready", "")
-_CUES = frozenset(words_of(_ANY_STATE)) - FUNCTION_WORDS - {"w", "being"} | {"backordered", "backorder"}
+# A message with none of these gives no status, and is not searched.
+_CUES = frozenset(filter(str.isalpha, _ANY_STATE.split("|"))) | {"awaiting"}
+_PHRASES = [wording for wording in _ANY_STATE.split("|") if " " in wording and "\\" not in wording]
 _SAID = re.compile(
     r"(?:\b(?:is|are|was|has|have|remains|shows(?: as)?|showing(?: as)?|marked(?: as)?)|'s|\bstatus[*:]+)"
     r"(?: (?:been|now|still|currently|already|indeed|fully|all|right|running|listed as|marked as|showing as"
@@ -101,7 +103,7 @@ class _Held(NamedTuple):
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
-    if _CUES.isdisjoint(said.vocabulary):
+    if _CUES.isdisjoint(said.vocabulary) and not any(map(said.folded.__contains__, _PHRASES)):
         return
     held: list[_Held] | None = None
     for found in _SAID.finditer(said.folded):
@@ -153,9 +155,7 @@ def _held_in(record: Record) -> list[_Held]:
             for field in fields_in(result.call.record.input)
             if _ID_WORDS.intersection(field.words[-1:])
         )
-        for field in result.fields:
-            if field.words[-1:] not in (("status",), ("state",), ("stock",), ()):
-                continue
+        for field in filter(_may_be_a_status, result.fields):
             value = " ".join(name_words(str(field.value)))
             if field.words == ("in", "stock") and isinstance(field.value, bool):
                 value = "in stock" if field.value else "out of stock"
@@ -190,6 +190,10 @@ def _held_in(record: Record) -> list[_Held]:
                 )
             )
     return found
+
+
+def _may_be_a_status(field: Field) -> bool:
+    return key_words(field.key)[-1:] in (("status",), ("state",), ("stock",), ())
 
 
 def _statuses(field: Field) -> list[str]:

@@ -158,7 +158,7 @@ class Refusal:
 
     def _is_quantity(self, field: Leaf, held: float) -> bool:
         words = set(key_words(field.key))
-        if words.isdisjoint(_QUANTITIES) and len(field.path) < 2:
+        if words.isdisjoint(_QUANTITIES) and field.key not in self._values:
             return False
         if words & LIMITS:
             is_named = self.mentions(held) or self._names(list(words - LIMITS) or ["limit"])
@@ -189,9 +189,12 @@ class Refusal:
         return number in numbers_in(self.answer)
 
     def _names(self, words: list[str]) -> bool:
-        stems = {re.sub(r"^(?:non|un|in(?=elig|act))", "", word)[:_STEM] for word in self.words}
-        stems |= {word[:_STEM] for word in self.words}
-        return all(word[:_STEM] in stems for word in words)
+        return all(word[:_STEM] in self._stems for word in words)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        bare = (re.sub(r"^(?:non|un|in(?=elig|act))", "", word) for word in self.words)
+        return {word[:_STEM] for word in (*bare, *self.words)}
 
 
 def numbers_in(text: str) -> set[float]:
