@@ -70,7 +70,7 @@ def _read(lines):
 
 
 def _spec(text):
-    name, listed, description = re.fullmatch(r"(\w+)\((.*?)\) ?(.*)", text).groups()
+    name, listed, description = re.fullmatch(r"([\w.]+)\((.*?)\) ?(.*)", text).groups()
     arguments = [each.partition("=") for each in listed.split(", ") if each]
     schema = {
         "type": "object",
