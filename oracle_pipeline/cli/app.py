@@ -1,5 +1,6 @@
 """Lists the commands, and turns errors into one line."""
 
+import atexit
 import gc
 import importlib
 import sys
@@ -33,6 +34,7 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(200_000, 50)  # importing and parsing make millions of objects, and little garbage
+    atexit.register(gc.freeze)  # or Python would go through them all once more, for half a second, to leave
     try:
         build_app()(prog_name="oracle")
     except Exception as error:

@@ -15,7 +15,9 @@ from oracle_pipeline.storage.cause_schema import CAUSES
 from oracle_pipeline.storage.conversations import ConversationStore
 from oracle_pipeline.storage.ledger.causes import latest_turns
 from oracle_pipeline.storage.ledger.conversations import entries_older_than
+from oracle_pipeline.storage.ledger.decisions import withdraw_decision
 from oracle_pipeline.storage.ledger.fixes import update_fix
+from oracle_pipeline.workflows.fixes.followup import measuring
 from oracle_pipeline.workflows.fixes.followup.behaviour import Behaviour, symptom_of
 from oracle_pipeline.workflows.fixes.followup.chances import Chances
 from oracle_pipeline.workflows.fixes.followup.going_live import PromptChange
@@ -23,6 +25,7 @@ from oracle_pipeline.workflows.fixes.followup.verdict import Rates, next_verdict
 from oracle_pipeline.workflows.ingest.forget import forget
 from oracle_pipeline.workflows.reports.marking import mark_deployment
 from tests.support.fix_fleet import BRANCH, CALLS, CLEAN, HANDLED, SIG, TRIAGE, says
+from tests.support.fleet import checks_row
 
 OLD_COUNTS = {"turns_before": 4, "low_before": 2, "turns_after": 20, "low_after": 0, "unexplained_after": 0}
 
@@ -302,3 +305,28 @@ def test_a_stored_verified_stands_where_its_calls_are_forgotten(fleet):
 )
 def test_only_a_recount_takes_back_a_verified_with_no_recurrence(recount, chances, verdict):
     assert next_verdict("verified", Rates(100, 2, chances, 0), recount) == verdict
+
+
+def test_turns_are_counted_again_only_when_something_that_the_count_reads_has_changed(fleet, monkeypatch):
+    fix = fleet.propose("6b", "6b")
+    fleet.merge()
+    fleet.propose(HANDLED)
+    counts = []
+    judge = measuring._judge
+    monkeypatch.setattr(measuring, "_judge", lambda *args: counts.append(judge(*args)))
+    ledger = fleet.runtime.ledger
+    changes = {
+        "nothing": lambda: fleet.wait(minutes=31),
+        "a grade": lambda: fleet.ingest(checks_row(1, 10, fleet.now.isoformat(), "only_rows")),
+        "a decision": lambda: withdraw_decision(ledger, latest_turns(ledger, SIG, 1)[0].turn_id),
+        "a conversation": lambda: forget(fleet.runtime.store, entries_older_than(ledger, fleet.now)[:1]),
+        "the fix": lambda: update_fix(ledger, fix, live_by="mark", live_at=fleet.now),
+        "the catalog": lambda: list_the_tool_in_the_catalog(fleet),
+        "the day": lambda: fleet.wait(days=1),
+    }
+    for what, change in changes.items():
+        change()
+        fleet.work()
+        fleet.work()
+        assert len(counts) == (what != "nothing"), what
+        counts.clear()

@@ -1,7 +1,10 @@
+from datetime import timedelta
+
 import dagster as dg
 import sqlalchemy as sa
 
 from oracle_pipeline.definitions import defs
+from oracle_pipeline.runtime import utc_now
 from tests.support.fix_fleet import FixFleet
 from tests.support.project import oracle
 
@@ -46,8 +49,12 @@ def test_no_idle_sensor_reads_through_a_table_that_grows_with_the_traffic(tmp_pa
 
 def test_explain_with_nothing_to_do_loads_no_slow_library_but_the_ledgers(tmp_path):
     fleet = FixFleet(tmp_path)
-    fleet.propose("6b")
+    fleet.now = utc_now() - timedelta(hours=2)
+    fleet.propose("6b", "19")
+    fleet.merge()
+    fleet.now = utc_now()
     fleet.work()
+    assert sorted(fix.state for fix in fleet.fixes()) == ["merged", "proposed"]
     fleet.grade()
     home = ("--home", str(fleet.settings.home))
     done = oracle(fleet.repo, "explain", *home, env={"PYTHONPROFILEIMPORTTIME": "1"})

@@ -71,6 +71,13 @@ def diagnosed_since(ledger: Ledger, start: datetime) -> frozenset[tuple[str, str
         return frozenset((row.conversation_id, row.turn_key) for row in connection.execute(query))
 
 
+def decision_ids_since(ledger: Ledger, start: datetime) -> list[tuple[int, bool]]:
+    """Of conversations that began no earlier, each with whether it is current."""
+    query = sa.select(decisions.c.id, decisions.c.current).where(decisions.c.started_at >= start)
+    with ledger.read() as connection:
+        return list(connection.execute(query.order_by(decisions.c.id)).tuples())
+
+
 def _tallies(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> dict[str, Tally]:
     column = decisions.c
     query = (

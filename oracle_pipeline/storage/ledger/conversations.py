@@ -87,6 +87,14 @@ def ids_begun_between(ledger: Ledger, start: datetime | None, end: datetime | No
         return list(connection.scalars(query.order_by(column.started_at.desc(), column.conversation_id)))
 
 
+def digests_since(ledger: Ledger, start: datetime) -> list[str]:
+    """Of the stored conversations that began no earlier."""
+    column = conversations.c
+    query = sa.select(column.digest).where(~column.forgotten, column.started_at >= start)
+    with ledger.read() as connection:
+        return sorted(connection.scalars(query))
+
+
 def conversations_with_turn_ids(ledger: Ledger, ids: Collection[str]) -> dict[str, str]:
     """For each id that is a conversation's own, or a turn's of exactly one. It reads the whole index."""
     owners: dict[str, set[str]] = {}

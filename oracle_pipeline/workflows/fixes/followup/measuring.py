@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import pyarrow.compute as pc
@@ -27,6 +27,12 @@ from oracle_pipeline.storage.store import Store
 from oracle_pipeline.workflows.fixes.followup.behaviour import Behaviour, behaviour_of
 from oracle_pipeline.workflows.fixes.followup.chances import Chances
 from oracle_pipeline.workflows.fixes.followup.going_live import prompt_change, with_going_live
+from oracle_pipeline.workflows.fixes.followup.last_count import (
+    days_since,
+    is_counted,
+    mark_counted,
+    sources_of_count,
+)
 from oracle_pipeline.workflows.fixes.followup.reading import read_conversations
 from oracle_pipeline.workflows.fixes.followup.verdict import Rates, Recount, next_verdict
 
@@ -62,10 +68,24 @@ def measure(store: Store, clock: Clock, pinned: Pinned) -> None:
         tallies = tally_causes(ledger)
         every = filter(None, (_window(ledger, fix, tallies) for fix in merged))
         windows = [window for window in every if _is_unsettled(window, clock.now())]
-        _gather_turns(store, clock, windows)
-        for window in windows:
-            _judge(store, clock, pinned, window)
+        if windows:
+            _judge_if_changed(store, clock, pinned, windows)
         keep_only_readings_of(ledger, [window.fix.claim_key for window in windows])
+
+
+def _judge_if_changed(store: Store, clock: Clock, pinned: Pinned, windows: Sequence[_Window]) -> None:
+    start = min(window.start for window in windows)
+    # Taken before the count, so that what is written during it is counted the next time.
+    sources = [
+        sources_of_count(store, clock, pinned.catalog, start),
+        [(window.fix.claim_key, window.start, window.sightings) for window in windows],
+    ]
+    if is_counted(store.ledger, sources):
+        return
+    _gather_turns(store, days_since(store, clock, start), windows)
+    for window in windows:
+        _judge(store, clock, pinned, window)
+    mark_counted(store.ledger, sources)
 
 
 def _window(ledger: Ledger, fix: Fix, tallies: Mapping[str, Tally]) -> _Window | None:
@@ -86,12 +106,9 @@ def _is_unsettled(window: _Window, now: datetime) -> bool:
     return not is_as_counted or now - fix.verdict_at < RATES_REFRESHED_FOR
 
 
-def _gather_turns(store: Store, clock: Clock, windows: Sequence[_Window]) -> None:
-    """One pass, a day at a time. A turn is graded after it is spoken, so earlier days hold none of these."""
-    if not windows:
-        return
-    first_day = clock.calendar.day_of(min(window.start for window in windows))
-    for day in (day for day in store.tables.days(TURN_GRADES) if day >= first_day):
+def _gather_turns(store: Store, days: Sequence[date], windows: Sequence[_Window]) -> None:
+    """One pass, a day at a time."""
+    for day in days:
         turns = store.tables.read(TURN_GRADES, day)
         live = turns.filter(pc.invert(pc.fill_null(turns["test"], False)))
         for window in windows:
