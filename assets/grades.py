@@ -137,6 +137,8 @@ ingest_job = dg.define_asset_job(
     ["conversations", "grade_rows", "turn_grades"],
     description="Stores new input and grades it.",
     hooks={explain_at_once},
+    # The queue starts one process at a time, and replies wait for this one.
+    run_tags={"dagster/priority": "1"},
 )
 
 

@@ -15,6 +15,11 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
+# Lets `new_input` watch the folder between ticks.
+sensors:
+  use_threads: true
+  num_workers: 2  # one for it, and one for the rest
+
 run_queue:
   dequeue_interval_seconds: 2
 

@@ -9,6 +9,11 @@ nux:
 python_logs:
   python_log_level: INFO
 
+# Lets `new_input` watch the folder between ticks.
+sensors:
+  use_threads: true
+  num_workers: 2  # one for it, and one for the rest
+
 run_queue:
   dequeue_interval_seconds: 2
 
