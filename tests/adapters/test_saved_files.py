@@ -145,7 +145,7 @@ def test_a_large_array_streams_and_keeps_its_places(indent):
     *good, refusal = read(broken.encode())
     assert refusal.place == f"line {error.value.lineno}"
     assert refusal.reason.endswith(f"column {error.value.colno}")
-    assert len(good) > 300
+    assert len(good) == 590
     assert read(text[:-9].encode())[-1].incomplete
 
 

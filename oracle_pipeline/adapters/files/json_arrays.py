@@ -1,10 +1,9 @@
 """Streams a large JSON array of records, which the parser could otherwise only take whole.
 
-The array is cut at a likely gap between two records. The guess is safe because it is checked:
-what comes before the cut, closed with a bracket, is valid JSON only if the gap is a top-level one.
 ijson would not do: it refuses NaN and very long numbers, and garbles half a surrogate pair.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +15,8 @@ from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, TO
 from oracle_pipeline.formats.records import holds_records, records_in
 
 _OPENING = re.compile(rb"\s*\[\s*\{")
-_GAP = re.compile(rb'\}\s*(,)\s*\{\s*"')  # JSON inside a string has its quotes escaped, so does not match
+_COMMA = re.compile(r"\s*(,)\s*", re.ASCII)
+_DECODER = json.JSONDecoder(strict=False, parse_int=str)
 
 
 def is_large_array(stream: Stream) -> bool:
@@ -44,25 +44,16 @@ def array_items(stream: Stream) -> Iterator[Any]:
     yield from _items(parse_values(rest, line, column))
 
 
-def _leading_items(text: bytes) -> tuple[list[Any], int]:
-    """The items before some top-level comma, and where that comma is. No items if none was found."""
-    for tail in (len(text) // 16, len(text) // 2):
-        if comma := _likely_comma(text, len(text) - tail):
-            with suppress(Unreadable):
-                return _items(parse_values(text[:comma] + b"]")), comma
+def _leading_items(data: bytes) -> tuple[list[Any], int]:
+    """The whole items that the array opens with, and where the comma after them is."""
+    text = data.decode("latin-1")  # a character for each byte, so that places in it are places in the data
+    comma, start = 0, len(text) - len(text.lstrip().removeprefix("[").lstrip())
+    with suppress(json.JSONDecodeError, RecursionError):
+        while gap := _COMMA.match(text, _DECODER.raw_decode(text, start)[1]):
+            comma, start = gap.start(1), gap.end()
+    with suppress(Unreadable):  # it is met again, and refused in its place, with the rest of the array
+        return _items(parse_values(data[:comma] + b"]")), comma
     return [], 0
-
-
-def _likely_comma(text: bytes, start: int) -> int | None:
-    """Of the gaps after the start, the last that lies least deep, going by braces and ignoring strings."""
-    gaps = []
-    depth, counted = 0, start
-    for gap in _GAP.finditer(text, counted):
-        comma = gap.start(1)
-        depth += text.count(b"{", counted, comma) - text.count(b"}", counted, comma)
-        gaps.append((depth, -comma))
-        counted = comma
-    return -min(gaps)[1] if gaps else None
 
 
 def _items(values: list[Any]) -> list[Any]:
