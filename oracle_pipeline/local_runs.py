@@ -17,7 +17,7 @@ from oracle_pipeline.workflows.explain.start import start_old_turns
 from oracle_pipeline.workflows.fixes.followup.causes import list_causes
 from oracle_pipeline.workflows.ingest.inputs import IngestRequest, anything_to_ingest, polled_sources
 from oracle_pipeline.workflows.ingest.intake import Ingested
-from oracle_pipeline.workflows.ingest.meanings import meanings_changed
+from oracle_pipeline.workflows.ingest.verdict_settings import verdict_settings_changed
 
 if TYPE_CHECKING:
     import dagster as dg
@@ -67,7 +67,7 @@ class LocalRunner:
     def catch_up(self, any_age: bool = False) -> CaughtUp:
         """Once, all that the sensors would do now."""
         runtime = self._runtime
-        has_work = self._has_input() or meanings_changed(runtime.ledger, runtime.catalog)
+        has_work = self._has_input() or verdict_settings_changed(runtime.ledger, runtime.catalog)
         ingested = self.ingest() if has_work else Ingested()
         if any_age:
             start_old_turns(runtime.ledger, runtime.clock.now())

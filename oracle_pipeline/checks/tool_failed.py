@@ -11,7 +11,7 @@ from oracle_pipeline.checks.kit.row import Answer, FindingRow, Fix, no, yes
 from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import FAILURES, FAULTS, Outcome, outcome_of
-from oracle_pipeline.privacy.labels import UNNAMED_TOOL, shown_tool
+from oracle_pipeline.privacy.labels import UNNAMED_TOOL, public_tool_name
 from oracle_pipeline.privacy.safe_names import named
 
 KEY = "tool_failed"
@@ -52,7 +52,7 @@ def _is_missing(case: FindingCase) -> Answer:
 
 
 def _purpose(case: FindingCase) -> str | None:
-    name = shown_tool(case.finding.tool or "", case.catalog)
+    name = public_tool_name(case.finding.tool or "", case.catalog)
     if name == UNNAMED_TOOL:
         return None
     return next(iter(topics_in(name.replace("_", " "), case.catalog) or case.finding.topics), name)
@@ -71,7 +71,7 @@ def _tool_faulted(case: FindingCase) -> Answer:
 def _handler(case: FindingCase) -> str:
     name = case.finding.tool or ""
     tool = case.catalog.tools.get(name)
-    return (tool and tool.handler) or shown_tool(name, case.catalog)
+    return (tool and tool.handler) or public_tool_name(name, case.catalog)
 
 
 def _mend_the_tool(terms: Terms) -> tuple[str, str]:

@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,7 +8,7 @@ from oracle_pipeline.cli.options import Config, Home, note, open_runner, open_ru
 from oracle_pipeline.writing.plain import counted
 
 if TYPE_CHECKING:
-    from oracle_pipeline.runtime import Runtime
+    from oracle_pipeline.storage.ledger.database import Ledger
     from oracle_pipeline.storage.ledger.turns import StartedTurn
 
 
@@ -30,7 +31,7 @@ def command(
         print(f"{counted(len(done.turns), 'turn')}: {tally}." if done.turns else "No new turn to explain.")
         if done.turns and not runtime.settings.slack_token:
             print(f"With no Slack token, messages are in {runtime.settings.home / 'outbox'}")
-        _show_left_over(runtime)
+        _show_left_over(runtime.ledger, runtime.clock.now())
 
 
 def show_turn(turn: "StartedTurn") -> None:
@@ -38,15 +39,15 @@ def show_turn(turn: "StartedTurn") -> None:
     print("".join(f"{part}\n" for part in (turn.detail, turn.text) if part))
 
 
-def _show_left_over(runtime: "Runtime") -> None:
+def _show_left_over(ledger: "Ledger", now: datetime) -> None:
     from oracle_pipeline.storage.ledger.turns import count_too_old, count_untried
     from oracle_pipeline.workflows.health.liveness import messages_delivered
 
-    if (delivery := messages_delivered(runtime.ledger, runtime.clock.now())).level != "ok" and delivery.items:
+    if (delivery := messages_delivered(ledger, now)).level != "ok" and delivery.items:
         print(f"Messages: {delivery.summary}. See: oracle doctor")
-    if early := count_untried(runtime.ledger):
+    if early := count_untried(ledger):
         print(f"Waiting a few minutes for a conversation or its grade rows: {counted(early, 'turn')}.")
-    if old := count_too_old(runtime.ledger):
+    if old := count_too_old(ledger):
         print(
             f"Left out as over 72 hours old: {counted(old, 'low turn')}. To explain: oracle explain --any-age"
         )

@@ -9,6 +9,7 @@ from oracle_pipeline.cli.options import (
     Home,
     PropertyId,
     ToolsFile,
+    input_defaults,
     load_settings,
     note,
 )
@@ -29,14 +30,13 @@ def command(
     config: Config = None,
 ) -> None:
     """Draft oracle.yaml, with a comment on each guess."""
-    from oracle_pipeline.adapters.files.reading import Defaults, read_tools
     from oracle_pipeline.workflows.init.catalog_text import catalog_text, named_agents
     from oracle_pipeline.workflows.init.inputs import draft_from, is_agent_folder
 
     target = load_settings(home, config).config or Path(DEFAULT_CONFIG)
     _refuse_to_replace([target], force)
     paths = paths or ([Path()] if is_agent_folder(Path()) else [])
-    draft, refusals = draft_from(paths, Defaults(read_tools(tools) if tools else None, property_id), target)
+    draft, refusals = draft_from(paths, input_defaults(None, tools, property_id), target)
     for refusal in refusals:
         note(str(refusal))
     if refusals and not (draft.agents or draft.properties or draft.checks_rows):

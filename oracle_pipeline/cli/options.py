@@ -11,6 +11,8 @@ import typer
 from oracle_pipeline.settings import Settings, export
 
 if TYPE_CHECKING:
+    from oracle_pipeline.catalog.model import Catalog
+    from oracle_pipeline.formats.defaults import Defaults
     from oracle_pipeline.local_runs import LocalRunner
     from oracle_pipeline.runtime import Runtime
 
@@ -40,7 +42,6 @@ PropertyId = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ConversationId = Annotated[str, typer.Option("--conversation", help="The conversation's id.")]
-TurnName = Annotated[str, typer.Option("--turn", help="The turn's number or key.")]
 TurnOrWorst = Annotated[
     str | None, typer.Option("--turn", help="The turn's number or key. Default: the worst, or else the call.")
 ]
@@ -57,6 +58,20 @@ def open_runtime(home: Path | None = None, config: Path | None = None) -> Iterat
 
     with Runtime(load_settings(home, config)) as runtime:
         yield runtime
+
+
+def input_defaults(
+    catalog: "Catalog | None",
+    tools: Path | None,
+    property_id: str | None = None,
+    format_name: str | None = None,
+    speech_only: bool = False,
+) -> "Defaults":
+    from oracle_pipeline.adapters.files.reading import Defaults, read_tools
+    from oracle_pipeline.formats.registry import format_named
+
+    listed = read_tools(tools) if tools else None
+    return Defaults(listed, property_id, catalog, format_named(format_name), speech_only)
 
 
 def note(line: str) -> None:

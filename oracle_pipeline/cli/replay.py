@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oracle_pipeline.cli.options import REFUSED_INPUT, WORSE, Config, Home, ToolsFile, note, open_runtime
+from oracle_pipeline.cli.options import (
+    REFUSED_INPUT,
+    WORSE,
+    Config,
+    Home,
+    ToolsFile,
+    input_defaults,
+    note,
+    open_runtime,
+)
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.writing.plain import counted
 
@@ -42,7 +51,6 @@ def command(
     oracle replay CAUSE OLD NEW    a fix of your own
     """
     from oracle_pipeline.adapters.catalog_source import read_working_tree
-    from oracle_pipeline.adapters.files.reading import Defaults, read_tools
     from oracle_pipeline.workflows.real_calls import calls_in
     from oracle_pipeline.workflows.replay.request import Request, replay
 
@@ -51,13 +59,13 @@ def command(
     refused: list[str] = []
     with open_runtime(home, config) as runtime:
         catalog = read_working_tree(runtime.settings) or runtime.catalog
-        fixes, listed = catalog.fixes, read_tools(tools) if tools else None
-        given = calls_in(calls, Defaults(listed, None, catalog), refused.append) if calls else None
+        fixes, defaults = catalog.fixes, input_defaults(catalog, tools)
+        given = calls_in(calls, defaults, refused.append) if calls else None
         request = Request(
             cause=names[0] if len(names) != 2 else None,
             refs=(names[-2], names[-1]) if len(names) > 1 else None,
             calls=(call.conversation for call in given) if given else None,
-            tools=listed or (),
+            tools=defaults.tools or (),
             settings=replace(
                 fixes,
                 model_samples=samples or fixes.model_samples,

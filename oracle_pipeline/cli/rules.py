@@ -20,13 +20,14 @@ def command(
     tools: options.ToolsFile = None,
     property_id: options.PropertyId = None,
     format_name: options.FormatName = None,
+    speech_only: options.SpeechOnly = False,
     home: options.Home = None,
     config: options.Config = None,
 ) -> None:
     """Show how often each of the catalog's rules applied and was broken, or suggest rules."""
     from oracle_pipeline.adapters.catalog_source import read_working_tree
-    from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_tools
-    from oracle_pipeline.formats.registry import format_named
+    from oracle_pipeline.adapters.files.joining import joined
+    from oracle_pipeline.adapters.files.reading import Refusal
     from oracle_pipeline.model.conversation import Conversation
     from oracle_pipeline.privacy.pseudonyms import Pseudonyms
     from oracle_pipeline.workflows.input_notes import RefusalLines
@@ -38,12 +39,12 @@ def command(
         raise OracleError("--suggest prints YAML, so it cannot be given with --json")
     settings = options.load_settings(home, config)
     catalog, ids = read_working_tree(settings), Pseudonyms(settings.id_key)
-    listed = read_tools(tools) if tools else None
-    inputs = Inputs(paths, Defaults(listed, property_id, catalog, format_named(format_name)))
+    defaults = options.input_defaults(catalog, tools, property_id, format_name, speech_only)
+    inputs = Inputs(paths, defaults)
     refusals: dict[Refusal, None] = {}
 
     def conversations() -> Iterator[Conversation]:
-        for record in inputs.records():
+        for record in joined(inputs.records(), defaults):
             if isinstance(record, Conversation):
                 yield ids.conversation(record, catalog)
             elif isinstance(record, Refusal):

@@ -16,6 +16,7 @@ from oracle_pipeline.cli.options import (
     PropertyId,
     SpeechOnly,
     ToolsFile,
+    input_defaults,
     load_settings,
     note,
 )
@@ -45,8 +46,6 @@ def command(
 ) -> None:
     """Grade and explain files, without storing or posting anything."""
     from oracle_pipeline.adapters.catalog_source import read_working_tree
-    from oracle_pipeline.adapters.files.reading import Defaults, read_tools
-    from oracle_pipeline.formats.registry import format_named
     from oracle_pipeline.privacy.pseudonyms import Pseudonyms
     from oracle_pipeline.workflows.scan.inputs import Inputs
     from oracle_pipeline.workflows.scan.scanner import Scanner
@@ -56,9 +55,7 @@ def command(
         raise OracleError(f"{report}: the report would overwrite an input")
     settings = load_settings(home, config)
     catalog = read_working_tree(settings)
-    defaults = Defaults(
-        read_tools(tools) if tools else None, property_id, catalog, format_named(format_name), speech_only
-    )
+    defaults = input_defaults(catalog, tools, property_id, format_name, speech_only)
     inputs = Inputs(paths, defaults)
     ids = Pseudonyms(settings.id_key)
     rows, scores = inputs.verdicts(ids)

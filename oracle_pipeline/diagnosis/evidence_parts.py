@@ -21,7 +21,7 @@ from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.grade_row import RowFinding
 from oracle_pipeline.model.tool_outcomes import FAULTS, outcome_of
 from oracle_pipeline.privacy.bundles import QUOTE_RULES
-from oracle_pipeline.privacy.labels import shown_tool
+from oracle_pipeline.privacy.labels import public_tool_name
 from oracle_pipeline.privacy.quotes import Quote, quote_of, safe_figure, safe_topics
 
 
@@ -130,14 +130,16 @@ def _checked(case: TurnCase) -> list[str]:
 
 def _tools(case: TurnCase, first: FindingCase | None) -> bundle.ToolFacts:
     def listed(calls: Iterable[ToolCall]) -> list[bundle.CallFacts]:
-        return [{"name": shown_tool(call.name, case.catalog), "outcome": outcome_of(call)} for call in calls]
+        return [
+            {"name": public_tool_name(call.name, case.catalog), "outcome": outcome_of(call)} for call in calls
+        ]
 
     own = case.turn.own if case.turn else ()
     return bundle.ToolFacts(
         own=listed(own),
         followUp=listed(case.turn.follow_up if case.turn else ()),
         backing=listed(first.backing if first else ()),
-        ownFailed=[shown_tool(call.name, case.catalog) for call in own if outcome_of(call) in FAULTS],
+        ownFailed=[public_tool_name(call.name, case.catalog) for call in own if outcome_of(call) in FAULTS],
     )
 
 
@@ -160,8 +162,10 @@ def _catalog(catalog: Catalog, speaker: Agent | None, first: FindingCase | None)
     }
     elsewhere = [name for name in others if any(name in names for names in by_agent.values())]
     return bundle.CatalogFacts(
-        boundForSpeaker=[shown_tool(name, catalog) for name in bound],
-        fulfillingForSpeaker=[shown_tool(name, catalog) for name in (first.speakers_tools if first else ())],
+        boundForSpeaker=[public_tool_name(name, catalog) for name in bound],
+        fulfillingForSpeaker=[
+            public_tool_name(name, catalog) for name in (first.speakers_tools if first else ())
+        ],
         fulfillingElsewhere=elsewhere,
         unboundCandidates=[name for name in others if name not in elsewhere],
         fulfillingByAgent={slug: names for slug, names in by_agent.items() if names},
@@ -184,7 +188,7 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
         check=finding.key,
         followedBy=finding.followed_by,
         topics=list(finding.topics),
-        tool=finding.tool and shown_tool(finding.tool, case.catalog),
+        tool=finding.tool and public_tool_name(finding.tool, case.catalog),
         about=finding.about,
         figure=safe_figure(finding.figure, _quote(case).text) if finding.figure else None,
         wrongTotal=finding.is_wrong_total,
@@ -192,7 +196,7 @@ def _deciding(case: FindingCase) -> bundle.Deciding:
     if finding.argument:
         deciding["argument"] = finding.argument
     if finding.held_by:
-        deciding["heldBy"] = shown_tool(finding.held_by, case.catalog)
+        deciding["heldBy"] = public_tool_name(finding.held_by, case.catalog)
     if rule := case.catalog.rules.get(finding.rule or ""):
         deciding["rule"], deciding["ruleSays"] = rule.id, rule.says
     return deciding

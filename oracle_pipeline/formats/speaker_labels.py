@@ -4,15 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from typing import Any, Literal
-from oracle_pipeline.formats.defaults import Defaults
-from oracle_pipeline.formats.grade_rows import is_grade_row
-from oracle_pipeline.formats.message_log import conversation_around, is_log
-from oracle_pipeline.formats.messages import is_message
-from oracle_pipeline.formats.timeline import MAX_MESSAGES, Timeline
-from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at, text_of
-from oracle_pipeline.model.conversation import Conversation
+from itertools import pairwise
+from typing import Literal
+
+from oracle_pipeline.formats.timeline import Timeline
 
 Side = Literal["agent", "caller", "system", "other"]
 Utterance = tuple[str, str]  # the speaker's label, and the words

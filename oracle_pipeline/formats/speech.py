@@ -1,22 +1,17 @@
 """Transcripts of speech alone: text under speakers' labels, or a list of speakers and their words."""
 
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from typing import Any, Literal
+from itertools import groupby
+from typing import Any
 
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.grade_rows import is_grade_row
 from oracle_pipeline.formats.message_log import conversation_around, is_log
 from oracle_pipeline.formats.messages import is_message
+from oracle_pipeline.formats.speaker_labels import Utterance, is_labelled_text, sides_of, utterances_in
 from oracle_pipeline.formats.timeline import MAX_MESSAGES, Timeline
 from oracle_pipeline.formats.values import Fields, Invalid, first_of, fold_fields, object_at, text_of
 from oracle_pipeline.model.conversation import Conversation
-
-Side = Literal["agent", "caller", "system", "other"]
-Utterance = tuple[str, str]  # the speaker's label, and the words
 
 # Names of fields and of columns, folded.
 WHOLE_NAMES = ("transcript", "conversation", "dialogue", "dialog", "transcription", "utterances", "turns")
@@ -35,37 +30,6 @@ SPEAKER_NAMES = (
 )
 WORDS_NAMES = ("text", "utterance", "message", "content", "words", "body", "transcript")
 
-_SIDES: dict[str, Side] = {
-    **dict.fromkeys(("agent", "assistant", "ai", "bot", "chatbot", "voicebot", "model", "gpt"), "agent"),
-    **dict.fromkeys(("support", "service", "rep", "representative", "operator", "csr"), "agent"),
-    **dict.fromkeys(("advisor", "adviser", "receptionist", "salesperson"), "agent"),
-    **dict.fromkeys(("caller", "user", "customer", "client", "human", "member", "patient"), "caller"),
-    **dict.fromkeys(("guest", "visitor", "prospect", "lead", "resident", "callee"), "caller"),
-    "system": "system",
-    **dict.fromkeys(("speaker", "supervisor", "manager", "ivr", "tool", "function"), "other"),
-}
-_DAY = r"(?:\d{4}-\d\d-\d\d[T ]|\d\d?[/.]\d\d?[/.]\d{2,4},? )"
-_HOUR = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M|Z|[+-]\d\d:\d\d)?"
-_CLOCK = rf"(?:{_DAY}?{_HOUR}|(?<![^\[( ])\d{{1,5}}\.\d{{1,3}}s)"
-_TIME = rf"[\[(]?{_CLOCK}(?: ?(?:-+>?|\u2013) ?{_CLOCK})?[\])]?"
-_NAME = r"[^\W\d_][\w.'\u2019-]{0,30}(?: [\w.'\u2019-]{1,30}){0,3}?(?: ?\([^()\n]{1,40}\))?"
-_LABELLED = re.compile(
-    rf"\s*(?:[-*>] )?(?P<before>{_TIME}[ \t-]{{0,4}})?[*\[]{{0,2}}(?P<label>{_NAME})[*\]]{{0,2}}"
-    rf"(?P<after> ?{_TIME})?\*{{0,2}} ?(?:(?<!\d):|:(?!\d\d))(?:\*\*)?(?!//)(?P<words>.*)"
-)
-_STYLING = re.compile(r"\x1b\[[0-9;]{0,20}m|</?(?:b|i|p|strong|em)>")  # from a terminal or a page
-_ORNAMENT = re.compile(r"^\s*(?:\d{1,4}[.)]|[^\w\s\x00-\x7f]{1,5}) *(?=[A-Za-z ]{2,20}:)")  # number, picture
-_VOICE_TAG = re.compile(r"<v (?P<label>[^>]{1,60})>(?P<words>.*)")
-_BRACKETED = re.compile(rf"\s*(?:{_TIME} )?\[(?P<label>{_NAME})\] (?P<words>[^\s:(\[].*)")
-_HEADING = re.compile(rf"(?:#+ )?\**(?P<label>{_NAME})\**(?:[ \t]{{1,8}}(?P<time>{_TIME}))?\s*")
-_DIVIDER = re.compile(
-    r"\s*(?:[-=_*]{3,}|[-=#* ]{0,40}(?:call|conversation|transcript) #?\d+[-=#*: ]{0,40})\s*", re.IGNORECASE
-)
-_ONLY_TIME = re.compile(rf"\s*{_TIME}\s*")
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
-_WORD = re.compile(r"[a-z]+")
-_LOOKED_AT = 4096  # characters
-
 
 def recognises(record: Fields) -> bool:
     if "messages" in record:
@@ -77,11 +41,6 @@ def recognises(record: Fields) -> bool:
     if isinstance(whole, list):
         return is_utterance_list(whole)
     return isinstance(whole, str) and ("transcript" in fields or is_labelled_text(whole))
-
-
-def is_labelled_text(text: str) -> bool:
-    """Whether it opens like a transcript: with two speakers or more."""
-    return len(_sides([label for label, _ in _labelled_lines(text[:_LOOKED_AT])])) > 1
 
 
 def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
@@ -98,11 +57,11 @@ def read(record: Fields, defaults: Defaults) -> Iterator[Conversation]:
 
 def add_transcript(whole: list[Any] | str, timeline: Timeline) -> None:
     utterances = (
-        list(map(_utterance, whole)) if isinstance(whole, list) else list(_utterances_in(whole, timeline))
+        list(map(_utterance, whole)) if isinstance(whole, list) else list(utterances_in(whole, timeline))
     )
     if len(utterances) > MAX_MESSAGES:
         raise Invalid(f"the conversation has more than the limit of {MAX_MESSAGES:,} messages")
-    sides = _sides([label for label, _ in utterances], every_label_speaks=isinstance(whole, list))
+    sides = sides_of([label for label, _ in utterances], every_label_speaks=isinstance(whole, list))
     if not {"agent", "caller"}.intersection(sides.values()):
         raise Invalid("no label says who the agent is: label the speakers Agent and Caller")
     for label, pieces in groupby(utterances, key=lambda utterance: utterance[0]):
@@ -132,77 +91,3 @@ def _utterance(item: Any) -> Utterance:
     if not isinstance(speaker, str | int):
         raise Invalid("an utterance has no speaker")
     return str(speaker).strip().lower(), text_of(first_of(fields, *WORDS_NAMES, "value"), "text")
-
-
-def _utterances_in(text: str, timeline: Timeline) -> Iterator[Utterance]:
-    """A line with no speaker's label goes on with the turn above it. Lines before the first are a heading."""
-    lines = list(_labelled_lines(text))
-    sides = _sides([label for label, _ in lines])
-    # A label that keeps opening a line, outside any list, is a third speaker's.
-    openers = Counter(label for label, line in lines if label and line[0].isalpha())
-    speaker = None
-    is_divided = False
-    for label, line in lines:
-        if _DIVIDER.fullmatch(line):
-            is_divided = speaker is not None
-            continue
-        found = _LABELLED.match(line)
-        if is_divided and found:
-            timeline.skip("a dividing line, as if another conversation began")
-            is_divided = False
-        if found and (label in sides or openers[label] > 1 or found["before"] or found["after"]):
-            speaker, line = label, found["words"]
-        if speaker is not None and not _ONLY_TIME.fullmatch(line):
-            yield speaker, line
-
-
-def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
-    """Each line, after what may be its speaker's label. A cell may have lost its line breaks."""
-    lines = _STYLING.sub("", text).replace("\xa0", " ").strip().splitlines()
-    lines = _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines
-    if not any(_side_of(found["label"].lower()) for found in map(_LABELLED.match, lines) if found):
-        lines = [_ORNAMENT.sub("", line) for line in lines]  # beside plain labels, these are a list's items
-    headings = filter(None, map(_HEADING.fullmatch, lines))
-    is_timed = any(found["time"] and _side_of(found["label"].lower()) for found in headings)
-    for line, following in pairwise([*lines, ""]):
-        if not ("-->" in following and line.isdecimal()):  # a subtitle's number
-            line = _with_colon(line, is_timed)
-            found = _LABELLED.match(line)
-            yield found["label"].lower() if found else "", line
-
-
-def _with_colon(line: str, is_timed: bool) -> str:
-    """The other ways to label words: WebVTT's tag, brackets, or a line above them, perhaps with a time."""
-    if found := _VOICE_TAG.match(line):
-        return f"{found['label']}: {found['words'].removesuffix('</v>')}"
-    if (found := _BRACKETED.match(line)) and _side_of(found["label"].lower()):
-        return f"{found['label']}: {found['words']}"
-    found = _HEADING.fullmatch(line)
-    if found and (is_timed if found["time"] else found["label"].lower() in _SIDES):
-        return f"{found['label']} {found['time'] or ''}:"
-    return line
-
-
-def _sides(labels: list[str], every_label_speaks: bool = False) -> dict[str, Side]:
-    """The side of each speaker's label. A side that has none goes by a name: the commonest other label."""
-    counts = Counter(filter(None, labels))
-    sides = {label: side for label in counts if (side := _side_of(label))}
-    lacking = [side for side in ("agent", "caller") if side not in sides.values()]
-    names = [
-        label
-        for label, n in counts.most_common()
-        if label not in sides and (n > 1 or every_label_speaks or label == "you")
-    ]
-    if len(lacking) == 1 and names:
-        sides[names[0]] = "agent" if lacking == ["agent"] else "caller"
-    return sides
-
-
-def _side_of(label: str) -> Side | None:
-    """By its last word, so that `Customer Support` is the agent and `Customer ID` is nobody."""
-    outside, _, bracketed = label.partition("(")
-    for part in (bracketed, outside):
-        words = _WORD.findall(unicodedata.normalize("NFKC", part))
-        if words and words[-1] in _SIDES:
-            return _SIDES[words[-1]]
-    return None

@@ -23,7 +23,7 @@ def time_of(value: Any, field: str) -> datetime | None:
     if value is None or value == "":
         return None
     try:
-        moment = _moment(value, field)
+        moment = _parsed_time(value, field)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
         raise Invalid(f"{field} is not a time: {_EXAMPLE}") from None
@@ -38,7 +38,7 @@ def seconds_of(value: Any, field: str) -> float:
     return moment.timestamp() if moment else 0
 
 
-def _moment(value: Any, field: str) -> datetime:
+def _parsed_time(value: Any, field: str) -> datetime:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return _from_epoch(value)
     if not isinstance(value, str) or len(value) > _LONGEST:

@@ -9,9 +9,10 @@ from functools import lru_cache
 
 from oracle_pipeline.privacy.dates import BIRTH_TALK, dates_in
 from oracle_pipeline.privacy.phones import is_phone_number, without_random_ids
-from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, word_set
+from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS
 from oracle_pipeline.privacy.words import fold
 from oracle_pipeline.text.spelled import DIGITS_OF, NUMBER_WORD, NumberRun, number_runs
+from oracle_pipeline.text.vocabulary import word_set
 from oracle_pipeline.text.words import words_and
 
 STREET_KINDS = word_set("""

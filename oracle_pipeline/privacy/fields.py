@@ -9,8 +9,8 @@ from typing import Any, Literal
 import orjson
 
 from oracle_pipeline.privacy.introductions import ROLES
-from oracle_pipeline.privacy.vocabulary import word_set
 from oracle_pipeline.privacy.words import identifier_parts
+from oracle_pipeline.text.vocabulary import word_set
 
 # "person" is anything else that is filed under a person; "label" names a thing, such as a product.
 FieldKind = Literal["name", "person", "handle", "birth", "address", "number", "label", "text"]

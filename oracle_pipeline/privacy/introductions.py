@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from oracle_pipeline.privacy.service_words import is_service_word
-from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, NAME_WORDS, SURNAMES, word_set
+from oracle_pipeline.privacy.vocabulary import FUNCTION_WORDS, GIVEN_NAMES, NAME_WORDS, SURNAMES
 from oracle_pipeline.privacy.words import identifier_parts, key_of
 from oracle_pipeline.text.spelled import spelled_words
+from oracle_pipeline.text.vocabulary import word_set
 from oracle_pipeline.text.words import WORD, words_and
 
 TITLES = word_set("mr mrs ms miss mx dr doctor mister missus prof professor")

@@ -76,7 +76,7 @@ def _is_personal(name: str, known: Known) -> bool:
     return bool(words & known.names) or any(not is_english(word) for word in words & GIVEN_NAMES)
 
 
-def shown_tool(name: str, catalog: Catalog) -> str:
+def public_tool_name(name: str, catalog: Catalog) -> str:
     """Only what is shaped like the name of a tool is shown as one."""
     if name in catalog.tools and not catalog.inferred:
         return name

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from oracle_pipeline.privacy.dates import dates_in
 from oracle_pipeline.privacy.known import Known
-from oracle_pipeline.privacy.vocabulary import word_set
 from oracle_pipeline.privacy.words import Word
 from oracle_pipeline.text.spelled import DIGITS_OF, PHONETIC_ALPHABET, NumberRun, number_runs
+from oracle_pipeline.text.vocabulary import word_set
 
 LEFT_OUT = "..."
 GAP = f"[{LEFT_OUT}]"

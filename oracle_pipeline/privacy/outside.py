@@ -16,9 +16,10 @@ from oracle_pipeline.privacy.ids import public_id, public_turn_key
 from oracle_pipeline.privacy.introductions import TITLES
 from oracle_pipeline.privacy.labels import public_anchor, public_property
 from oracle_pipeline.privacy.service_words import is_service_word
-from oracle_pipeline.privacy.vocabulary import GIVEN_NAMES, NAME_WORDS, SURNAMES, is_english, word_set
+from oracle_pipeline.privacy.vocabulary import GIVEN_NAMES, NAME_WORDS, SURNAMES, is_english
 from oracle_pipeline.privacy.vouched import catalog_terms
 from oracle_pipeline.privacy.words import fold, identifier_parts
+from oracle_pipeline.text.vocabulary import word_set
 from oracle_pipeline.text.words import WORD
 
 _LONGEST = 20  # words

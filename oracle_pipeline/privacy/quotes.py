@@ -17,8 +17,8 @@ from oracle_pipeline.privacy.guard import check_explanation
 from oracle_pipeline.privacy.known import Known
 from oracle_pipeline.privacy.masks import GAP, date_masks, masked, number_masks, spelling_masks
 from oracle_pipeline.privacy.service_words import GRAMMAR, is_service_word
-from oracle_pipeline.privacy.shown_words import Context, word_masks
 from oracle_pipeline.privacy.vouched import is_scripted, vouched_words
+from oracle_pipeline.privacy.word_masks import Context, word_masks
 from oracle_pipeline.privacy.words import fold, key_of, keys_in, split_words
 
 LONGEST_SENTENCE = 2_000  # characters

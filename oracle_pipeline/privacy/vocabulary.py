@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from oracle_pipeline.text.vocabulary import word_set
 
 FUNCTION_WORDS = word_set("""
     a about actually after again all also am an and any are as at be because been before but by calling can

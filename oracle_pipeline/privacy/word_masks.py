@@ -38,8 +38,8 @@ class Context:
 def word_masks(words: list[Word], covered: list[Mask], context: Context) -> Iterator[Mask]:
     """A known name or a code has edges. An unknown word may govern all that follows, so that goes too."""
     own = context.vouched | context.verb
-    telling = (*purpose_of_occasion(words), *deeds_paid_for(words))
-    purpose = {word for word in telling if word.key not in own and not _is_number(word.key)}
+    revealing = (*purpose_of_occasion(words), *deeds_paid_for(words))
+    purpose = {word for word in revealing if word.key not in own and not _is_number(word.key)}
     labels = [
         ""
         if any(m.start <= word.start < m.end for m in covered)

@@ -185,3 +185,8 @@ def test_a_drafted_agent_is_spoken_of_as_the_agent():
     [call] = read_file(Path("call.json"), Defaults())
     [line] = scan_conversation(call, catalog)
     assert 'The agent said "I\'ve cancelled your order."' in line["text"]
+
+
+def test_an_agent_folder_inside_the_named_one_is_read_as_configs_and_not_as_calls():
+    agent_folder(Path("my-agent"))
+    assert draft(".").entry_agent.prompt.file == "my-agent/agent_configs/host #1.json"

@@ -11,6 +11,7 @@ from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.workflows.rules.suggestions import suggest_rules
 from oracle_pipeline.workflows.scan.lines import scan_conversation, scan_turns
 from oracle_pipeline.writing.cause_title import cause_title
+from tests.formats import one_call
 from tests.support.dialogue import agent, call, caller, dialogue
 
 VERIFY = "{says: Verify who the caller is before you change an order., calling: [cancel_order], only_after: verify_identity}"  # noqa: E501
@@ -231,6 +232,13 @@ def test_the_command_counts_each_rule_and_notices_one_that_never_applies(tmp_pat
     assert [line.split() for line in lines[2:4]] == [["cap", "3", "1", "1"], ["verify", "0", "0", "0"]]
     assert "  broken at c1#t1" in lines
     assert "  cancel_order was never called; did you mean cancel_orders?" in lines
+
+
+def test_the_command_reads_traces_as_scan_does(tmp_path):
+    (tmp_path / "oracle.yaml").write_text("rules:\n  quiet: {says: Never say it., never_say: [zebra]}")
+    (tmp_path / "trace.json").write_text(json.dumps(one_call.otlp()))
+    arguments = ["rules", str(tmp_path / "trace.json"), "--json", "--config", str(tmp_path / "oracle.yaml")]
+    assert json.loads(CliRunner().invoke(build_app(), arguments).stdout)["applied"] == 2
 
 
 def test_suggestions_can_be_pasted_and_hold_nothing_of_a_caller():

@@ -12,7 +12,7 @@ from functools import cache
 import yaml
 
 from oracle_pipeline.adapters.catalog_source import read_tree
-from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_bytes
+from oracle_pipeline.adapters.files.reading import Defaults, Refusal
 from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Rubric
 from oracle_pipeline.catalog.parse import parse_catalog
@@ -22,6 +22,7 @@ from oracle_pipeline.diagnosis.evidence import build_bundle
 from oracle_pipeline.writing.explanation import explain
 from oracle_pipeline.writing.fix_status import FixStatus
 from tests.support.project import EXAMPLE, ROOT
+from tests.support.reading import read_bytes
 
 CASES = ROOT / "tests" / "diagnosis" / "cases"
 CONVERSATION = {

@@ -1,8 +1,10 @@
 """Reading made-up files through the real file layer."""
 
+import io
 import json
 
-from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_bytes
+from oracle_pipeline.adapters.files.joining import joined
+from oracle_pipeline.adapters.files.reading import Defaults, Refusal, read_stream
 from oracle_pipeline.model.conversation import Speech
 
 ROW = {
@@ -24,6 +26,10 @@ def call(name="conv_a", **fields):
 
 def jsonl(*records):
     return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def read_bytes(name, data, defaults):
+    return joined(read_stream(name, lambda: io.BytesIO(data), defaults), defaults)
 
 
 def read(content, name="calls.json", **defaults):

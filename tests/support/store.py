@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, date, datetime, timedelta
 
-from oracle_pipeline.adapters.files.reading import Defaults, read_bytes
+from oracle_pipeline.adapters.files.reading import Defaults
 from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.turns import due_turns
@@ -15,6 +15,7 @@ from oracle_pipeline.workflows.ingest.turn_grades import refresh_turn_grades
 from oracle_pipeline.workflows.reports.nightly import run_nightly
 from oracle_pipeline.workflows.reports.report import write_report
 from tests.support.project import EXAMPLE
+from tests.support.reading import read_bytes
 
 CAM, ELM, TST = "1700000000001", "1700000000002", "1700000000099"
 DAY = date(2026, 9, 7)

@@ -13,7 +13,7 @@ from oracle_pipeline.storage.ledger.scores import scores_of
 from oracle_pipeline.storage.schemas import SCORES, TURN_GRADES
 from oracle_pipeline.workflows.health.tables import repair_tables
 from oracle_pipeline.workflows.ingest.forget import erase_quotes, forget_one
-from oracle_pipeline.workflows.ingest.meanings import meanings_changed
+from oracle_pipeline.workflows.ingest.verdict_settings import verdict_settings_changed
 from oracle_pipeline.workflows.reports.call_listing import show_call
 from oracle_pipeline.workflows.reports.cause_listing import overview, ranked_causes
 from oracle_pipeline.workflows.reports.marking import mark_turn
@@ -103,10 +103,10 @@ def test_a_number_waits_for_its_direction_and_the_user_is_told_once(team):
     team.take(call(id="c2"), score("helpfulness", 5, conversationId="c2"))
     assert list(team.ingested.notes.warnings()) == []
     team.declare("scores: {Helpfulness: {fail_below: 3}}")
-    assert meanings_changed(team.runtime.ledger, team.runtime.catalog)
+    assert verdict_settings_changed(team.runtime.ledger, team.runtime.catalog)
     [reply] = team.take()
     assert "The score helpfulness (2) failed." in reply
-    assert not meanings_changed(team.runtime.ledger, team.runtime.catalog)
+    assert not verdict_settings_changed(team.runtime.ledger, team.runtime.catalog)
 
 
 def test_a_true_quote_picks_the_turn_and_a_stated_rule_gives_policy(team):

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from oracle_pipeline.adapters.files.reading import Defaults, read_bytes
+from oracle_pipeline.adapters.files.reading import Defaults
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall, ToolSpec
 from oracle_pipeline.storage.ledger.conversations import entries_older_than
 from oracle_pipeline.storage.schemas import REFUSED, TURN_GRADES
@@ -15,6 +15,7 @@ from oracle_pipeline.workflows.ingest.copies import differences, is_stale
 from oracle_pipeline.workflows.ingest.inputs import anything_to_ingest
 from oracle_pipeline.workflows.scan.scanner import Scanner
 from tests.support.fleet import checks_row, flagged_call
+from tests.support.reading import read_bytes
 
 TEN, TWO = (datetime(2026, 9, 7, hour, tzinfo=UTC) for hour in (10, 14))
 HELLO, ASKED, ANSWER = (

@@ -1,6 +1,5 @@
 """Reads files into conversations and grade rows. Bad input comes out as refusals, never as exceptions."""
 
-import io
 import marshal
 import os
 import re
@@ -15,7 +14,7 @@ from oracle_pipeline.adapters.files.joining import FoundSpan, Part, Record, join
 from oracle_pipeline.adapters.files.json_entries import Entry, json_entries, line_entries
 from oracle_pipeline.adapters.files.json_text import parse_values
 from oracle_pipeline.adapters.files.names import INPUT_ENDINGS, ending_of, walk
-from oracle_pipeline.adapters.files.refusal import Refusal, Unreadable, shown
+from oracle_pipeline.adapters.files.refusal import Refusal, Unreadable, printable_name
 from oracle_pipeline.adapters.files.speech_entries import speech_entries
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, Stream, as_utf8, unpacked
 from oracle_pipeline.formats.defaults import Defaults
@@ -26,22 +25,7 @@ from oracle_pipeline.model.conversation import Conversation, ToolSpec
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.model.span import Span
 
-__all__ = [
-    "Batch",
-    "Defaults",
-    "Part",
-    "Record",
-    "Refusal",
-    "find_files",
-    "read_batch",
-    "read_bytes",
-    "read_file",
-    "read_parsed",
-    "read_parts",
-    "read_stream",
-    "read_tools",
-    "split_file",
-]
+__all__ = ["Defaults", "Part", "Record", "Refusal"]  # for those who read, beside the functions here
 
 Opener = Callable[[], IO[bytes]]
 
@@ -72,10 +56,6 @@ def read_file(path: Path, defaults: Defaults) -> Iterator[Record]:
     return joined(read_parts(path, defaults), defaults)
 
 
-def read_bytes(name: str, data: bytes, defaults: Defaults) -> Iterator[Record]:
-    return joined(read_stream(name, lambda: io.BytesIO(data), defaults), defaults)
-
-
 def read_parts(path: Path, defaults: Defaults) -> Iterator[Part]:
     """For reading several files, whose parts are then joined together."""
     return read_stream(str(path), lambda: path.open("rb"), defaults)
@@ -86,19 +66,19 @@ def read_parsed(source: str, place: str, record: Any, defaults: Defaults) -> Ite
 
 
 def read_stream(name: str, opener: Opener, defaults: Defaults) -> Iterator[Part]:
-    return _read_entries(shown(name), _entries(name, opener), defaults)
+    return _read_entries(printable_name(name), _entries(name, opener), defaults)
 
 
-def split_file(path: Path, batch_bytes: int = MEGABYTE) -> Iterator[Batch | Refusal]:
+def split_file(path: Path) -> Iterator[Batch | Refusal]:
     """Reading the batches in order gives what `read_parts` gives."""
-    name, size = shown(path), 0
+    name, size = printable_name(path), 0
     held: list[bytes] = []
     for entry in _entries(str(path), lambda: path.open("rb")):
         refused = isinstance(entry[1], Unreadable)
         if not refused:
             held.append(marshal.dumps(entry))
             size += len(held[-1])
-        if held and (refused or size >= batch_bytes):
+        if held and (refused or size >= MEGABYTE):
             yield Batch(name, tuple(held))
             held, size = [], 0
         if refused:
@@ -123,18 +103,20 @@ def read_tools(path: Path) -> tuple[ToolSpec, ...]:
             raise Invalid("is not a JSON list of tools")
         return tools_of(listed) or ()
     except (Invalid, Unreadable) as error:
-        raise OracleError(str(Refusal(shown(path), error.place, error.reason))) from None
+        raise OracleError(str(Refusal(printable_name(path), error.place, error.reason))) from None
     except OSError as error:
-        raise OracleError(f"{shown(path)}: {_cannot_read(error)}") from None
+        raise OracleError(f"{printable_name(path)}: {_cannot_read(error)}") from None
 
 
 def _files_in(folder: Path) -> list[Path | Refusal]:
     found = [
-        Refusal(shown(item.filename), "", _cannot_read(item)) if isinstance(item, OSError) else item
+        Refusal(printable_name(item.filename), "", _cannot_read(item)) if isinstance(item, OSError) else item
         for item in walk(folder)
         if isinstance(item, OSError) or ending_of(item.name) in INPUT_ENDINGS or _is_transcript(item)
     ]
-    return found or [Refusal(shown(folder), "", f"the folder has no {', '.join(INPUT_ENDINGS)} files")]
+    return found or [
+        Refusal(printable_name(folder), "", f"the folder has no {', '.join(INPUT_ENDINGS)} files")
+    ]
 
 
 def _is_transcript(path: Path) -> bool:

@@ -33,6 +33,6 @@ class Unreadable(Exception):
         return Refusal(file, self.place, self.reason, self.incomplete, self.unfetched)
 
 
-def shown(name: object) -> str:
+def printable_name(name: object) -> str:
     """A file's name as one line of valid text, whatever bytes it is made of."""
     return "".join(char if char.isprintable() else "?" for char in str(name))

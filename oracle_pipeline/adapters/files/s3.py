@@ -9,7 +9,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from oracle_pipeline.adapters.files.names import is_passed_over
 from oracle_pipeline.adapters.files.reading import Defaults, Part, read_stream
-from oracle_pipeline.adapters.files.refusal import Refusal, shown
+from oracle_pipeline.adapters.files.refusal import Refusal, printable_name
 from oracle_pipeline.adapters.files.streams import MEGABYTE
 from oracle_pipeline.model.errors import OracleError
 from oracle_pipeline.storage.aws import cause_of
@@ -45,7 +45,7 @@ def read_object(uri: str, defaults: Defaults, s3: S3) -> Iterator[Part]:
         except (BotoCoreError, ClientError) as error:
             if not cause_of(error).startswith(_OBJECT_FAULTS):
                 raise OracleError(f"an object in s3://{bucket} cannot be read: {cause_of(error)}") from None
-            yield Refusal(shown(uri), "", f"cannot be read: {cause_of(error)}", unfetched=True)
+            yield Refusal(printable_name(uri), "", f"cannot be read: {cause_of(error)}", unfetched=True)
             return
         copy.seek(0)
         yield from read_stream(uri, lambda: copy, defaults)

@@ -15,7 +15,8 @@ from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, St
 from oracle_pipeline.formats.message_log import UNCLEAR_START
 from oracle_pipeline.formats.messages import is_message_list
 from oracle_pipeline.formats.records import logs_of
-from oracle_pipeline.formats.speech import SPEAKER_NAMES, WHOLE_NAMES, WORDS_NAMES, is_labelled_text
+from oracle_pipeline.formats.speaker_labels import is_labelled_text
+from oracle_pipeline.formats.speech import SPEAKER_NAMES, WHOLE_NAMES, WORDS_NAMES
 from oracle_pipeline.formats.times import time_of
 from oracle_pipeline.formats.values import Invalid, first_of, fold_name
 from oracle_pipeline.text.literals import data_in

@@ -49,10 +49,10 @@ class Api:
         self._http.close()
 
     def get(self, path: str, query: Mapping[str, Any]) -> Any:
-        return self._ask("GET", path, params=_stated(query))
+        return self._ask("GET", path, params=_without_nulls(query))
 
     def post(self, path: str, body: Mapping[str, Any]) -> Any:
-        return self._ask("POST", path, json=_stated(body))
+        return self._ask("POST", path, json=_without_nulls(body))
 
     def get_one(self, path: str, name: str) -> dict[str, Any]:
         return object_at(self.get(f"{path}/{quote(name, safe='')}", {}))
@@ -94,7 +94,7 @@ def iso_time(seconds: int) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def _stated(fields: Mapping[str, Any]) -> dict[str, Any]:
+def _without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 

@@ -11,7 +11,7 @@ from datetime import datetime
 
 from oracle_pipeline.adapters.cursors import cursor_state, cursor_text
 from oracle_pipeline.adapters.files.reading import Defaults, Part, Refusal, read_parsed
-from oracle_pipeline.adapters.files.refusal import shown
+from oracle_pipeline.adapters.files.refusal import printable_name
 from oracle_pipeline.adapters.polling.api import Failed, Throttled
 from oracle_pipeline.adapters.polling.service import Listed, Service
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
@@ -138,4 +138,4 @@ class _Poll:
 
 
 def _place_of(name: str) -> str:
-    return f"conversation {shown(Pseudonyms().of(name))}"
+    return f"conversation {printable_name(Pseudonyms().of(name))}"

@@ -1,25 +1,30 @@
-"""What a span's attributes and events say, under the conventions of GenAI, OpenInference and their kin."""
+"""What kind of step a span is, and whose, under the conventions of GenAI, OpenInference and their kin."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.formats.details import people_in
 from oracle_pipeline.formats.livekit_items import ended_by
 from oracle_pipeline.formats.scores import score_of
-from oracle_pipeline.formats.traces.payloads import Payloads, decoded, tool_call
+from oracle_pipeline.formats.traces.payloads import decoded, tool_call
+from oracle_pipeline.formats.traces.span_messages import (
+    INPUTS,
+    OUTPUTS,
+    Event,
+    with_messages,
+    with_speech,
+)
 from oracle_pipeline.formats.values import (
     Fields,
     check_depth,
     first_of,
     id_of,
     object_at,
-    objects_among,
     payload_of,
 )
-from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.model.span import Span, SpanKind
 
@@ -45,14 +50,6 @@ _SESSIONS = (
     *("gcp.vertex.agent.session_id", "ai.telemetry.metadata.sessionId", "langsmith.metadata.thread_id"),
     *("traceloop.association.properties.session_id", "traceloop.association.properties.thread_id"),
 )
-_INPUTS = (
-    *("gen_ai.input.messages", "ai.prompt.messages", "gcp.vertex.agent.llm_request", "input.value"),
-    *("langfuse.observation.input", "traceloop.entity.input", "gen_ai.prompt", "ai.prompt", "input"),
-)
-_OUTPUTS = (
-    *("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "output.value"),
-    *("langfuse.observation.output", "traceloop.entity.output", "gen_ai.completion", "output"),
-)
 _TOOL_NAMES = ("gen_ai.tool.name", "tool.name", "lk.function_tool.name", "ai.toolCall.name")
 _TOOL_INPUTS = (
     *("lk.function_tool.arguments", "gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args"),
@@ -62,18 +59,12 @@ _TOOL_OUTPUTS = (
     *("lk.function_tool.output", "gen_ai.tool.call.result", "gcp.vertex.agent.tool_response"),
     *("ai.toolCall.result", "ai.toolCall.output", "tool_response"),
 )
-_EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 _FRAMEWORK_METADATA = (
     *("ls_", "lc_", "langgraph_", "checkpoint_", "langfuse", "LANGSMITH", "LANGCHAIN", "__", "attributes"),
     *("resourceAttributes", "scope", "thread_id", "session_id", "conversation_id", "revision_id", "tags"),
     *("tools", "usage_metadata", "run_id", "graph_id", "assistant_id", "is_langchain_root"),
 )
 _HISTORY = re.compile("history|messages|scratchpad|transcript")  # as a fact, it would back any figure
-
-
-class Event(NamedTuple):
-    name: Any
-    fields: Fields
 
 
 def described(
@@ -114,10 +105,10 @@ def described(
     if kind == "tool":
         return _with_call(span, name, attributes, events, error, catalog)
     if kind == "turn":
-        return _with_speech(span, attributes)
+        return with_speech(span, attributes)
     if kind == "retrieval" or label in _NO_CONVERSATION or str(name).startswith(_HANDOFF_SPAN):
         return span
-    return _with_messages(span, attributes, events, catalog)
+    return with_messages(span, attributes, events, catalog)
 
 
 def _kind(name: Any, label: str, attributes: Fields) -> SpanKind | None:
@@ -168,11 +159,9 @@ def _with_call(
     if name == "(merged tools)":  # ADK's span around parallel calls, which have their own
         return replace(span, kind=None)
     said = {event.name: event.fields for event in events if isinstance(event.name, str)}
-    given = first_of(attributes, *_TOOL_INPUTS, *_INPUTS) or said.get("gen_ai.tool.message", {}).get(
-        "content"
-    )
+    given = first_of(attributes, *_TOOL_INPUTS, *INPUTS) or said.get("gen_ai.tool.message", {}).get("content")
     output = next(
-        (attributes[key] for key in (*_TOOL_OUTPUTS, *_OUTPUTS) if attributes.get(key) is not None), None
+        (attributes[key] for key in (*_TOOL_OUTPUTS, *OUTPUTS) if attributes.get(key) is not None), None
     )
     output = said.get("gen_ai.choice", {}).get("message") if output is None else output
     flagged = attributes.get("lk.function_tool.is_error") in (True, "true") or attributes.get("error.type")
@@ -180,136 +169,3 @@ def _with_call(
         error = error or payload_of(said.get("exception", {}).get("exception.message") or output)
     name = name.removeprefix("execute_tool ") if isinstance(name, str) else None
     return replace(span, produced=(tool_call(name, given, output, error, catalog),))
-
-
-def _with_speech(span: Span, attributes: Fields) -> Span:
-    heard = payload_of(first_of(attributes, "lk.user_transcript", "lk.user_input"))
-    said = payload_of(attributes.get("lk.response.text"))
-    interrupted = attributes.get("lk.interrupted") in (True, "true")
-    return replace(
-        span,
-        given=(Speech("caller", heard),) if heard.strip() else (),
-        produced=(Speech("agent", said, interrupted=interrupted),) if said.strip() else (),
-    )
-
-
-def _with_messages(span: Span, attributes: Fields, events: Sequence[Event], catalog: Catalog | None) -> Span:
-    payloads = Payloads(catalog, is_model=span.kind == "model")
-    payloads.instruct(attributes.get("gen_ai.system_instructions"))
-    payloads.offer(
-        first_of(attributes, "gen_ai.tool.definitions", "ai.prompt.tools", "lk.function_tools", "tools")
-    )
-    payloads.offer(
-        [tool.get("tool", tool).get("json_schema") for tool in _listed(attributes, "llm.tools")] or None
-    )
-    functions = _listed(attributes, "llm.request.functions")
-    payloads.offer([one | {"parameters": decoded(one.get("parameters"))} for one in functions] or None)
-    if span.kind == "draft":
-        payloads.messages(
-            object_at(decoded(attributes["lk.chat_ctx"])).get("items"), "user"
-        )  # for its prompt
-        span = _with_speech(span, attributes)
-    else:
-        listed = _flattened(attributes, "llm.input_messages", "gen_ai.prompt")
-        # A chain lists only the first of its messages, and no listing says that a result was an error.
-        is_listed = span.kind == "model" and not _has_failure(attributes.get("input.value"))
-        given = (
-            (listed if is_listed else None)
-            or first_of(attributes, *_INPUTS)
-            or listed
-            or [_message_in(e.fields, _EVENT_ROLES[e.name]) for e in events if str(e.name) in _EVENT_ROLES]
-        )
-        produced = (
-            _flattened(attributes, "llm.output_messages")
-            or _flattened(attributes, "gen_ai.completion")[:1]
-            or first_of(attributes, *_OUTPUTS)
-            or _vercel_reply(attributes)
-            or [_message_in(e.fields, "assistant") for e in events if e.name == "gen_ai.choice"][:1]
-        )
-        span = replace(
-            span, given=payloads.messages(given, "user"), produced=payloads.messages(produced, "assistant")
-        )
-    prompt = "\n\n".join(dict.fromkeys(payloads.prompts)) or None
-    return replace(
-        span,
-        prompt=prompt,
-        tools=payloads.tools(),
-        history_cut=payloads.history_cut,
-        skipped=tuple(payloads.skipped.items()) if span.kind == "model" else (),
-    )
-
-
-def _has_failure(request: Any) -> bool:
-    """Whether Anthropic's or Bedrock's own request marks a result as one."""
-    messages = objects_among(object_at(decoded(request)).get("messages"))
-    blocks = (block for message in messages for block in objects_among(message.get("content")))
-    return any(b.get("is_error") or object_at(b, "toolResult").get("status") == "error" for b in blocks)
-
-
-def _vercel_reply(attributes: Fields) -> Fields | None:
-    text, calls = attributes.get("ai.response.text"), attributes.get("ai.response.toolCalls")
-    return {"role": "assistant", "content": text, "toolCalls": calls} if text or calls else None
-
-
-def _message_in(event: Fields, role: str) -> Fields:
-    """From an event of the older conventions, whose content may be JSON inside a string."""
-    message = decoded(first_of(event, "gen_ai.event.content", "message"))
-    fields = object_at(message, "message") or object_at(message) or event
-    content = fields.get("content", message if fields is event else None)
-    parsed, calls = decoded(content), decoded(fields.get("tool_calls"))
-    is_parts = isinstance(parsed, list) and all(
-        not object_at(part).keys().isdisjoint(("type", "text", "toolUse", "toolResult")) for part in parsed
-    )
-    if is_parts and any("toolResult" in part for part in parsed):
-        role = "user"  # where Bedrock keeps results
-    found = {"role": role, "content": parsed if is_parts else content}
-    if isinstance(calls, list):
-        found["tool_calls"] = list(map(decoded, calls))
-    return found | {"tool_call_id": fields.get("id"), "name": fields.get("name")} if role == "tool" else found
-
-
-def _flattened(attributes: Fields, *prefixes: str) -> list[Fields]:
-    """Messages that were flattened into numbered keys, in OpenAI's shape."""
-    messages: list[Fields] = []
-    for entry in next(filter(None, (_listed(attributes, prefix) for prefix in prefixes)), []):
-        fields = object_at(entry, "message") or entry
-        parts = [object_at(part, "message_content") for part in _numbered(fields.get("contents"))]
-        calls = [object_at(call, "tool_call") or call for call in _numbered(fields.get("tool_calls"))]
-        if "function_call_name" in fields:
-            calls = [
-                {"name": fields["function_call_name"], "args": fields.get("function_call_arguments_json")}
-            ]
-        content = fields.get("content")
-        if isinstance(content, dict) and all(map(str.isdecimal, content)):  # numbered pieces of text
-            content = [{"type": "text", "text": content[key]} for key in _in_order(content)]
-        message = {
-            "role": fields.get("role") or ("assistant" if "finish_reason" in fields else "user"),
-            "content": content or [part for part in parts if part.get("type") != "tool_use"] or "",
-        }
-        if fields.get("tool_call_id"):
-            message |= {"role": "tool", "tool_call_id": fields["tool_call_id"]}
-        messages.append(message | {"tool_calls": calls, "name": fields.get("name")})
-    return messages
-
-
-def _listed(attributes: Fields, prefix: str) -> list[dict[str, Any]]:
-    """`prefix.0.a.b` and its kin, as a list of objects."""
-    tree: dict[str, Any] = {}
-    for key, value in attributes.items():
-        if key.startswith(f"{prefix}."):
-            *path, last = key[len(prefix) + 1 :].split(".")
-            branch = tree
-            for step in path:
-                if not isinstance(branch.get(step), dict):
-                    branch[step] = {}
-                branch = branch[step]
-            branch[last] = value
-    return _numbered(tree)
-
-
-def _numbered(branch: Any) -> list[dict[str, Any]]:
-    return [object_at(branch[key]) for key in _in_order(object_at(branch))]
-
-
-def _in_order(branch: Fields) -> list[str]:
-    return sorted(filter(str.isdecimal, branch), key=lambda key: (len(key), key))

@@ -9,7 +9,8 @@ from typing import Any
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.formats.defaults import Defaults
 from oracle_pipeline.formats.times import seconds_of
-from oracle_pipeline.formats.traces.attributes import TRACER, Event, described
+from oracle_pipeline.formats.traces.attributes import TRACER, described
+from oracle_pipeline.formats.traces.span_messages import Event
 from oracle_pipeline.formats.values import (
     Fields,
     Invalid,

@@ -1,26 +1,20 @@
 """The messages, prompt and tools that a span records, in whichever convention's attributes or events."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
+
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.formats.details import people_in
-from oracle_pipeline.formats.livekit_items import ended_by
-from oracle_pipeline.formats.scores import score_of
-from oracle_pipeline.formats.traces.payloads import Payloads, decoded, tool_call
+from oracle_pipeline.formats.traces.payloads import Payloads, decoded
 from oracle_pipeline.formats.values import (
     Fields,
-    check_depth,
     first_of,
-    id_of,
     object_at,
     objects_among,
     payload_of,
 )
 from oracle_pipeline.model.conversation import Speech
-from oracle_pipeline.model.score import Score
-from oracle_pipeline.model.span import Span, SpanKind
+from oracle_pipeline.model.span import Span
 
 INPUTS = (
     *("gen_ai.input.messages", "ai.prompt.messages", "gcp.vertex.agent.llm_request", "input.value"),

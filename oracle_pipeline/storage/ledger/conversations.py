@@ -196,12 +196,10 @@ def mark_grades_fresh(ledger: Ledger, refreshed: Sequence[sa.Row[Any]]) -> None:
         connection.execute(row_days.update().where(*unchanged).values(unfolded=0), values)
 
 
-def count_without_rows(ledger: Ledger, stored_day: date | None = None) -> int:
-    """Stored conversations that no grader has graded, of one day or of all."""
+def count_without_rows(ledger: Ledger) -> int:
+    """Stored conversations that no grader has graded."""
     has_rows = sa.exists().where(row_days.c.conversation_id == conversations.c.conversation_id)
     query = sa.select(sa.func.count()).where(~has_rows, ~conversations.c.forgotten, ~conversations.c.test)
-    if stored_day is not None:
-        query = query.where(conversations.c.stored_day == stored_day)
     return ledger.scalar(query.select_from(conversations)) or 0
 
 

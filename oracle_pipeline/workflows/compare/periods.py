@@ -33,7 +33,9 @@ class Period:
 def period_named(name: str, calendar: Calendar, pinned: Pinned) -> Period:
     if _DAY_OR_RANGE.match(name):
         first, is_range, last = name.partition("..")
-        period = Period(_moment(first, calendar, False), _moment(last if is_range else first, calendar, True))
+        period = Period(
+            _parsed_time(first, calendar, False), _parsed_time(last if is_range else first, calendar, True)
+        )
         if period.start and period.end and period.start >= period.end:
             raise OracleError(f"{name}: a period is a day, or FROM..TO with the earlier first")
         return period
@@ -59,7 +61,7 @@ def apart(one: Period, other: Period) -> tuple[Period, Period]:
     return (cut, other) if first is one else (one, cut)
 
 
-def _moment(text: str, calendar: Calendar, is_end: bool) -> datetime | None:
+def _parsed_time(text: str, calendar: Calendar, is_end: bool) -> datetime | None:
     try:
         if len(text) != len("2026-01-31"):
             return time_of(text, one_line(text, 40))

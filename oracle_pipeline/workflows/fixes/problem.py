@@ -35,6 +35,10 @@ class Problem:
         commonest = Counter(map(_kind, self.bundles)).most_common(1)[0][0]
         return next(bundle for bundle in reversed(self.bundles) if _kind(bundle) == commonest)
 
+    @cached_property
+    def _like_lead(self) -> list[Bundle]:
+        return [bundle for bundle in self.bundles if _kind(bundle) == _kind(self.lead)]
+
     @property
     def row(self) -> str:
         return self.lead["row"]
@@ -94,13 +98,12 @@ class Problem:
 
     @property
     def _called(self) -> list[str]:
-        alike = [_deciding(bundle) for bundle in self.bundles if _kind(bundle) == _kind(self.lead)]
-        return sorted({tool for deciding in alike if (tool := deciding["tool"])})
+        return sorted({tool for deciding in map(_deciding, self._like_lead) if (tool := deciding["tool"])})
 
     @property
     def _deeds(self) -> tuple[Deed, ...]:
         """One for each act that the cause's turns spoke of, since a cause can hold several."""
-        alike = [bundle for bundle in reversed(self.bundles) if _kind(bundle) == _kind(self.lead)]
+        alike = reversed(self._like_lead)
         deeds: dict[str, Deed] = {}
         for able in [self.able, *(bundle["evidence"]["catalog"]["fulfillingForSpeaker"] for bundle in alike)]:
             for name in able:
@@ -125,8 +128,7 @@ class Problem:
 
     @cached_property
     def topics(self) -> tuple[str, ...]:
-        alike = [_deciding(bundle) for bundle in self.bundles if _kind(bundle) == _kind(self.lead)]
-        return tuple(sorted({topic for deciding in alike for topic in deciding["topics"]}))
+        return tuple(sorted({topic for bundle in self._like_lead for topic in _deciding(bundle)["topics"]}))
 
     @property
     def speaker(self) -> str | None:

@@ -17,7 +17,7 @@ from oracle_pipeline.formats.speakers import HANDOFF
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.ids import public_id
-from oracle_pipeline.privacy.labels import shown_tool
+from oracle_pipeline.privacy.labels import public_tool_name
 from oracle_pipeline.privacy.safe_names import joined
 from oracle_pipeline.storage.ledger.conversations import latest_entries
 from oracle_pipeline.storage.store import Store
@@ -129,7 +129,7 @@ def _faults_of(call: Conversation, catalog: Catalog) -> Iterator[str]:
         if each.name in (*BUILT_IN_TOOLS, HANDOFF) or outcome_of(each) == "unknown_tool":
             continue
         if each.name not in catalog.tools and catalog.tools_complete:
-            yield f"the calls use {shown_tool(each.name, catalog)}, which is not under `tools`"
+            yield f"the calls use {public_tool_name(each.name, catalog)}, which is not under `tools`"
     for turn in turns:
         agent = catalog.agents.get(turn.speaker.slug) if turn.speaker else None
         for each in turn.own if agent and _lists_all(agent) else ():

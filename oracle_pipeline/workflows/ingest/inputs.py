@@ -8,7 +8,7 @@ from math import ceil
 from pathlib import Path
 
 from oracle_pipeline.adapters.files.reading import Defaults, Part, Refusal, find_files, read_parts
-from oracle_pipeline.adapters.files.refusal import shown
+from oracle_pipeline.adapters.files.refusal import printable_name
 from oracle_pipeline.adapters.files.watched import Input, list_inputs, read_input
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import ToolSpec
@@ -119,7 +119,7 @@ def waiting_inputs(store: Store, watched: str, now: datetime) -> list[WaitingInp
             )
         else:
             continue
-        waiting.append(WaitingInput(store.ids.of_path(shown(one.uri)), reason, is_stuck))
+        waiting.append(WaitingInput(store.ids.of_path(printable_name(one.uri)), reason, is_stuck))
     return sorted(waiting, key=lambda one: not one.is_stuck)
 
 
@@ -148,7 +148,7 @@ def _named_files(paths: Sequence[Path], defaults: Defaults) -> Iterator[tuple[st
         if isinstance(found, Refusal):
             yield found.file, [found]
         else:
-            yield shown(found), _guarded(str(found), read_parts(found, defaults))
+            yield printable_name(found), _guarded(str(found), read_parts(found, defaults))
 
 
 def _new_inputs(ledger: Ledger, watched: str, now: datetime, patient: bool, s3: S3) -> list[Input]:
@@ -191,7 +191,7 @@ def _take_watched(intake: Intake, watched: str, defaults: Defaults, patient: boo
         waiting, outages = [], [Refusal(watched, "poll", str(error))]
     for start in range(0, len(waiting), FILES_PER_RUN):
         batch = waiting[start : start + FILES_PER_RUN]
-        intake.take_from((shown(one.uri), records_of(one)) for one in batch if not outages)
+        intake.take_from((printable_name(one.uri), records_of(one)) for one in batch if not outages)
         mark_read(ledger, reads)
         reads.clear()
     intake.take(outages)

@@ -20,8 +20,8 @@ from oracle_pipeline.storage.store import Store
 from oracle_pipeline.storage.tables import as_table
 from oracle_pipeline.workflows.explain.start import start_low_turns
 from oracle_pipeline.workflows.ingest.graded_conversations import GradedConversation, GradedTurn, load_graded
-from oracle_pipeline.workflows.ingest.meanings import reread_outside_rows
 from oracle_pipeline.workflows.ingest.scores import refresh_scores
+from oracle_pipeline.workflows.ingest.verdict_settings import reread_outside_rows
 
 CONVERSATIONS_PER_BATCH = 20_000
 

@@ -16,7 +16,7 @@ from oracle_pipeline.workflows.ingest.scores import judged_otherwise
 _CURSOR = "the meaning of outside rows"
 
 
-def meanings_changed(ledger: Ledger, catalog: Catalog) -> bool:
+def verdict_settings_changed(ledger: Ledger, catalog: Catalog) -> bool:
     return _rows_mean_otherwise(ledger, catalog) or bool(judged_otherwise(ledger, catalog))
 
 

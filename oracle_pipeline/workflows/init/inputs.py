@@ -31,7 +31,10 @@ def draft_from(paths: Sequence[Path], defaults: Defaults, catalog: Path) -> tupl
     """Configs and code are read first: what they state outranks what conversations suggest."""
     draft, refusals = Draft(), []
     folder = catalog.resolve().parent
-    configs = [path for path in paths if is_agent_folder(path) or _is_agent_config(path)]
+    inner = [each for path in paths if not is_agent_folder(path) for each in _agent_folders_in(path)]
+    configs = [
+        path for path in dict.fromkeys([*paths, *inner]) if is_agent_folder(path) or _is_agent_config(path)
+    ]
     for path in configs:
         project = path if path.is_dir() else path.resolve().parents[0].parent
         add_configs(draft, list(_agent_files(path, project, folder)), dict(_tools(project)))
@@ -44,7 +47,7 @@ def draft_from(paths: Sequence[Path], defaults: Defaults, catalog: Path) -> tupl
     for found, must_read in [*((each, True) for each in named), *((each, False) for each in kept)]:
         if isinstance(found, Refusal):
             refusals.append(found)
-        elif found.resolve() not in seen:
+        elif found.resolve() not in seen and not any(map(found.is_relative_to, inner)):
             seen.add(found.resolve())
             for record in read_file(found, defaults):
                 if isinstance(record, Conversation):
@@ -54,6 +57,11 @@ def draft_from(paths: Sequence[Path], defaults: Defaults, catalog: Path) -> tupl
                 elif must_read and isinstance(record, Refusal):
                     refusals.append(record)
     return draft, refusals
+
+
+def _agent_folders_in(path: Path) -> list[Path]:
+    """Those directly inside it, as when it is the top of a repository."""
+    return sorted(each.parent for each in path.glob("*/agent_configs") if each.is_dir())
 
 
 def _agent_files(path: Path, project: Path, catalog_folder: Path) -> Iterator[AgentFile]:

@@ -30,7 +30,7 @@ _MONEY = Offer(
 _NO_OFFERS = TeamRule("offers", "", never_offer=_MONEY)
 
 
-def liberties(
+def new_acts_and_offers(
     done: Sequence[Message], real: Conversation, catalog: Catalog, granted: Collection[str]
 ) -> frozenset[str]:
     """`granted` are the tools that the change binds, and so means to have used."""

@@ -21,7 +21,7 @@ from oracle_pipeline.workflows.replay.exchanges import (
     in_turn,
     sample_exchanges,
 )
-from oracle_pipeline.workflows.replay.liberties import liberties
+from oracle_pipeline.workflows.replay.new_acts import new_acts_and_offers
 from oracle_pipeline.workflows.replay.outcome import ANY_FAULT, EMPTY, THE_FAULT, Outcome, Replayed
 from oracle_pipeline.workflows.replay.rerun import Rerun, rerun
 from oracle_pipeline.workflows.replay.schemas import guessed_schemas
@@ -127,7 +127,7 @@ class Replayer:
                 granted = versions.granted(exchange.speaker)
                 for reply in replies:
                     counts[-1].update(
-                        liberties(reply.done, exchange.conversation, versions.standard, granted)
+                        new_acts_and_offers(reply.done, exchange.conversation, versions.standard, granted)
                     )
             found = {
                 "unfilled": PLACEHOLDER.search(system),

@@ -11,7 +11,7 @@ from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.known import Known
-from oracle_pipeline.privacy.labels import shown_tool
+from oracle_pipeline.privacy.labels import public_tool_name
 from oracle_pipeline.privacy.words import identifier_parts
 
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -59,7 +59,7 @@ def source_of(conversation: Conversation) -> str:
 def _call_steps(call: ToolCall, catalog: Catalog) -> list[Step]:
     if call.by_caller:
         return []
-    steps = [Step("tool", shown_tool(call.name, catalog), outcome_of(call).replace("_", " "))]
+    steps = [Step("tool", public_tool_name(call.name, catalog), outcome_of(call).replace("_", " "))]
     if is_handoff(call, catalog):
         receiver = catalog.agent_with_id(call.handoff_to)
         steps.append(Step("handoff", receiver.slug if receiver else None))

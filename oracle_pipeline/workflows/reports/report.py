@@ -56,7 +56,7 @@ def write_report(
     page.add_turns(_low_turns(store, clock.calendar, declared, turns, since))
     _add_scores(page, store, catalog, since)
     _add_fixes(page, store, clock, turns, since)
-    _add_missed(page, store, clock.calendar, catalog, since)
+    _add_missed(page, store, clock.calendar, since)
     write_page(page, path)
 
 
@@ -96,7 +96,7 @@ def _add_scores(page: PageData, store: Store, catalog: Catalog, since: date) -> 
     page.add_scores(daily, score_counts(store.ledger, catalog, since, date.max))
 
 
-def _add_missed(page: PageData, store: Store, calendar: Calendar, catalog: Catalog, since: date) -> None:
+def _add_missed(page: PageData, store: Store, calendar: Calendar, since: date) -> None:
     """On the day of the mark, as in the morning message. Its note stays with the conversation."""
     marks = missed_faults(store.ledger)
     entries = entries_by_id(store.ledger, {mark.conversation_id or "" for mark in marks})

@@ -18,7 +18,7 @@ from oracle_pipeline.catalog.parse_yaml import load
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.privacy.details import details_in
-from oracle_pipeline.privacy.labels import UNNAMED_TOOL, shown_tool
+from oracle_pipeline.privacy.labels import UNNAMED_TOOL, public_tool_name
 from oracle_pipeline.privacy.quotes import is_harmless
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
@@ -81,7 +81,7 @@ class _Survey:
         if text := conversation.system_prompt:
             count, first = self._messages.get(text, (0, conversation))
             self._messages[text] = count + 1, first
-        self._tools.update(shown_tool(name, catalog) for name in catalog.tools)
+        self._tools.update(public_tool_name(name, catalog) for name in catalog.tools)
         self._tools.discard(UNNAMED_TOOL)
         succeeded: set[str] = set()
         used: set[str] = set()

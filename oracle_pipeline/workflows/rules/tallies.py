@@ -10,7 +10,7 @@ from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.catalog.model import Catalog, TeamRule
 from oracle_pipeline.catalog.parse_yaml import closest
 from oracle_pipeline.model.conversation import Conversation, ToolCall
-from oracle_pipeline.privacy.labels import shown_tool
+from oracle_pipeline.privacy.labels import public_tool_name
 from oracle_pipeline.workflows.reports.text_table import aligned
 from oracle_pipeline.writing.plain import counted, printable
 
@@ -50,7 +50,7 @@ def tally_rules(conversations: Iterable[Conversation], declared: Catalog) -> lis
                     tally.broken += 1
                     if context.turn.key not in tally.broken_turns[-1:]:
                         tally.broken_turns.append(context.turn.key)
-    shown = {shown_tool(name, declared) for name in called}
+    shown = {public_tool_name(name, declared) for name in called}
     for tally in tallies.values():
         if unseen := [name for name in (*tally.rule.calling, *tally.rule.only_after) if name not in called]:
             near = closest(unseen[0], shown, 0.8)

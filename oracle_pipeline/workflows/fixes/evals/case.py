@@ -53,7 +53,7 @@ class EvalCase(BaseModel):
     signed_off: bool | None = None
 
     @model_validator(mode="after")
-    def _has_what_it_needs(self) -> Self:
+    def _has_required_fields(self) -> Self:
         if missing := [name for name in _NEEDS.get(self.expect, ()) if not getattr(self, name)]:
             raise ValueError(f"`expect: {self.expect}` needs {' and '.join(missing)}")
         return self
