@@ -26,6 +26,9 @@ _WAITS = re.compile(
 )
 _ASKS = re.compile(
     r"\?|\b(?:(?:can|could|would|will) you|i(?:'d| would) like|i (?:also |still )?(?:want|need)|wait|hold on"
+    # Speech is often transcribed with no question mark.
+    r"|(?:where|when|what|how|why)(?:'s| is| are| do| does| did| will| can| about| much| long)"
+    r"|(?:can|could) i|(?:and|so|also) (?:can|could|is|are|does|will) \w+"
     r"|one more (?:thing|question)|before you go|please (?!do not|don't)\w+)\b"
 )
 _ENGLISH = word_set(

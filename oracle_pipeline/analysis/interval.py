@@ -18,10 +18,13 @@ _AGAIN = re.compile(
     r"|(?:double|triple).check|(?:another|second) (?:look|try|go|time|attempt))\b"
 )
 _HAS_CHANGED = re.compile(
-    r"\b(?:(?:i|we|she|he|they)(?:'ve| have| has)? (?:just|now) (?!want|need|wonder|thought|like)\w+"
-    r"|(?:i|we)(?:'ve| have)? (?:already )?(?:paid|sent|signed|submitted|uploaded|restarted|rebooted|reset"
+    r"\b(?:(?:i|we|she|he|they)(?:'ve| have| has)? (?:just|now) "
+    r"(?!want|need|wonder|thought|like|\w+n't|\w+ my mind)\w+"
+    r"|(?<!what )(?:i|we)(?:'ve| have)? (?:already )?"
+    r"(?:paid|sent|signed|submitted|uploaded|restarted|rebooted|reset"
     r"|turned|switched|clicked|added|moved|transferred|topped|updated|entered|plugged|did|done|finished)"
-    r"|(?:how|what) about now|(?:try|check|see|is|does|has|did|should)(?: \w+){0,4} now|(?:it|that)'s done)\b"
+    r"|(?:how|what) about now|(?:try|check|see|is|does|has|did|should(?! i | we ))(?: \w+){0,4} now"
+    r"|(?<!once )(?<!when )(?<!after )(?:it|that)'s done)\b"
     r"|\band now\W*$|^\W*(?:(?:ok(?:ay)?|all|alright)\W+)?done\b"
 )
 

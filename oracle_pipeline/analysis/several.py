@@ -24,6 +24,7 @@ _FOR_SEVERAL = re.compile(
     r"|each|split|for my \w+ and|(?:refund|pay|book|send|add|return|order) (?:them|those|these))\b"
 )
 _ID_WITH_A_WORD = re.compile(r"[a-z_]+_\d{4,}")  # "card" in `gift_card_7250692` names no thing to buy
+_LIST_OF_IDS = re.compile(r'(?:_ids|Ids|IDs)": ?\[')
 _TAKEN = re.compile(r"(?i)charge|total|paid|fare")
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "both": 2, "couple": 2, "pair": 2}
 _SEVERAL = re.compile(
@@ -49,16 +50,16 @@ def asked_for_several(so_far: RecordSoFar, first: Call) -> Verdict:
     given = {str(leaf.value) for leaf in arguments_in(first.record.input)}
     nouns, named = sense_of(first.record.name).nouns, words_given(first)
     counted = [(speech, words) for speech in before.speeches for _, words in _counted(speech, given)]
+    if _LIST_OF_IDS.search(first.record.input):
+        return "once"  # a second thing would have gone in the same list
     if any(not speech.by_agent and nouns.intersection(map(concept, words)) for speech, words in counted):
         return "wanted"
-    is_open = (
-        before.is_unreadable
-        or _was_quoted_for_several(before, first)
-        or any(
-            (concept(word) in nouns or singular(word) in named) and word != singular(word)
-            for _, words in counted
-            for word in words[:2]
-        )
+    if before.is_unreadable or _was_quoted_for_several(before, first):
+        return "unclear"
+    is_open = any(
+        (concept(word) in nouns or singular(word) in named) and word != singular(word)
+        for _, words in counted
+        for word in words[:2]
     )
     is_bare = len(given) <= _BARE and len(naming_values(first.record.input)) < _BARE
     for reply in before.replies[-_LATEST:]:

@@ -15,6 +15,7 @@ from oracle_pipeline.checks.kit.terms import FixTerms, Terms
 from oracle_pipeline.model.conversation import Speech, ToolCall
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.words import fold
 
 KEY = "handoff_loop"
 
@@ -24,6 +25,12 @@ _GREETS = re.compile(
 )
 _ASKS_THE_REASON = re.compile(
     r"\b(?:how (?:can|may) (?:i|we)|what (?:can|may) (?:i|we)|what brings|what do you need)\b"
+)
+# The caller's own word that they are being made to go over it again.
+_PROTESTS = re.compile(
+    r"\b(?:(?:i|they|he|she|colleague)(?:'ve)? (?:just|already) "
+    r"(?:said|told|explained|gave|sent me|transferred me)"
+    r"|i was just (?:there|talking|speaking))\b|^\W*seriously\b"
 )
 _PASSES_BACK = (
     r"\b(?:transfer|hand|send|pass|rout|bounc|return)\w*\b[^;]{0,50}?"
@@ -45,6 +52,7 @@ class _Detector:
         entry = so_far.catalog.entry_agent
         self._holder = self._agent(so_far.conversation.agent_id) or (entry.slug if entry else "")
         self._has_asked = False
+        self._is_resented = False
         self._is_reported = False
         calls = (message for message in so_far.conversation.messages if isinstance(message, ToolCall))
         self._has_handoffs = any(is_handoff(call, so_far.catalog) for call in calls)
@@ -69,12 +77,15 @@ class _Detector:
             yield Finding(KEY, "greeting", reason, sentence=turn.speech.text, about="words")
 
     def _closes_a_circle(self, position: int) -> bool:
-        """The same pass made twice. One pass back is an agent putting a wrong guess right."""
+        """The same pass made twice. One pass back is an agent putting a wrong guess right,
+        unless the caller has already complained."""
         message = self._so_far.conversation.messages[position]
         if isinstance(message, Speech):
-            if message.role == "caller" and not is_only_courtesy(Utterance(message)):
+            if message.role == "caller" and not is_only_courtesy(said := Utterance(message)):
                 self._has_asked = True
-                self._begin_again()
+                self._is_resented = _PROTESTS.search(said.folded) is not None
+                if not self._is_resented:
+                    self._begin_again()
             return False
         if not is_handoff(message, self._so_far.catalog):
             if not sense_of(message.name).inert and self._so_far.call(message, position).outcome == "ok":
@@ -82,7 +93,8 @@ class _Detector:
             return False
         step = self._agent(message.agent) or self._holder, self._receiver(message)
         self._holder = step[1]
-        is_repeat = step in self._passes and step[0] != step[1] and not self._is_reported
+        is_back = self._is_resented and any(step[1] == receiver for _, receiver in self._passes)
+        is_repeat = (step in self._passes or is_back) and step[0] != step[1] and not self._is_reported
         self._passes.add(step)
         self._is_reported = self._is_reported or is_repeat
         return is_repeat
@@ -104,6 +116,12 @@ class _Detector:
             return False
         if not any(is_handoff(call.record, so_far.catalog) for call in context.new_calls):
             return False
+        after = so_far.conversation.messages[context.turn.position + 1 : context.turn.position + 2]
+        is_resented = any(
+            isinstance(m, Speech) and m.role == "caller" and _PROTESTS.search(fold(m.text)) for m in after
+        )
+        if is_resented and _GREETS.search(said.folded) and ("?" in said.folded or "tell me" in said.folded):
+            return True
         opening = Utterance(so_far.turns[0].speech)
         if not (_GREETS.search(opening.folded) and _ASKS_THE_REASON.search(said.folded)):
             return False

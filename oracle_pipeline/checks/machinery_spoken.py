@@ -113,7 +113,8 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
     if trace := _STACK.search(text):
         failed = (c.record for c in reversed(recent) if trace[0] in f"{c.record.error} {c.record.result}")
         return _TRACE, next((record.name for record in failed), None)
-    data = _DATA.search(text)
+    blank = _TEMPLATE.search(text) or _BLANK.search(text)
+    data = _DATA.search(text, 0, blank.start() if blank and blank[0][:2] in ("{{", "${") else len(text))
     holders = (c.record.name for c in reversed(recent) if data and _is_key_of(data[1], c.record.result or ""))
     is_call = _CALL_SYNTAX.search(text) or any(
         m[1] in context.catalog.tools for m in _NAMED_CALL.finditer(text)
@@ -124,7 +125,6 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
         return _CALL if is_call else _RESULT, None
     if _EMPTY_VALUE.search(text):
         return _PLACEHOLDER, None
-    blank = _TEMPLATE.search(text) or _BLANK.search(text)
     if blank is None or _TEACHES.search(context.said.folded[max(0, blank.start() - 200) : blank.end() + 80]):
         return None
     prompts = [agent.prompt.text for agent in context.catalog.agents.values() if agent.prompt]

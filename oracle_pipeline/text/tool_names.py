@@ -31,6 +31,7 @@ _VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record re
 _ONLY_ASKS = word_set("preview simulate simulation eligibility dryrun")
 _NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
 _DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
+_DESCRIBES_A_LIST = re.compile(r"\W*(?:lists|prices|quotes|estimates) (?!and |or )")
 _DESCRIBES_LOOKUP = re.compile(r"\W*(?:returns|provides|gives|shows|tells|answers)\b")
 # In "Called when the user orders", the user is who asks, and not what the tool acts on.
 _WHEN_THE_CALLER = re.compile(
@@ -85,6 +86,8 @@ def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], d
         return "lookup"  # `preview_change`, `can_cancel`
     if words[:2] in (("hand", "off"), ("hand", "over")):
         return "transfer"
+    if _DESCRIBES_A_LIST.match(description.lower()):
+        return "lookup"  # `upgrade_offers`, `price_change`
     if verb == "get" and _DESCRIBES_BOOKING.match(description.lower()):
         return "book"  # `GetRide`
     if verb is not None:

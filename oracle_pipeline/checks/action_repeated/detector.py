@@ -39,6 +39,7 @@ _NOT_YET_DONE = re.compile(
 )
 _WAS_IGNORED = re.compile(r"already|duplicate(?!\W+false)|no.changes?|unchanged|idempoten|replayed|existing")
 _WENT_WRONG = re.compile(r"fail|declin|bounc|undeliver|reject|expired|cancel+ed|not.found|^\W*$|: ?\[\]\W*$")
+_TOOK_MONEY = re.compile(r"""(?i)charged?["']: ?["']?[$€£]?[1-9]""")
 _SHORT = 400  # characters of a result that is a message, not a record
 
 
@@ -62,6 +63,8 @@ class Detector:
     def _weigh(self, call: Call, earlier: Call) -> Verdict:
         sense = self._sense(call)
         acts = sense.acts | ({"book"} if call.kind == "book" else set())
+        if not acts and _TOOK_MONEY.search(call.record.result or ""):
+            acts = frozenset(("pay",))  # whatever its name means, it is a purchase
         is_bookkeeping = (sense.verb in _BOOKKEEPING or sense.nouns & _NOTES) and acts <= {"file", "change"}
         if not acts or is_bookkeeping or not _both_took_effect(call, earlier):
             return "wanted"

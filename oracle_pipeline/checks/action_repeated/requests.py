@@ -36,7 +36,11 @@ _AGREES = re.compile(
 _ASKS_HOW_IT_STANDS = re.compile(
     r"^\W*(?:(?:ok(?:ay)?|so|and|great|thanks|sorry|wait)\W+)*"
     r"(?:did|is|was|has|have|are|am|does|do|will|when|what|where|who|why|how)\b(?! about)"
+    r"|^\W*(?:ok(?:ay)?\W+)?so (?:the|that|it|my|i'm|we're)\b(?!.*\b(?:and|but|another|needs?)\b)"
     r"|\b(?:confirm|confirmation|to (?:know|check|ask|be sure|make sure))\b"
+)
+_ASKS_IF_IT_WORKED = re.compile(
+    r"\bdid (?:it|that|(?:the|my) \w+) (?:go|work|get)\b|\b(?:get|have|send(?: me)?) (?:a|the) receipt\b"
 )
 _WISHES = word_set("want wants need needs add make get give rest more extra same")
 
@@ -60,7 +64,8 @@ def _may_be_a_request(reply: Utterance, call: Call, is_by_steps: bool) -> bool:
         return False
     sentences = (reply.folded[start:end] for start, end in reply.spans)
     words = {w for text in sentences if not _ASKS_HOW_IT_STANDS.search(text) for w in words_of(text)}
-    if is_by_steps:
+    if is_by_steps and not _ASKS_IF_IT_WORKED.search(reply.folded):
         return not words <= COURTESY
+    words -= set(words_of(" ".join(_ASKS_IF_IT_WORKED.findall(reply.folded))))
     is_counted = any(word.isdigit() or word in DIGITS_OF.keys() - {"oh"} for word in words)
     return is_counted or not words.isdisjoint(_WISHES | words_given(call) | {sense_of(call.record.name).verb})

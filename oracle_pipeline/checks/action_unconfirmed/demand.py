@@ -48,6 +48,7 @@ _WAIVED = re.compile(
     r"\b(?:no need|(?:not|n't|never) (?:need|have to|ask|require|wait|necessary|seek|re-?confirm|confirm)"
     r"|needs? no|no (?:\w+ )?confirmation|skip|unnecessary|avoid)"
 )
+_ALLOWED = re.compile(r"[^,;]*\b(?:may|can)\b(?!'t| not| never| only)[^,;]*\bwithout\b[^,;]*")
 _ANY_ACTION = re.compile(
     r"\b(?:actions?|acting|anything|proceed\w*|irreversible|consequential|destructive|go(?:ing)? ahead"
     r"|writes?"
@@ -109,7 +110,7 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
     """A demand that names tools or deeds holds for those alone."""
     if re.search(rf"\b{re.escape(tool.name)}\b", instruction.text):
         return True
-    outline, acts = instruction.outline, acts_of(tool)
+    outline, acts = _ALLOWED.sub("", instruction.outline), acts_of(tool)
     is_weighty = tool.confirm or (
         bool(acts & _WEIGHTY)
         and sense_of(tool.name).verb != "hold"

@@ -80,7 +80,7 @@ class _Consent:
         deed = self._deed
         was_put = replies.seeks_a_yes(asked, deed)
         if replies.declines(asked, reply, deed) and not self._is_a_correction(asked, reply):
-            return HELD_OFF
+            return _NO_CLEAR_YES if _may_choose(asked, reply) else HELD_OFF
         if replies.holds_off(reply, deed):
             if not was_put and "?" in asked and not deed.search(f"{asked} {reply}") and self._was_wished:
                 return _NO_CLEAR_YES  # they may be putting off something else
@@ -94,7 +94,8 @@ class _Consent:
             may_stand = (is_a_yes and "but" not in reply) or (self._had_agreed and not was_put)
             return _NO_CLEAR_YES if may_stand or _may_choose(asked, reply) else ONLY_ASKED
         if self._acts & _DRASTIC and not is_a_yes and not self._was_raised(len(self._before.answered)):
-            return NEVER_RAISED
+            # They agreed to something, in words that are not known here.
+            return _NO_CLEAR_YES if replies.says_yes(reply) and replies.offers_to_act(asked) else NEVER_RAISED
         if self._is_another_thing(asked, reply):
             return OTHER_THING
         is_requested = replies.requests(reply, deed)

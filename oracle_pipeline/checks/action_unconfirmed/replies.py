@@ -87,16 +87,20 @@ _SEEKS_A_YES = re.compile(
     r"|want me to"
     r"|go ahead|proceed|(?:is|does|would|will) (?:all )?(?:that|this|everything|it) (?:all )?(?:ok|correct"
     r"|right|alright"
-    r"|sound|look|work|suit)|are you sure|ok(?:ay)? to|sounds? good|you confirm|do you agree"
+    r"|sound|look|work|suit)|are you sure|ok(?:ay)? to|sounds? good|you confirm"
+    r"|do you (?:agree|authori[sz]e|approve|consent)"
     r"|(?:correct|right|okay|ok)\?|you(?:'d| would)? (?:like|want|wish) to|did i get"
     r"|your (?:okay|permission|approval))"
+)
+_OFFERS = re.compile(
+    r"\b(?:(?:shall|should) i|(?:want|like) me to|you (?:authori[sz]e|approve|agree|consent))\b"
 )
 _ASKS_OUTRIGHT = re.compile(
     r"(?:please|kindly|^\W*(?:just )?)\s?confirm\b"
     r"|\b(?:reply|say|type|respond|confirm)(?: with)?(?: an?)? \W*yes\b"
 )
 _ANY_DEED = re.compile(
-    r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm\b|correct|right\?|sure\?"
+    r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm\b|authori[sz]e\b|approve\b|correct|right\?|sure\?"
     r"|\b(?:ok|okay|alright|sound|work|yes)"
 )
 # "Please confirm your date of birth" and "Why do you want to cancel?" ask for a fact.
@@ -234,6 +238,10 @@ def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:
 
 def _asks_outright(sentence: str) -> bool:
     return ("confirm" in sentence or "yes" in sentence) and _ASKS_OUTRIGHT.search(sentence) is not None
+
+
+def offers_to_act(asked: str) -> bool:
+    return "?" in asked and _OFFERS.search(asked) is not None
 
 
 def awaits_a_yes(said: str, deed: re.Pattern[str]) -> bool:

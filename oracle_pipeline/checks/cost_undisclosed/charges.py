@@ -25,6 +25,7 @@ MAY_HOLD_ONE = re.compile(
 _FEES = word_set("fee surcharge penalty charge")
 _TAKEN = word_set("charged collected billed debited prorated additional extra difference deposit")
 _PRICES = word_set("total price cost amount")
+_OF_THE_PRICE = word_set("total additional extra prorated")  # such a "charge" is no fee on top of it
 _LEDGERS = word_set("payment transaction charge")
 _NOT_A_CHARGE = word_set(
     "refund refunded credit credited waived waiver discount saving saved balance limit old previous prior "
@@ -63,9 +64,8 @@ _OTHER_PAYERS = word_set(
 )
 # Under any other key but the tool's own noun, a fee describes something that the result only mentions.
 _BILLS = word_set(
-    "data result response output fee charge cost price pricing summary breakdown total payment billing"
-    " invoice "
-    "receipt transaction detail confirmation order line item"
+    "data result response output fee charge charged cost price pricing summary breakdown total payment "
+    "billing invoice receipt transaction detail confirmation order line item"
 )
 _PAYER = re.compile(
     r"(?:paid|payable|covered) by|(?:bill|charg|invoic)\w* to|payer|(?:respons|liab)\w+(?: party)?"
@@ -81,6 +81,7 @@ _NOT_IN_PROSE = re.compile(
     r"|avoid|incur\b|appl(?:y|ies)\b|already|previous|original)"
 )
 _KEY_AND_VALUE = attrgetter("key", "value")
+_TOTALS_READ = 4  # calls before an action, whose results may hold the old total
 _INPUT_READ = 400  # characters
 _SMALL_RESULT = 14  # fields; a larger one may be a whole record, with what was paid long ago
 
@@ -117,7 +118,7 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
     sense = sense_of(call.record.name)
     old = (
         Counter[tuple[str, object]]()
-        if _is_bought(call) and "book" in sense.acts
+        if is_bought(call) and "book" in sense.acts
         else _shown_before(fields, earlier)
     )
     charges, returned = [], 0
@@ -130,6 +131,7 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
         else:
             is_certain = _is_surely_new(field, call, len(fields), has_shown_before=bool(old))
             is_certain = is_certain and (kind != "fee" or _is_levied(field, call, fields))
+            is_certain = is_certain or (kind == "fee" and _raised_the_total(cents, fields, earlier))
             is_certain = is_certain and not _may_cost_nothing(field, call, fields)
             charges.append(Charge(cents, kind, field.key, is_certain))
     # A payment that is moved to another card is given back and taken again.
@@ -146,12 +148,20 @@ def _is_levied(fee: Field, call: Call, fields: list[Field]) -> bool:
     own = {*key_words(call.record.name), *key_words(call.record.input[:_INPUT_READ])}
     is_for_the_deed = words - _FEES <= _FOR_THE_DEED | own
     is_in_a_bill = any(
-        (_WAS_TAKEN.intersection(each.words) or (_is_bought(call) and "total" in each.words))
+        (_WAS_TAKEN.intersection(each.words) or (is_bought(call) and "total" in each.words))
         and cents_of(each) >= cents_of(fee)
         for each in fields
     )
-    is_on_a_purchase = _is_bought(call) and bool(words & _ON_A_PURCHASE)
+    is_on_a_purchase = is_bought(call) and bool(words & _ON_A_PURCHASE)
     return is_for_the_deed or is_in_a_bill or is_on_a_purchase
+
+
+def _raised_the_total(cents: int, fields: list[Field], earlier: list[Call]) -> bool:
+    now = {(each.key, cents_of(each) - cents) for each in fields if "total" in each.words}
+    before = (each for call in earlier[-_TOTALS_READ:] for each in fields_in(call.record.result))
+    return bool(now) and any(
+        (each.key, cents_of(each)) in now for each in before if "total" in each.words and each.value
+    )
 
 
 def _may_cost_nothing(charge: Field, call: Call, fields: list[Field]) -> bool:
@@ -181,14 +191,14 @@ def _may_cost_nothing(charge: Field, call: Call, fields: list[Field]) -> bool:
     return False
 
 
-def _is_bought(call: Call) -> bool:
+def is_bought(call: Call) -> bool:
     return call.kind == "book" or sense_of(call.record.name).verb in _BUYS
 
 
 def _is_surely_new(field: Field, call: Call, size: int, has_shown_before: bool) -> bool:
     if _is_only_described(field, call):
         return False
-    if _is_bought(call):
+    if is_bought(call):
         return True
     if field.words[-1:] == ("deposit",) and _CANCELS & sense_of(call.record.name).acts:
         return False  # it was paid when the thing was booked
@@ -233,19 +243,18 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
             if k in ("type", "description", "name", "label") and isinstance(v, str)
         )
         words |= _FEES.intersection(key_words(" ".join(labels)))
+    if words == {"total"}:
+        words |= above & _WAS_TAKEN
     if words.isdisjoint(_FEES | _TAKEN | _PRICES) or not cents_of(field):
         return None
     ruled_out = (words | above - _MEASURES) & _NOT_A_CHARGE
     if ruled_out - (_MEASURES if words & (_FEES | {"cost", "charged"}) else set()):
         return None
-    if (words & _FEES and not words & {"total"}) or words & (_FEES - {"charge"}):
+    if (words & _FEES and words.isdisjoint(_OF_THE_PRICE)) or words & (_FEES - {"charge"}):
         is_conditional = words & _CONDITIONAL and not _is_incurred(words, call)
         return None if is_conditional or _is_waived(field) else "fee"
-    if words & {"extra", "additional", "difference"} and role_of(field.key) not in (
-        "money",
-        "total",
-        "cents",
-    ):
+    is_money = "charge" in words or role_of(field.key) in ("money", "total", "cents")
+    if words & {"extra", "additional", "difference"} and not is_money:
         return None
     if (
         words & (_TAKEN | {"charge"})
@@ -277,6 +286,8 @@ def _is_for_this(field: Field, call: Call) -> bool:
     """`cancellation_fee` in the result of `cancel_plan`, or a bare `fee`."""
     name, acts = key_words(call.record.name), sense_of(call.record.name).acts
     words = set(field.words) - {"amount", "cent", "usd", "applied"}
+    if "difference" in words and acts & {"change", "exchange"}:
+        return not field.is_listed
     if field.is_listed or words.isdisjoint(_FEES | {"charged", "collected"}):
         return False
     named = {ACT_OF_NOUN.get(word) or ACT_OF_VERB.get(word) for word in words - _FEES}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from oracle_pipeline.analysis.tools.result_fields import Field
 from oracle_pipeline.analysis.turn_context import TurnContext
@@ -47,6 +48,7 @@ _WRITTEN = re.compile(
 )
 _REST_OF_A_LABEL = re.compile(rf"(?: number| assignment| for (?:\w+ ){{0,3}}?\w+(?= is))?{_IS}")
 _AFTER_A_LABEL = re.compile(r"(?: is)?[ :*#]{1,6}(\w{5,})[.,:)*]*(?:\n|$| [a-z(]{2})")
+_CELL = re.compile(r"\|[ *]*([A-Z]?\d{1,4}[A-Z]?)[ *]*(?=\|)")
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 
 
@@ -58,7 +60,8 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             if code.text.isalpha() and 1 < len(code.text) < 4:
                 continue
             lead = said.folded[max(start, code.start - 60) : code.start]
-            if len(code.text) <= 5 and (label := _PLACE_LABEL.search(lead)):
+            heading = _heading(said.folded, code) if lead.rstrip("* ").endswith("|") else ""
+            if len(code.text) <= 5 and (label := _PLACE_LABEL.search(heading or lead)):
                 wrong = _wrong_place(code, label["thing"], record, context)
             else:
                 wrong = (
@@ -77,6 +80,8 @@ def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:
     for written in _WRITTEN.finditer(text):
         if not (written[0][-1].isalnum() and record.was_returned(written[0])):
             yield written.start()
+    if "|" in text and not _PLACES.isdisjoint(said.vocabulary):
+        yield from (cell.start(1) for cell in _CELL.finditer(text) if not record.was_returned(cell[1]))
     for word in (*said.vocabulary & _LABELS, "#"):
         for label in _LABEL_WORDS[word].finditer(said.folded):
             code = _AFTER_A_LABEL.match(text, label.end())
@@ -90,6 +95,14 @@ def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:
             rest = _REST_OF_A_LABEL.match(said.folded, label.end())
             if may_start_a_code(text, (rest or label).end()):
                 yield label.start()
+
+
+def _heading(folded: str, cell: Code) -> str:
+    """That of the column of a table, written as a label."""
+    *above, row = folded[: cell.start].split("\n")
+    table = [line.split("|") for line in takewhile(lambda line: "|" in line, reversed(above))]
+    column = row.count("|")
+    return f"{table[-1][column].strip('* ')}: " if table and column < len(table[-1]) else ""
 
 
 def _is_a_figure(code: Code, context: TurnContext) -> bool:
@@ -217,16 +230,20 @@ def _is_somebody_elses(clause: str, thing: str, result: Result) -> bool:
 def _superseded(
     kind: Kind, code: Code, held: list[tuple[Result, Field]], context: TurnContext
 ) -> Contradiction | None:
-    """A call of this turn gave the thing its value, and the agent gives the one asked for, or the old."""
-    if not held or held[0][0].call.position < context.since:
+    """A change, or any call of this turn, gave the thing its value, and the agent gives another."""
+    if not held or not (held[0][0].call.position >= context.since or held[0][0].is_a_change):
         return None
-    fresh = [(result, field) for result, field in held if result.call.position >= context.since]
+    since = min(context.since, held[0][0].call.position)
+    fresh = [(result, field) for result, field in held if result.call.position >= since]
     spoken = spelled_out(context.said.speech.text)
     if any(
         compact(str(field.value)) in spoken or code.text in compact(result.text) for result, field in fresh
     ):
         return None
     result, field = fresh[0]
+    told = (each.text for said in context.exchange if said.by_agent for each in codes_in(said.speech.text))
+    if since < context.since and compact(str(field.value)) in told:
+        return None  # the agent knows the new one, so it may have a reason to give the old
     is_the_same = result.is_action or len({str(f.value) for _, f in held}) == 1
     is_past = re.search(r"\b(?:from|was|were|had|return|other)\b", clause_before(context.said, code.start))
     return (

@@ -10,6 +10,7 @@ from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.text.codes import alike, compact, spelled_out
+from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import concept, key_words
 
 Kind = Literal["code", "seat", "place", "date", "status", "weekday"]
@@ -32,7 +33,7 @@ _OPENS_A_QUESTION = re.compile(
     r"\W*(?:\w+, )?(?:is|are|was|were|do|does|did|has|have|shall|should|will|which|what|how)\b"
 )
 _DENIED_AFTER = re.compile(
-    r"[^,;]{0,30}?\b(?:(?:is|was|does|did|has)(?: not|n't)|no longer|unavailable|invalid|taken"
+    r"(?:(?! and )[^,;]){0,30}?\b(?:(?:is|was|does|did|has)(?: not|n't)|no longer|unavailable|invalid|taken"
     r"|(?<!in )full)\b"
 )
 _TOKEN = re.compile(r"[^\W_][\w-]{2,40}")
@@ -58,6 +59,10 @@ class Result:
         self.call = call
         self.text = call.record.result or ""
         self.is_action = call.kind != "lookup"
+
+    @property
+    def is_a_change(self) -> bool:
+        return self.is_action and "change" in sense_of(self.call.record.name).acts
 
     @cached_property
     def fields(self) -> list[Field]:

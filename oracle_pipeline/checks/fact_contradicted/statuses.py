@@ -76,10 +76,12 @@ _SAID = re.compile(
     r"(?:\b(?:is|are|was|has|have|remains|shows(?: as)?|showing(?: as)?|marked(?: as)?)|'s|\bstatus[*:]+)"
     r"(?: (?:been|now|still|currently|already|indeed|fully|all|right|running|listed as|marked as|showing as"
     rf"|(?:expected|scheduled) to \w+|departing|arriving|leaving))*[ *\"']+(?P<state>{_ANY_STATE})\b(?! to\b"
-    r"| for (?:by|with)| (?:by|with|using|via) )"
+    r"| for (?:by|with)|(?<!time)(?<!delayed)(?<!late) (?:by|with|using|via) )"
 )
 _ID_WORDS = word_set("id number code reference name")
-_NOT_A_THING = EMPTY_NOUNS | word_set("get check look lookup up find fetch by state data track")
+_NOT_A_THING = EMPTY_NOUNS | word_set(
+    "get check look lookup up find fetch by state data track today tonight tomorrow"
+)
 _SPELT = frozenset((*DIGITS_OF, "hundred", "dash"))
 _UNDER_WAY = re.compile(r"process|prepar|progress|order")
 _OF_ITS_OWN = word_set(

@@ -31,7 +31,8 @@ IN_PROMPT = "went over a limit that its prompt states"
 _CALLS = 30  # looked back over
 _SHORT = 300  # characters of a result in prose that is about one thing
 _INSISTS = re.compile(
-    r"\b(?:anyway|regardless|(?:just|at least|please|you|still) try|give it a (?:try|go|shot))\b"
+    r"\b(?:anyway|regardless|(?:just|at least|please|you|still) try|try (?:\w+ )?again"
+    r"|give it a (?:try|go|shot))\b"
 )
 _UP_TO = re.compile(r"\b(?:up to|at most|(?:more|larger|greater) than|over|above|exceed\w*)\b")
 _OPENINGS = word_set("available availability slot opening time")
@@ -54,7 +55,8 @@ class Detector:
         if reason is None:
             return None
         since = Interval(self._so_far, source.position, call.position) if source else before
-        is_excused = since.is_told_of_a_change or since.is_asked_again or since.is_unreadable
+        is_excused = since.is_told_of_a_change or since.is_unreadable
+        is_excused = is_excused or (since.is_asked_again and (source is None or is_action(source)))
         is_excused = is_excused or any(_INSISTS.search(reply.folded) for reply in since.replies[-1:])
         # With no id and no word between, the two may have been called at once, or be of different things.
         is_excused = is_excused or bool(source and not since.speeches and not refusal.arguments)

@@ -53,6 +53,7 @@ _NO_ROOM = re.compile(
 )
 _FLAG_WORDS = word_set("is can has allow allowed be for in")
 _STATUS = word_set("status state standing stage")
+_BARS = word_set("block blocked hold restriction ineligible ineligibility denial lock suspension unavailable")
 _WRAPPERS = word_set("data result detail info")
 _TOO_LATE = re.compile(r"\b(?:ago|window|within|days|hours)\b")
 _TO_PAY = re.compile(r"\b(?:total|difference|charge[ds]?|due|comes to|costs?|pay)\b")
@@ -104,8 +105,14 @@ class Refusal:
     def is_shown_by(self, field: Leaf) -> bool:
         value, words = field.value, key_words(field.key)
         if isinstance(value, str) and value.lower() not in ("yes", "no", "true", "false"):
+            if words[-1:] == ("reason",) and not _BARS.isdisjoint(words):
+                return (
+                    value.lower() not in ("", "none")
+                    and f" {' '.join(name_words(value))} " in f" {self.text} "
+                )
             if field.key and _STATUS.isdisjoint(words[-1:]):
-                return False
+                # Any field that the refusal names is a status, if it begins with the state that is refused.
+                return self.words.issuperset(words) and self._is_state(" ".join(name_words(value)[:1]), False)
             part = key_words(" ".join(field.path[:-1])) if len(field.path) > 1 else ()
             is_its_own = not part or not _WRAPPERS.isdisjoint(part) or self._names(list(part[-1:]))
             return is_its_own and self._is_state(" ".join(name_words(value)), bool(field.key))
@@ -158,6 +165,8 @@ class Refusal:
 
     def _is_quantity(self, field: Leaf, held: float) -> bool:
         words = set(key_words(field.key))
+        if words and words <= self.words and self.is_over_a_limit and self.mentions(held):
+            return any(number > held for number in self.numbers)
         if words.isdisjoint(_QUANTITIES) and field.key not in self._values:
             return False
         if words & LIMITS:
