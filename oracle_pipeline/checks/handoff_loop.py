@@ -30,7 +30,7 @@ _ASKS_THE_REASON = re.compile(
 _PROTESTS = re.compile(
     r"\b(?:(?:i|they|he|she|colleague)(?:'ve)? (?:just|already) "
     r"(?:said|told|explained|gave|sent me|transferred me)"
-    r"|i was just (?:there|talking|speaking))\b|^\W*seriously\b"
+    r"|(?:said|told|explained) (?:\w+ ){0,2}already|i was just (?:there|talking|speaking))\b|^\W*seriously\b"
 )
 _PASSES_BACK = (
     r"\b(?:transfer|hand|send|pass|rout|bounc|return)\w*\b[^;]{0,50}?"
@@ -120,7 +120,7 @@ class _Detector:
         is_resented = any(
             isinstance(m, Speech) and m.role == "caller" and _PROTESTS.search(fold(m.text)) for m in after
         )
-        if is_resented and _GREETS.search(said.folded) and ("?" in said.folded or "tell me" in said.folded):
+        if is_resented and _GREETS.search(said.folded) and ("?" in said.folded or "tell" in said.folded):
             return True
         opening = Utterance(so_far.turns[0].speech)
         if not (_GREETS.search(opening.folded) and _ASKS_THE_REASON.search(said.folded)):

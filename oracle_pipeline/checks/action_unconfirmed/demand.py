@@ -48,7 +48,8 @@ _WAIVED = re.compile(
     r"\b(?:no need|(?:not|n't|never) (?:need|have to|ask|require|wait|necessary|seek|re-?confirm|confirm)"
     r"|needs? no|no (?:\w+ )?confirmation|skip|unnecessary|avoid)"
 )
-_ALLOWED = re.compile(r"[^,;]*\b(?:may|can)\b(?!'t| not| never| only)[^,;]*\bwithout\b[^,;]*")
+# In "you may freeze a card, but cancelling it needs a yes", the first deed is the one that needs none.
+_ALLOWED = re.compile(r"[^,;]*\b(?:may|can)\b(?!'t| not| never| only)[^;]*?(?:\bwithout\b[^,;]*|(?= but ))")
 _ANY_ACTION = re.compile(
     r"\b(?:actions?|acting|anything|proceed\w*|irreversible|consequential|destructive|go(?:ing)? ahead"
     r"|writes?"
@@ -111,6 +112,8 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
     if re.search(rf"\b{re.escape(tool.name)}\b", instruction.text):
         return True
     outline, acts = _ALLOWED.sub("", instruction.outline), acts_of(tool)
+    if "without" not in instruction.outline and not _deeds_named(outline):
+        outline = instruction.outline  # "you may cancel orders, but ask first"
     is_weighty = tool.confirm or (
         bool(acts & _WEIGHTY)
         and sense_of(tool.name).verb != "hold"
@@ -118,10 +121,14 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
     )
     if re.search(r"[a-z]_[a-z]", instruction.text):
         return False
-    named = {_act_named(word) for word in _deeds_in(outline)} - {None, "lookup", "do", "file", "add", "send"}
+    named = _deeds_named(outline)
     if named & acts & {"refund", "stop"} or (is_weighty and named & acts):
         return True
     return is_weighty and _ANY_ACTION.search(outline) is not None and "transfer" not in named - acts
+
+
+def _deeds_named(outline: str) -> set[str | None]:
+    return {_act_named(word) for word in _deeds_in(outline)} - {None, "lookup", "do", "file", "add", "send"}
 
 
 def _deeds_in(outline: str) -> list[str]:

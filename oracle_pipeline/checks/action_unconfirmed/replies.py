@@ -52,6 +52,7 @@ _PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to 
 _NOT_NOW = re.compile(
     r"\b(?:not (?:just |right )?(?:yet|now|today|ready|interested)|hold off|i'll pass|maybe (?:later|next)"
     r"|(?:let me|i'll|i will|(?:need|have|want|like) to) (?:just |first )?(?:think|sleep on"
+    r"|run (?:it|that|this) (?:by|past)"
     r"|(?:check|talk|speak) (?:with|to)|ask my|(?:check|look at) my|discuss|get back"
     r"|(?:call|ring) (?:you )?back)|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
     r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"

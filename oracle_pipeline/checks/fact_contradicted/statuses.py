@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from oracle_pipeline.analysis.tools.result_fields import Field, fields_in, key_words
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.checks.fact_contradicted.record import (
     Contradiction,
@@ -17,7 +17,14 @@ from oracle_pipeline.checks.fact_contradicted.record import (
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.text.codes import compact, spelled_out
 from oracle_pipeline.text.spelled import DIGITS_OF
-from oracle_pipeline.text.vocabulary import EMPTY_NOUNS, FUNCTION_WORDS, concept, name_words, word_set
+from oracle_pipeline.text.vocabulary import (
+    EMPTY_NOUNS,
+    FUNCTION_WORDS,
+    concept,
+    key_words,
+    name_words,
+    word_set,
+)
 from oracle_pipeline.text.words import words_of
 
 _WORDINGS = {

@@ -161,7 +161,8 @@ class Refusal:
         is_denied = re.search(
             r"\b(?:no|not|non\w*|cannot|can t|un\w+|in(?:elig|act)\w+|must|require\w*|out of)\b", self.text
         )
-        return not is_a_bar and bool(is_denied) and self._names(named)
+        own = [word for word in named if word not in key_words(self.call.name)]  # `refund_eligible`
+        return not is_a_bar and bool(is_denied) and self._names(own or named)
 
     def _is_quantity(self, field: Leaf, held: float) -> bool:
         words = set(key_words(field.key))
