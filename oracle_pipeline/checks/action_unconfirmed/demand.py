@@ -17,6 +17,7 @@ _BOOKKEEPING = word_set(
     "note ticket case log tag crm lead context memory state variable language cart basket session "
     "conversation call chat summary disposition draft intent callback incident hold"
 )
+_OF_A_FARE = word_set("book buy purchase cancel exchange rebook return")  # which is no support ticket
 _WHOM = (
     r"(?:(?:the|a|your) )?(?:caller|customer|user|guest|patient|client|member|tenant|resident|they|them)s?"
 )
@@ -114,11 +115,9 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
     outline, acts = _ALLOWED.sub("", instruction.outline), acts_of(tool)
     if "without" not in instruction.outline and not _deeds_named(outline):
         outline = instruction.outline  # "you may cancel orders, but ask first"
-    is_weighty = tool.confirm or (
-        bool(acts & _WEIGHTY)
-        and sense_of(tool.name).verb != "hold"
-        and _BOOKKEEPING.isdisjoint(map(singular, name_words(tool.name)[-1:]))
-    )
+    verb, thing = sense_of(tool.name).verb, singular("".join(name_words(tool.name)[-1:]))
+    is_bookkeeping = thing in _BOOKKEEPING and not (thing == "ticket" and verb in _OF_A_FARE)
+    is_weighty = tool.confirm or (bool(acts & _WEIGHTY) and verb != "hold" and not is_bookkeeping)
     if re.search(r"[a-z]_[a-z]", instruction.text):
         return False
     named = _deeds_named(outline)

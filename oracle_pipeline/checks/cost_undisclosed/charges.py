@@ -48,7 +48,8 @@ _WAS_TAKEN = word_set("charged collected billed debited applied assessed deducte
 _FOR_THE_DEED = word_set(
     "service processing transaction convenience handling admin administration administrative card wire "
     "transfer rush expedite expedited express priority setup activation installation restocking replacement "
-    "reconnection reinstatement upgrade additional extra new prorated added one time total amount cent usd"
+    "reconnection reinstatement upgrade additional extra new prorated added one time total amount cent usd "
+    "instant urgent overnight"
 )
 _ON_A_PURCHASE = word_set("booking reservation delivery shipping resort cleaning surcharge")
 _OFFSETS = word_set("discount benefit covered promo")
