@@ -36,7 +36,7 @@ _BARE_PRICE = re.compile(r" (?:(?:more|extra) )?(?:each|apiece|per |an? (?:night
 _WHOLE = re.compile(r"\b(?:total|altogether|comes? to|all in)")
 _FREE = re.compile(
     r"\b(?:(?:no|without|nothing to) (?:\w+ ){0,3}(?:fee|charge|cost|penalty|pay)|free of charge"
-    r"|(?:is|it's|for|be) free|waived)"
+    r"|(?:is|it's|for|be) free|waived|(?:not|n't) be charged)"
 )
 _A_FEE = re.compile(
     r"\b(?:fees?\b|penalt|surcharge|(?:a|any|additional|extra) (?:\w+ )?charge\b(?! or refund))"
