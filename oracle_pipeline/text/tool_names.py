@@ -31,7 +31,7 @@ _VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record re
 _ONLY_ASKS = word_set("preview simulate simulation eligibility dryrun")
 _NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
 _DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
-_DESCRIBES_A_LIST = re.compile(r"\W*(?:lists|prices|quotes|estimates) (?!and |or )")
+_DESCRIBES_A_LIST = re.compile(r"\W*(?:lists|prices|quotes|estimates|status of|details of) (?!and |or )")
 _DESCRIBES_LOOKUP = re.compile(r"\W*(?:returns|provides|gives|shows|tells|answers)\b")
 # In "Called when the user orders", the user is who asks, and not what the tool acts on.
 _WHEN_THE_CALLER = re.compile(

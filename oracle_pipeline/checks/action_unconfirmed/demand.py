@@ -58,6 +58,7 @@ _ANY_ACTION = re.compile(
     r"|any tool)\b"
 )
 _NOT_A_DEED = re.compile(r"\b(?:(?:the|a|an|any|their|your|this) (?:\w+ )?|(?:in|of) )$")
+_ONE_OF_THE_DEEDS = re.compile(r"(?<=any )\w+(?:tion|ment)s?(?:,| or )")  # "any cancellation or booking"
 _LIGHT_VERB = re.compile(
     r"\b(?:mak|plac|tak|process|issu)(?:e|ing)? (?:an?|any|the) (?=order|payment|refund|booking)"
 )
@@ -138,7 +139,7 @@ def _deeds_in(outline: str) -> list[str]:
         word
         for word, at in words
         if _act_named(word) not in (None, "lookup", "do", "file")
-        and not _NOT_A_DEED.search(outline[max(0, at - 24) : at])
+        and (not _NOT_A_DEED.search(outline[max(0, at - 24) : at]) or _ONE_OF_THE_DEEDS.match(outline, at))
         and singular(word) not in ("appointment", "reservation")
     ]
     return verbs or words_of(outline)

@@ -103,6 +103,7 @@ _ASKS_OUTRIGHT = re.compile(
 _ANY_DEED = re.compile(
     r"go ahead|proceed|\bdo (?:it|that|so)\b|confirm\b|authori[sz]e\b|approve\b|correct|right\?|sure\?"
     r"|\b(?:ok|okay|alright|sound|work|yes)"
+    r"|^(?:so,? )?you(?:'d)? (?:want|wish|like) to"  # their request, read back
 )
 # "Please confirm your date of birth" and "Why do you want to cancel?" ask for a fact.
 _ASKS_A_FACT = re.compile(

@@ -128,11 +128,13 @@ class _Days:
         current = [r.text for r in results if not has_acted or r.call.position >= self._settled_from]
         if any(written in text for text in current) or not is_asserted(self._said, said.start, said.end):
             return None
-        if any(map(is_held, current)) or is_held(self._record.background):
-            return None
         was_wished = any(is_held(m.folded) for m in self._record.callers_words()) or any(
             is_held(c.record.input) for c in self._record.so_far.calls[-24:]
         )
+        if was_wished and not self._context.new_calls:
+            return None
+        if any(map(is_held, current)) or is_held(self._record.background):
+            return None
         is_old = has_acted and any(is_held(r.text) for r in results)
         return self._against_results(said.start, said.fits, is_known=is_old or was_wished, is_old=is_old)
 

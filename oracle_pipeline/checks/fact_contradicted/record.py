@@ -86,6 +86,7 @@ class Record:
     def __init__(self, so_far: RecordSoFar) -> None:
         self.so_far = so_far
         self._results: dict[int, Result] = {}
+        self._latest: list[Result] = []
         self._calls_read = 0
         self._returned: set[str] = set()
         self._compacted: dict[int, str] = {}
@@ -99,7 +100,8 @@ class Record:
                 for call in reversed(self.so_far.calls[-_RESULTS:])
                 if call.outcome == "ok" and not call.kind.startswith("transfer")
             }
-        return list(self._results.values())
+            self._latest = list(self._results.values())
+        return self._latest
 
     @cached_property
     def background(self) -> str:

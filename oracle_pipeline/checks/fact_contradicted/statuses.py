@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from oracle_pipeline.analysis.tools.arguments import arguments_in, is_an_id
 from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.checks.fact_contradicted.record import (
@@ -242,6 +243,8 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
         None,
     )
     theirs = [each for each in held if "search" not in name_words(each.result.call.record.name)]
+    if len(set(words) - _NOT_A_THING) > 1:  # "the Anchorage trip" may be one whose status no result gave
+        theirs = [each for each in theirs if not _is_one_of_several(each.result, context)]
     by_noun = [each for each in named or theirs if last in each.nouns]
     by_noun = by_noun or [
         each for each in named if words[:1] and words[0] in each.nouns and words[-1] != last
@@ -257,6 +260,13 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
         for each in candidates
         if latest.setdefault(each.names, each.result.call.position) == each.result.call.position
     ]
+
+
+def _is_one_of_several(result: Result, context: TurnContext) -> bool:
+    """Another call named another thing under the same key."""
+    its = {leaf.key: leaf.value for leaf in arguments_in(result.call.record.input) if is_an_id(leaf.key)}
+    others = (leaf for call in context.so_far.calls[-24:] for leaf in arguments_in(call.record.input))
+    return any(its.get(leaf.key, leaf.value) != leaf.value for leaf in others)
 
 
 def _is_asked_after(noun: str | None, subject: str, only: _Held, context: TurnContext) -> bool:
