@@ -28,6 +28,7 @@ def command(
     from oracle_pipeline.workflows.delivery.pacing import Pacer
     from oracle_pipeline.workflows.health import agreement, liveness, setup, slack, tables
     from oracle_pipeline.workflows.health.checkup import Checks, run_checks
+    from oracle_pipeline.workflows.health.refused_input import input_read
 
     alarming = []
     with open_runtime(home, config) as runtime:
@@ -41,6 +42,7 @@ def command(
             "ledger": (lambda: setup.ledger_works(runtime.ledger), ()),
             "disk": (lambda: setup.disk_works(settings), ()),
             "tables": (lambda: tables.tables_whole(runtime.store, clock), ("store", "ledger")),
+            "input": (lambda: input_read(runtime.store.tables, clock.today()), ("store", "tables")),
             "agents": (
                 lambda: agreement.agents_agree(runtime.pinned, runtime.store),
                 ("catalog", "store", "ledger"),

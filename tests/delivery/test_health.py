@@ -6,6 +6,7 @@ import pytest
 from dagster._daemon.types import DaemonHeartbeat
 from typer.testing import CliRunner
 
+from oracle_pipeline.adapters.files.refusal import Refusal
 from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.definitions import defs
 from oracle_pipeline.orchestration.instance import open_instance
@@ -14,6 +15,7 @@ from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.signals import signal_upsert
 from oracle_pipeline.workflows.delivery.courier import Message
 from oracle_pipeline.workflows.health.liveness import nightly_posted
+from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 from tests.support.fake_slack import HISTORY, POST, REPLIES, FakeSlack
 from tests.support.post_room import CHANNEL
 from tests.support.project import example_repo
@@ -65,6 +67,14 @@ def test_what_has_never_happened_is_unknown_and_then_ages_are_judged(repo):
 def test_a_first_nightly_is_overdue_30_hours_after_the_first_check(room):
     readings = [nightly_posted(room.runtime.ledger, room.time + timedelta(hours=n)) for n in (0, 29, 31)]
     assert [reading.level for reading in readings] == ["unknown", "unknown", "fail"]
+
+
+def test_input_that_was_refused_today_is_a_warning_with_its_reason(repo):
+    with Runtime(Settings.from_env()) as runtime:
+        keep_refusals(runtime.store, runtime.clock, [Refusal("Vapi", "poll", "the Vapi API answered 401")])
+    code, levels, text = doctor()
+    assert (code, levels["input"]) == (0, "warn")
+    assert "Vapi: poll: the Vapi API answered 401" in text
 
 
 def test_only_a_nightly_that_slack_took_counts(repo):

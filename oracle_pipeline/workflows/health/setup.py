@@ -18,7 +18,7 @@ def catalog_reads(pinned: Pinned, github_token: str | None) -> Reading:
     catalog = pinned.catalog
     if catalog is None:
         return Reading("ok", "none, so one is inferred for each conversation; `oracle init` drafts one")
-    place = f"at {catalog.commit[:7]}" if catalog.commit else "outside git, so no fix is proposed"
+    place = f"at {catalog.commit[:7]}" if catalog.commit else "not committed to git, so no fix is proposed"
     summary = f"{catalog.file} {place}; agents: {len(catalog.agents)}, properties: {len(catalog.properties)}"
     warnings = pinned.warnings
     if catalog.github and not github_token:
