@@ -5,9 +5,14 @@ import pkgutil
 import warnings
 
 import dagster as dg
+from dagster._core.definitions.definitions_load_context import DefinitionsLoadContext
 
+from oracle_pipeline.collector import collect_seldom
 from oracle_pipeline.orchestration.resources import resources_for
 from oracle_pipeline.settings import Settings
+
+if DefinitionsLoadContext.is_set():  # in Dagster's own processes, and not in a program that imports this
+    collect_seldom()
 
 # Dagster is pinned to one minor release, so its notices of features that may change are only noise.
 for _category in (dg.BetaWarning, dg.PreviewWarning):

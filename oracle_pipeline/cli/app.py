@@ -1,13 +1,12 @@
 """Lists the commands, and turns errors into one line."""
 
-import atexit
-import gc
 import importlib
 import sys
 
 import typer
 
 from oracle_pipeline.cli.options import REFUSED_INPUT, Config, Home, load_settings, note
+from oracle_pipeline.collector import collect_seldom
 from oracle_pipeline.model.errors import OracleError
 
 # Each is a module of this package with a function named `command`.
@@ -33,8 +32,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    gc.set_threshold(200_000, 50)  # importing and parsing make millions of objects, and little garbage
-    atexit.register(gc.freeze)  # or Python would go through them all once more, for half a second, to leave
+    collect_seldom()
     try:
         build_app()(prog_name="oracle")
     except Exception as error:

@@ -12,6 +12,7 @@ from filelock import FileLock
 from sqlalchemy.dialects import postgresql, sqlite
 
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.storage.ledger.compiled import COMPILED, SQLITE_DIALECT
 from oracle_pipeline.storage.ledger.schema import is_current, upgrade
 
 T = TypeVar("T")
@@ -100,7 +101,10 @@ class Ledger:
         # Parameters are hidden so that a database error never repeats what was being stored.
         if self._sqlite:
             os.makedirs(Path(str(self._url.database)).parent / "locks", exist_ok=True)
-            return sa.create_engine(self._url, hide_parameters=True, connect_args={"timeout": BUSY_SECONDS})
+            engine = sa.create_engine(self._url, hide_parameters=True, connect_args={"timeout": BUSY_SECONDS})
+            engine.dialect = SQLITE_DIALECT
+            engine.update_execution_options(compiled_cache=COMPILED)
+            return engine
         return sa.create_engine(
             self._url,
             hide_parameters=True,
