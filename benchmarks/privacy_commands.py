@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -20,6 +18,7 @@ from oracle_pipeline.checks.registry import CHECKS
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_model import reply, running_model
 from tests.support.fake_slack import FakeSlack
+from tests.support.processes import run_module
 from tests.support.project import commit_all, git
 
 Plant = tuple[str, str]  # a sentence, and its most telling words
@@ -87,8 +86,7 @@ def all_that_leaves(folder: Path, plants: Sequence[Plant], with_services: bool) 
         env = own_environment() | (slack.env | github.env if with_services else {})
 
         def run(*args: object) -> str:
-            command = [sys.executable, "-m", "oracle_pipeline", "--home", str(home), *map(str, args)]
-            done = subprocess.run(command, cwd=fleet, env=env, capture_output=True, text=True)
+            done = run_module("oracle_pipeline", "--home", home, *args, cwd=fleet, env=env)
             if "Traceback" in done.stderr or not done.stdout:
                 raise AssertionError(f"oracle {args[0]} failed: {done.stderr}")
             return done.stdout + done.stderr

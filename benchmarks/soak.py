@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import threading
@@ -17,6 +16,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,8 @@ from oracle_pipeline.settings import without_services
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_slack import FAULTS, POST, REFUSALS, FakeSlack
 from tests.support.postgres import create_database, running_postgres
-from tests.support.project import ROOT, oracle
+from tests.support.processes import start_module
+from tests.support.project import oracle
 
 FAULT_RATE = 0.2
 FILES = 4
@@ -57,22 +58,19 @@ class Workers:
         self._repo, self._env, self._log = repo, env, log
         self._random = random.Random(seed)
         self._lock = threading.Lock()
-        self._deadlines: dict[subprocess.Popen[bytes], float] = {}
+        self._deadlines: dict[BaseProcess, float] = {}
         self.kills = 0
 
     def start(self, *args: str, lifetime: float) -> None:
-        with self._log.open("ab") as log, self._lock:
-            command = [sys.executable, "-m", *args]
-            worker = subprocess.Popen(
-                command, cwd=self._repo, env=self._env, stdout=subprocess.DEVNULL, stderr=log
-            )
+        with self._lock:
+            worker = start_module(*args, cwd=self._repo, env=self._env, stderr=self._log)
             self._deadlines[worker] = time.monotonic() + lifetime
 
     def running(self) -> int:
         """Also kills those whose time is up."""
         with self._lock:
             for worker, deadline in list(self._deadlines.items()):
-                if worker.poll() is not None:
+                if not worker.is_alive():
                     del self._deadlines[worker]
                 elif time.monotonic() > deadline:
                     self._kill(worker)
@@ -85,10 +83,10 @@ class Workers:
                 for worker in list(self._deadlines):
                     self._kill(worker)
 
-    def _kill(self, worker: "subprocess.Popen[bytes]") -> None:
-        self.kills += worker.poll() is None
+    def _kill(self, worker: BaseProcess) -> None:
+        self.kills += worker.is_alive()
         worker.kill()
-        worker.wait()
+        worker.join()
         del self._deadlines[worker]
 
 
@@ -108,10 +106,7 @@ class Soak(ExitStack):
         self.slack = self.enter_context(FakeSlack())
         self.github = self.enter_context(FakeGitHub(folder / "github", self._repo))
         self._env = (
-            own_environment()
-            | self.slack.env
-            | self.github.env
-            | {"ORACLE_HOME": str(folder / "home"), "PYTHONPATH": str(ROOT)}
+            own_environment() | self.slack.env | self.github.env | {"ORACLE_HOME": str(folder / "home")}
         )
         if plan.postgres:
             self._env["ORACLE_DATABASE_URL"] = create_database(self.enter_context(running_postgres()))

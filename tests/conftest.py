@@ -3,8 +3,10 @@ import os
 
 import pytest
 
+from oracle_pipeline.collector import collect_seldom
 from oracle_pipeline.settings import without_services
 from tests.support.project import PUBLIC_DATA
+from tests.support.quick_databases import copy_new_ledgers, quicken_databases
 
 OFFLINE = {
     "AWS_ACCESS_KEY_ID": "testing",
@@ -27,6 +29,16 @@ def pytest_configure():
     }
     os.environ.clear()
     os.environ.update(kept | OFFLINE)
+
+
+def pytest_sessionstart():
+    collect_seldom()
+    quicken_databases()
+    copy_new_ledgers()
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

@@ -18,8 +18,8 @@ def test_one_file_and_one_registry_line_give_a_grade_an_explanation_a_title_and_
     repo, env = example_repo(tmp_path / "agents"), {"PYTHONPATH": str(tmp_path / "source")}
     (tmp_path / "call.json").write_text(json.dumps(CALL))
 
-    oracle(repo, "ingest", tmp_path / "call.json", env=env)
-    oracle(repo, "explain", env=env)
+    oracle(repo, "ingest", tmp_path / "call.json", env=env, new_interpreter=True)
+    oracle(repo, "explain", env=env, new_interpreter=True)
 
     sent = "\n".join(path.read_text() for path in (repo / ".oracle" / "outbox").rglob("*.md"))
     for words in (
@@ -30,7 +30,7 @@ def test_one_file_and_one_registry_line_give_a_grade_an_explanation_a_title_and_
         "On this branch it **passes**",
     ):
         assert words in sent
-    assert "Triage shouts at callers" in oracle(repo, "causes", env=env).stdout
+    assert "Triage shouts at callers" in oracle(repo, "causes", env=env, new_interpreter=True).stdout
     branch = git(repo, "branch", "--list", "smith-fix/*", "--format=%(refname:short)")
     assert git(repo, "log", "-1", "--format=%s", branch) == "Stop triage shouting"
     assert "Never shout at the caller." in git(repo, "diff", "main", branch, "--", "agents")

@@ -2,15 +2,15 @@
 
 import json
 import os
-import subprocess
-import sys
 from datetime import UTC, datetime
+from multiprocessing.connection import wait
 
 import pytest
 from typer.testing import CliRunner
 
 from oracle_pipeline.cli.app import build_app
 from tests.support.fake_slack import POST, FakeSlack
+from tests.support.processes import start_module
 from tests.support.project import EXAMPLE, example_repo
 
 
@@ -29,7 +29,12 @@ def oracle(*args, expect=0):
 
 
 def start_explain():
-    return subprocess.Popen([sys.executable, "-m", "oracle_pipeline", "explain"], stdout=subprocess.DEVNULL)
+    return start_module("oracle_pipeline", "explain", cwd=".", env=os.environ)
+
+
+def exit_code(process):
+    process.join()
+    return process.exitcode
 
 
 def call(name, channel=None, root=None, **fields):
@@ -116,15 +121,15 @@ def test_a_kill_between_post_and_record_and_then_four_processes_at_once(slack):
         if method == POST and replies(slack):
             slack.after_call = None
             victim.kill()
-            victim.wait()
+            wait([victim.sentinel])
 
     slack.after_call = kill_before_the_answer
     victim = start_explain()
-    assert victim.wait() != 0
+    assert exit_code(victim) != 0
     assert len(replies(slack)) == 1
     assert ": unconfirmed: " in oracle("doctor")
 
-    assert [worker.wait() for worker in [start_explain() for _ in range(4)]] == [0] * 4
+    assert [exit_code(worker) for worker in [start_explain() for _ in range(4)]] == [0] * 4
     [scorecard] = slack.ours("C0CAMELLIA", thread_ts=None)
     places = sorted((reply["channel"], reply.get("thread_ts")) for reply in replies(slack))
     assert places == sorted([*roots.items(), ("C0CAMELLIA", scorecard["ts"])])

@@ -30,7 +30,7 @@ def test_the_demo_shows_the_whole_pipeline_and_reaches_nothing_of_the_users(tmp_
             "ORACLE_STORE": str(tmp_path / "real-store"),
             "DAGSTER_HOME": str(tmp_path),
         }
-        printed = oracle(tmp_path, "demo", env=env).stdout
+        printed = oracle(tmp_path, "demo", env=env, new_interpreter=True).stdout
         answers = run_suggested_commands(printed, tmp_path, env)
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -58,7 +58,10 @@ def many(tmp_path):
 
 def test_the_example_gives_the_same_right_bytes_in_every_process(many):
     first, second = (
-        oracle(EXAMPLE, "scan", "calls", many, "--json", env={"PYTHONHASHSEED": seed}).stdout for seed in "12"
+        oracle(
+            EXAMPLE, "scan", "calls", many, "--json", env={"PYTHONHASHSEED": seed}, new_interpreter=True
+        ).stdout
+        for seed in "12"
     )
     assert first == second
     lines = [json.loads(line) for line in first.splitlines()]

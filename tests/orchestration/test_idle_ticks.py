@@ -57,6 +57,6 @@ def test_explain_with_nothing_to_do_loads_no_slow_library_but_the_ledgers(tmp_pa
     assert sorted(fix.state for fix in fleet.fixes()) == ["merged", "proposed"]
     fleet.grade()
     home = ("--home", str(fleet.settings.home))
-    done = oracle(fleet.repo, "explain", *home, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = oracle(fleet.repo, "explain", *home, env={"PYTHONPROFILEIMPORTTIME": "1"}, new_interpreter=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert loaded & {"sqlalchemy", "dagster", "pandas", "pydantic", "slack_sdk"} == {"sqlalchemy"}

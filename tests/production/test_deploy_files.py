@@ -16,8 +16,6 @@ from dagster._cli.instance import migrate_command
 from dagster._config import validate_config
 from dagster._config.field import resolve_to_config_type
 from dagster._core.instance.config import dagster_instance_config
-from dagster_k8s import K8sRunLauncher
-from dagster_k8s.client import DagsterKubernetesClient
 
 from tests.support.fake_slack import FakeSlack
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -43,6 +41,8 @@ def test_each_instance_is_valid_and_keeps_the_default_instances_limits(launcher)
 
 
 def test_the_kubernetes_launcher_accepts_its_config():
+    from dagster_k8s import K8sRunLauncher  # too slow for every worker to import
+
     config = read(DEPLOY / "kubernetes" / "dagster.yaml")["run_launcher"]["config"]
     schema = resolve_to_config_type(K8sRunLauncher.config_type())
     assert not validate_config(schema, config).errors
@@ -85,6 +85,8 @@ def test_migrating_needs_only_the_database(postgres_url):  # noqa: F811
 
 
 def test_the_kubernetes_role_allows_each_call_that_stopping_a_run_makes():
+    from dagster_k8s.client import DagsterKubernetesClient
+
     batch, core = MagicMock(), MagicMock()
     core.list_namespaced_pod.return_value.items = [MagicMock()]
     DagsterKubernetesClient(batch, core, print, time.sleep, time.time).delete_job("run", "oracle")

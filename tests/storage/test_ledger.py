@@ -1,10 +1,13 @@
+import importlib
+import pkgutil
+
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from oracle_pipeline import definitions
 from oracle_pipeline.model.errors import OracleError
+from oracle_pipeline.storage import ledger as ledger_package
 from oracle_pipeline.storage.ledger.base import metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.schema import VERSION_TABLE
@@ -12,8 +15,7 @@ from tests.support.fleet import Fleet, flagged_call
 from tests.support.postgres import postgres_server, postgres_url
 from tests.support.project import git
 
-# Loading the definitions declares every table.
-__all__ = ["definitions", "postgres_server", "postgres_url"]
+__all__ = ["postgres_server", "postgres_url"]
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -23,6 +25,8 @@ def url(request, tmp_path):
 
 
 def test_the_migrations_give_the_declared_tables(url):
+    for module in pkgutil.iter_modules(ledger_package.__path__, f"{ledger_package.__name__}."):
+        importlib.import_module(module.name)  # which declares its tables
     with Ledger(url).read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []

@@ -25,6 +25,6 @@ def chromium():
         stop = pytest.fail if os.environ.get("ORACLE_TEST_REQUIRE_BROWSER") == "1" else pytest.skip
         stop("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_OFFLINE)
+        browser = playwright.chromium.launch(executable_path=path, args=[*_OFFLINE, "--disable-gpu"])
         yield browser
         browser.close()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.processes import run_module
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "tests" / "example"
 PUBLIC_DATA = Path(os.environ.get("ORACLE_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -44,14 +46,14 @@ def example_repo(folder):
     return folder
 
 
-def oracle(cwd, *args, env=None, expect=0):
-    done = subprocess.run(
-        [sys.executable, "-m", "oracle_pipeline", *map(str, args)],
-        cwd=cwd,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        text=True,
-    )
+def oracle(cwd, *args, env=None, expect=0, new_interpreter=False):
+    """`new_interpreter` is for a test of what is imported, or one that sets Python's own variables."""
+    env = os.environ | (env or {})
+    if new_interpreter:
+        command = [sys.executable, "-m", "oracle_pipeline", *map(str, args)]
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    else:
+        done = run_module("oracle_pipeline", *args, cwd=cwd, env=env)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, done.stdout + done.stderr
     return done

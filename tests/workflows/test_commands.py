@@ -20,7 +20,7 @@ def test_the_example_from_files_to_a_flagged_call(tmp_path):
     assert "broken.json" in ingested.stderr
 
     bundle = oracle(repo, "evidence", *FLAGGED, "--json").stdout
-    assert bundle == oracle(repo, "evidence", *FLAGGED, "--json").stdout
+    assert bundle == oracle(repo, "evidence", *FLAGGED, "--json", new_interpreter=True).stdout
     assert [json.loads(bundle)[key] for key in ("grade", "row", "causeSig")] == [6, "6b", "0ebc2172a746d692"]
 
     dry = oracle(repo, "run", *FLAGGED, "--dry-run").stdout
