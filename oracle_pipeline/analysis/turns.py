@@ -1,12 +1,17 @@
 """Splits a conversation into turns, each with its tool calls and its speaker."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall, turn_key
 from oracle_pipeline.model.tool_outcomes import is_a_rehearsal, outcome_of
-from oracle_pipeline.text.tool_names import ToolKind, sense_of
+from oracle_pipeline.text.tool_names import ToolKind, ToolSense, sense_of
+
+_OPERATION = re.compile(
+    r'\{(?:[^{]{0,200},)? ?"(?:action|operation|op|command|cmd|method|intent)": ?"([\w.-]{2,60})"'
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +59,18 @@ def kind_of_call(call: ToolCall, catalog: Catalog) -> ToolKind:
     if call.handoff_to is not None and (tool is None or catalog.loose):
         return "transfer_agent"
     kind = tool.kind if tool else sense_of(call.name).kind
+    if (tool is None or catalog.loose) and (operation := operation_of(call)):
+        kind = operation.kind
     return "lookup" if kind in ("book", "record") and is_a_rehearsal(call) else kind
+
+
+def operation_of(call: ToolCall) -> ToolSense | None:
+    """What a tool that does many things was told to do: `crm({"action": "send_receipt"})`."""
+    named = _OPERATION.match(call.input)
+    if named is None or not sense_of(call.name).is_general:
+        return None
+    sense = sense_of(named[1])
+    return None if sense.kind.startswith("transfer") else sense
 
 
 def is_handoff(call: ToolCall, catalog: Catalog) -> bool:

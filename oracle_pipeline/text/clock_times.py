@@ -92,7 +92,7 @@ def is_told_as_time(before: str, groups: list[float]) -> bool:
     """Whether the words before a bare number make it a time: "at three", "by five thirty"."""
     if len(groups) == 2:
         return bool(_TIME_LEAD.search(before[-24:]) or _TIME_LEAD_WITH_MINUTES.search(before))
-    if before.endswith("a las ") or (groups[0] <= 12 and _TIME_LEAD.search(before[-24:])):
+    if before.endswith("a las ") or (0 < groups[0] <= 12 and _TIME_LEAD.search(before[-24:])):
         return not _LEVEL_LEAD.search(before)
     return "open" in before and re.search(r"\bopen\b.{0,24}\b(?:to|until|till) $", before) is not None
 
@@ -133,6 +133,8 @@ def relative_times(text: str) -> dict[int, Figure]:
             continue
         offset = _PART_OF_HOUR.get(part) or small_number(part)
         hours = {"noon": (NOON,), "midnight": (0,)}.get(hour) or clock_minutes([small_number(hour)], half)
+        if half and is_before and hour in ("twelve", "12"):  # "ten to twelve this morning" is before noon
+            hours = (0, NOON)
         minutes = tuple((time + (-offset if is_before else offset)) % DAY for time in hours)
         figure = Figure("time", phrase.start(), phrase.end(), minutes=minutes)
         if minutes:

@@ -29,7 +29,7 @@ _WORDS = (
     rf"(?:{SMALL_WORD}|{_SCALE})\b| and a half){{0,24}}+)"
 )
 _ONE_AS_A_FIGURE = re.compile(
-    r"one(?:[ -](?:[ap]\.? ?m\b|o'|in the|and a|dollar|euro|pound|buck)|(?<=[tl] one)\b)"
+    r"one(?:[ -](?:[ap]\.? ?m\b|o'|in the|and a|dollar|euro|pound|buck)|(?<=[tlf] one)\b)"
 )
 _IN_DIGITS = re.compile(_DIGITS)
 _IN_DIGITS_OR_WORDS = re.compile(f"{_DIGITS}|{_WORDS}")

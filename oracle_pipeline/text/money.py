@@ -81,6 +81,8 @@ def money(text: str, start: int, groups: list[float], unit: re.Match[str], has_s
 
 def _is_a_quantity(text: str, start: int, unit: re.Match[str], cents: int) -> bool:
     """As in "two a day", or a bag of fifty pounds."""
+    if unit["rate"] == "monthly" and cents < 10_000 and not stands_alone(text, unit.end()):
+        return True  # "twelve monthly gifts"
     if unit["rate"]:
         return cents < 1000 and cents % 100 == 0
     if "pound" not in unit[0]:

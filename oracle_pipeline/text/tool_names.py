@@ -28,6 +28,7 @@ _LOOKUP_NOUNS = word_set(
     "policy weather menu list rate summary"
 )
 _VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record report rent note return file")
+_LOOKUPS_THAT_ARE_NOUNS = word_set("quote estimate review list access")
 _ONLY_ASKS = word_set("preview simulate simulation eligibility dryrun")
 _NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
 _DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
@@ -49,12 +50,18 @@ class ToolSense:
     described: frozenset[str]  # concepts in the first sentence of the description
     inert: bool  # it steers the call or the model, and neither reads nor changes anything
 
+    @property
+    def is_general(self) -> bool:
+        """Its name has no verb that says what it does."""
+        return not self.inert and ACT_OF_VERB.get(self.verb or "do", "do") == "do"
+
 
 @lru_cache(maxsize=4096)
 def sense_of(name: str, description: str = "") -> ToolSense:
     words = name_words(name)
     summary = name_words(_WHEN_THE_CALLER.sub(r"\1", description.split(". ")[0][:300]))
-    verb = _verb_in_name(words)
+    verb = _verb_in_name(name_words(name.rpartition(".")[2])) if "." in name else None  # `meter.read.submit`
+    verb = verb or _verb_in_name(words)
     described_verbs = [singular(word) for word in summary if singular(word) in ACT_OF_VERB]
     act = _act(words, verb, described_verbs, description)
     nouns = _concepts(tuple(word for word in words if word != verb or word in TOPIC_OF_NOUN))
@@ -66,6 +73,14 @@ def sense_of(name: str, description: str = "") -> ToolSense:
         acts = {"pay" if act == "transfer" else act for act in acts}
     own_verb = verb or (words[0] if len(words) > 1 and kind == "record" else None)
     return ToolSense(kind, own_verb, frozenset(acts - {"do"}), nouns, _concepts(summary[1:]), inert)
+
+
+def is_named_a_lookup(name: str) -> bool:
+    """Beyond doubt: its last word may be a noun, as in `bind_quote`."""
+    words, sense = name_words(name), sense_of(name)
+    is_a_noun = sense.verb in _LOOKUPS_THAT_ARE_NOUNS and words[0] != sense.verb
+    has_a_sign = sense.verb is not None or not _LOOKUP_NOUNS.isdisjoint(map(singular, words))
+    return sense.inert or (sense.kind == "lookup" and has_a_sign and not is_a_noun)
 
 
 def _verb_in_name(words: tuple[str, ...]) -> str | None:
@@ -94,7 +109,8 @@ def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], d
         return ACT_OF_VERB[verb]
     if _DESCRIBES_LOOKUP.match(description.lower()):
         return "lookup"
-    if described_verbs:
+    leads = described_verbs[:1] == list(map(singular, name_words(description)[:1]))
+    if described_verbs and (leads or _LOOKUP_NOUNS.isdisjoint(words[-1:])):  # not "status of a transfer"
         return ACT_OF_VERB[described_verbs[0]]
     if len(words) < 2 or any(word in _LOOKUP_NOUNS or singular(word) in _LOOKUP_NOUNS for word in words):
         return "do" if words[:1] == ("checkout",) else "lookup"

@@ -41,7 +41,7 @@ UNIT = re.compile(
     r"|(?P<pm>p\.? ?m\b|(?:o'?clock )?(?:in the (?:afternoon|evening)|at night|tonight|this (?:afternoon"
     r"|evening)))"
     r"|(?P<clock>o'? ?clock|uhr\b|sharp\b|noon\b|midnight\b|[時点시](?![0-9間간半]| [0-9]))"
-    r"|(?:h ?|[時点시] ?)(?P<minute>[0-5][0-9](?![0-9]| ?min)|半)"
+    r"|(?:h ?|[時点시] ?)(?P<minute>[0-5][0-9](?![0-9]| ?m(?:in|\b))|半)"
     r"|(?P<percent>%|per ?cent\b)|(?P<hours>h(?:ou)?rs?\b|h\b)|(?P<minutes>min(?:ute)?s?\b(?! (?:past|to"
     r"|after) ))"
     r"|(?P<rate>(?:a|an|per|each|/) ?(?:month|mo|night|year|yr|week|day|hour|person|head|visit)\b|monthly\b)"
@@ -59,6 +59,8 @@ _NOT_COUNTED = word_set(
 
 
 def stands_alone(text: str, end: int) -> bool:
+    if text.startswith((" ×", "×"), end):
+        return False
     following = _NEXT_WORD.match(text, end)
     return following is None or following[1] in _NOT_COUNTED
 

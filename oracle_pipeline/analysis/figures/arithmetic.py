@@ -27,6 +27,7 @@ class Operands(NamedTuple):
     shares: Sequence[float]  # into how many the words divide an amount
     is_a_price: bool  # the words call it a price or a fee
     percents: Sequence[int]  # in hundredths of a percent
+    known_percents: Sequence[int]  # those of the record, whether or not its words call for one
 
 
 def follows(target: int, margin: int, operands: Operands, is_long: bool) -> bool:
@@ -48,6 +49,8 @@ def may_follow(target: int, margin: int, operands: Operands) -> bool:
         _across(_runs(operands.spoken[:3]), _times(operands.spoken[2:], counts)),
         (amount for amounts in operands.alike for amount in (*_subset_sums(amounts), *_pairs(amounts))),
         _across(_times(listed, [1, *operands.counts]), listed),
+        _split(_pairs(operands.spoken[:4]), operands.shares),
+        _percentages(operands.recorded[:6], operands.known_percents),
     )
     return follows(target, margin, operands, is_long=True) or any(
         abs(amount - target) <= margin for family in families for amount in family
@@ -72,6 +75,15 @@ def follows_from_speech(target: int, margin: int, operands: Operands) -> bool:
     near = operands.spoken[:6]
     reached = (*_pairs(near), *_runs(operands.spoken[:8]), *_times(near[:2], operands.all_counts[:3]))
     return any(abs(amount - target) <= margin for amount in reached)
+
+
+def follows_from_listed(target: int, operands: Operands) -> bool:
+    """A price said beside it, with a surcharge from the prompt."""
+    return any(price + extra == target for price in operands.spoken[:3] for extra in operands.listed[:12])
+
+
+def is_sum_of(target: int, numbers: Sequence[int]) -> bool:
+    return target not in numbers and target in _subset_sums(numbers)
 
 
 def _prices(operands: Operands) -> Iterator[Iterable[int]]:

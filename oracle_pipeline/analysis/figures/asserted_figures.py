@@ -10,6 +10,7 @@ from oracle_pipeline.text.vocabulary import MONEY_NOUNS
 from oracle_pipeline.text.words import words_of
 
 _EXAMPLE = re.compile(r"(?:for (?:example|instance)|e\.g\.|such as|, say)[^.)\n]{0,70}$")
+_EXAMPLES_BELOW = re.compile(r"(?:example|illustrat|hypothetical)[^.\n]{0,60}:\**\n+(?:[-*|•].*\n?)+")
 _PRICE_LEAD = re.compile(
     r"(?:\b(?:is|are|be|at|for|from|runs?|running|asking)|'s|[|:])"
     r"(?: (?:about|around|only|just|roughly))?[ *]+$"
@@ -44,6 +45,8 @@ def asserted_figures(context: TurnContext) -> list[Figure]:
     figures = [f for f in figures if f.kind == "time" or (f.kind == "money" and any(f.cents))]
     if figures and context.turn.speech.interrupted and not said.folded[figures[-1].end :].strip(" .…-—"):
         figures.pop()  # it may have been cut short
+    for block in _EXAMPLES_BELOW.finditer(said.folded) if figures and "\n" in said.folded else ():
+        figures = [f for f in figures if not block.start() <= f.start < block.end()]
     if figures and not said.vocabulary.isdisjoint(("example", "instance", "g", "such", "say")):
         return [f for f in figures if not _EXAMPLE.search(said.folded[max(0, f.start - 88) : f.start])]
     return figures

@@ -29,6 +29,7 @@ _HOUR = r"([01]?[0-9]|2[0-4])(?![.,:]?[0-9%])"
 _BARE_HOURS = re.compile(
     rf"(?<![\w$.,:-]){_HOUR} ?(?:-|to) ?{_HOUR}\b(?!-)|\b(?:from|by|at|till?|until) {_HOUR}\b"
 )
+_BOUNDS = (" between ", " and ", " from ", " to ")  # of hours: "between nine and six"
 _KEY_BEFORE = re.compile(r"(\w+)=$")
 _MOST_THINGS = 12  # a larger number under `parts` or `nights` may be a price
 _EPOCH_SECONDS = range(10**9, 4 * 10**9)
@@ -69,6 +70,8 @@ class KnownFigures:
         self.add_figures([f for f in figures if not _is_labelled(folded, f)] if "=" in folded else figures)
         if _ABOUT_HOURS.search(folded):
             self.minutes.update(_bare_hours(folded))
+            bounds = (f for f in figures if f.kind == "number" and folded.endswith(_BOUNDS, 0, f.start))
+            self.minutes.update(minutes for bound in bounds for minutes in bound.minutes)
 
     def add_value(self, value: Any, role: Role = "other", depth: int = 0) -> None:
         kind = type(value)

@@ -8,6 +8,7 @@ from oracle_pipeline.analysis.figures.result_amounts import IN_PROSE, Amount, am
 from oracle_pipeline.analysis.figures.sources import Result
 from oracle_pipeline.analysis.figures.wording import Wording
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
+from oracle_pipeline.text.words import fold
 
 # What a worked-out amount may be, and the words for it in speech and in a result's keys.
 _KINDS = {
@@ -39,6 +40,7 @@ _PAID = word_set("paid original originally")
 _OF_A_PURSE = word_set("method balance card wallet")
 _SAYS_NOTHING = FUNCTION_WORDS | word_set("price cost amount value usd")
 _AFTER_AN_AMOUNT = re.compile(r" after (?:an? |the |your )?[$€£]?$")
+_FORMULA = r"%|per ?cent|\bhalf\b|twice|double|\btimes\b|(?:day|night|week|month)(?:s'|'s|s? of)"
 _CODE = re.compile(r"\b[a-z]{1,5}[0-9]{2,}\b")
 
 
@@ -97,6 +99,13 @@ def differs_from_listed(claim: Claim, listed: Iterable[Amount]) -> bool:
     """A prompt's price list has just the thing that the words name, at an amount near to it."""
     words = claim.wording.words - _SAYS_NOTHING
     return bool(words) and any(words <= set(each.key) and is_near(claim.cents, each.cents) for each in listed)
+
+
+def has_a_formula(claim: Claim, prompts: Iterable[str]) -> bool:
+    """A prompt says how this kind of amount is worked out: "the deposit is five weeks' rent"."""
+    kinds = "|".join(word for kind in _kinds(claim.wording.words) for word in _KINDS[kind])
+    formula = rf"\b(?:{kinds})s? (?:is|are|of|equals?)\b[^.$€£\n]{{0,40}}(?:{_FORMULA})"
+    return bool(kinds) and any(re.search(formula, fold(prompt)) for prompt in prompts)
 
 
 def names_unknown_thing(sentence: str, results: Sequence[Result]) -> bool:

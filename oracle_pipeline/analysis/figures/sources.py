@@ -35,7 +35,7 @@ class Sources:
         self._known = KnownFigures()
         self._unread: list[Call | Utterance] = []
         self._calls_seen = self._heard_seen = 0
-        self._standing = list(briefings_of(so_far.conversation))
+        self._briefed = list(briefings_of(so_far.conversation))
         described = "\n".join(tool.description for tool in so_far.conversation.tools or ())
         self._described = prompt_known(described)  # a tool's description may give its price or its hours
         self._prompts: set[str] = set()
@@ -51,10 +51,10 @@ class Sources:
         for agent in [context.catalog.agents[speaker.slug]] if speaker else context.catalog.agents.values():
             if agent.prompt and agent.prompt.text not in self._prompts:
                 self._prompts.add(agent.prompt.text)
-                self._standing.append(prompt_known(stated_in(agent.prompt)))
+                self._briefed.append(prompt_known(stated_in(agent.prompt)))
 
     def hold(self, figure: Figure) -> bool:
-        if any(known.holds(figure) for known in (self._known, *self._standing, self._described)):
+        if any(known.holds(figure) for known in (self._known, *self._briefed, self._described)):
             return True
         while self._unread:
             self._read(self._unread.pop())
@@ -66,7 +66,7 @@ class Sources:
         """Those of the results and the caller, then of the briefing and of each prompt."""
         while self._unread:
             self._read(self._unread.pop())
-        return [self._known, *self._standing]
+        return [self._known, *self._briefed]
 
     def results(self) -> list[Result]:
         """Latest first."""
@@ -77,15 +77,25 @@ class Sources:
     def briefing(self) -> ResultAmounts:
         return amounts_in(dict(self._so_far.conversation.briefing or {}))
 
+    def prompts(self) -> list[str]:
+        return [self._so_far.conversation.system_prompt or "", *sorted(self._prompts)]
+
     def listed(self) -> Iterator[Amount]:
         """The amounts of the system message and the prompts, each with the words before it."""
-        texts = (self._so_far.conversation.system_prompt or "", *sorted(self._prompts))
-        return (amount for text in texts for amount in amounts_in(text).amounts)
+        return (amount for text in self.prompts() for amount in amounts_in(text).amounts)
 
     def next_action(self, position: int) -> Result | None:
         calls = islice(self._calls_from(position, position + 1 + _NEXT_MESSAGES), _NEXT_MESSAGES)
         acts = (call for call in calls if call.kind in ("book", "record") and call.outcome == "ok")
         return next(map(self._result, acts), None)
+
+    def was_booked(self, time: Figure) -> bool:
+        """An action took this time and did not refuse it, so it holds, wherever it came from."""
+        given = KnownFigures()
+        for call in self._so_far.calls[-_RESULTS:]:
+            if call.kind in ("book", "record") and call.outcome == "ok":
+                given.add_value(parsed(call.record.input))
+        return not given.minutes.isdisjoint(time.minutes)
 
     def confirm_later(self, figure: Figure, position: int) -> bool:
         readings = [("minutes", minutes) for minutes in figure.minutes if figure.kind == "time"]

@@ -22,6 +22,7 @@ _DIVIDED = re.compile(
 _RATED = re.compile(r"tax|discount|interest|\btip|\boff\b|\bvat\b|cover|insur|fee|deposit")
 _SUPPOSES = re.compile(r"\bwould\b|'d |\bwill\b|'ll |\btakes? (?:\w+ ){1,3}to\b")
 _EXTRAS = word_set("tax vat fee surcharge shipping delivery insurance tip discount credit deposit coupon")
+_MAY_BE_MONEY = ("money", "number", "count")
 _PAYMENTS = (("amount",), ("total",))
 _PERIODS = (("month", 12), ("quarter", 4), (" day", 30), (" day", 31))  # in a year, or in a month
 SPOKEN = 16
@@ -88,7 +89,16 @@ class Surroundings:
             ],
             is_a_price=wording.names_a_price,
             percents=self._percents(sentence),
+            known_percents=self._known_percents,
         )
+
+    def numbers_said(self, figure: Figure) -> list[int]:
+        """Speech leaves units out: "seventy for the cats and sixty for parking". None if all have theirs."""
+        start, end = self._context.said.span_at(figure.start)
+        beside = [f for f in self._context.said.figures if start <= f.start < end and f.start != figure.start]
+        heard = [f for reply in self._context.replies[-1:] for f in reply.figures]
+        numbers = [f for f in (*beside, *heard) if f.kind in _MAY_BE_MONEY and f.cents[0] >= 1000]
+        return [f.cents[0] for f in numbers] if any(f.kind != "money" for f in numbers) else []
 
     def _named_in(self, sentence: str) -> list[list[int]]:
         by_key: dict[tuple[str, ...], dict[int, None]] = defaultdict(dict)
@@ -107,6 +117,11 @@ class Surroundings:
         if _RATED.search(sentence):
             percents += sorted(rate for known in self._sources.known() for rate in known.percents)[:6]
         return percents[:8]
+
+    @cached_property
+    def _known_percents(self) -> list[int]:
+        """The prompt's and the briefing's. A result's small numbers would match too much."""
+        return sorted({rate for known in self._sources.known()[1:] for rate in known.percents})[:3]
 
     def value(self, figure: Figure) -> int:
         """Of its readings, the one that a source gives."""

@@ -17,7 +17,7 @@ _LISTS = re.compile(r"[\w ]{0,24}, (?!so |which |that )[\w ]{0,24}[$€£]?")
 _NOT_A_SUM = re.compile(
     r"\b(?:or|versus|vs|instead|than|from|was|were|paid|budget|limit|balance|includ\w+|original\w*"
     r"|previous\w*"
-    r"|remain\w*|old|current|new|higher|lower|percent|option|card|certificate)\b|%"
+    r"|below|above|cheaper|remain\w*|old|current|new|higher|lower|percent|option|card|certificate)\b|%"
 )
 TAKES_AWAY = re.compile(r"minus|less|\boff\b|discount|credit|refund|differen|voucher|coupon|waive|[ (]-")
 _LIST_LINE = re.compile(r"[ \t]*(?:[-*•|]|\d+\.)?[^\n]{0,60}[:|\-—][ *]*[$€£]?")
@@ -30,7 +30,7 @@ _GOES_ON = re.compile(r"[^.$€£\n]{0,40}(?:\b(?:and|plus|among|etc|incl\w*|wit
 _EXPLAINS = re.compile(
     r"[\w *]{0,24}\. (?:that|this|it)(?:'s| is) (?:made up of )?(?:an? |the |your )?[$€£]?"
 )
-_TURNS_TO = re.compile(r", (?:so|which) ")
+_TURNS_TO = re.compile(r", (?:so|which|with|while|but|leaving) ")
 _MOST_AMOUNTS = 24  # in a sentence that is read as a sum
 _LONGEST_LINE = 400
 
@@ -92,6 +92,7 @@ def _parts_in_sentence(text: str, total: Figure, amounts: Sequence[Figure]) -> S
     )
     is_sum = (
         is_joined
+        and not any(" so " in joint for joint in joints)  # the second follows from the first
         and not _adds_more(text, total, parts)
         and not _NOT_A_SUM.search(span)
         and not any(is_total(text, part) for part in parts[1:])

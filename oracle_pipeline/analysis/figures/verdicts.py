@@ -9,7 +9,9 @@ from oracle_pipeline.analysis.figures.arithmetic import (
     Operands,
     follows,
     follows_from,
+    follows_from_listed,
     follows_from_speech,
+    is_sum_of,
     may_follow,
 )
 from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures
@@ -18,6 +20,7 @@ from oracle_pipeline.analysis.figures.recorded_amounts import (
     Claim,
     RecordedAmount,
     differs_from_listed,
+    has_a_formula,
     is_near,
     names_unknown_thing,
     recorded_by_name,
@@ -27,6 +30,7 @@ from oracle_pipeline.analysis.figures.recorded_amounts import (
 )
 from oracle_pipeline.analysis.figures.sources import Sources
 from oracle_pipeline.analysis.figures.surroundings import SPOKEN, Surroundings
+from oracle_pipeline.analysis.figures.total_parts import TAKES_AWAY
 from oracle_pipeline.analysis.figures.totals import Sum, sums_in
 from oracle_pipeline.analysis.figures.wording import OF_ANY_PRICE, is_worked_out_time
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
@@ -40,7 +44,9 @@ _ROUGHLY = re.compile(
     r"(?:about|around|roughly|approximately|approx\.?|nearly|almost|close to|under|over|below|above|less than"
     r"|more than|[~≈])[ *]*[$€£]?$"
 )
+_SUPPOSES = re.compile(r"\b(?:would|if|instead)\b")
 _OR_SO = re.compile(r" ?(?:or so|ish|give or take|or thereabouts)\b")
+_TELLS_A_TIME = (" at ", " until ", " till ")
 _MOST_DOUBTED = 40  # in one message; past that, a figure is left alone
 
 
@@ -125,14 +131,24 @@ class _Message:
         is_worked_out = any(each.minutes for each in known) and is_worked_out_time(figure, context.said)
         if is_worked_out or may_be_converted(figure, known, context):
             return Verdict(figure, "unverified")
+        if self._may_be_an_amount(figure) or self._sources.was_booked(figure):
+            return Verdict(figure, "unverified")
         is_unknown = names_unknown_thing(self._around.sentence(figure), self._around.results)
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
+
+    def _may_be_an_amount(self, time: Figure) -> bool:
+        """ "Two hundred dollars, or two twenty-four with tax": only "at" or its like makes that a time."""
+        start, end = self._context.said.span_at(time.start)
+        is_amid_money = any(start <= amount.start < end for amount in self._amounts)
+        return bool(time.cents) and is_amid_money and not self._text.endswith(_TELLS_A_TIME, 0, time.start)
 
     def _on_amount(self, figure: Figure) -> Verdict | None:
         if not self._judge.derived.isdisjoint(figure.cents) or self._is_an_id(figure):
             return None
         if not self._judge.unverified.isdisjoint(figure.cents) or self._is_unverified_elsewhere(figure):
             return Verdict(figure, "unverified")
+        if figure.cents[0] * 100 in self._sources.known()[0].cents:  # a result may count in cents unsaid
+            return None if figure.cents[0] % 100 else Verdict(figure, "unverified")
         claim, operands = self._around.claim(figure), self._around.operands(figure)
         if named := recorded_by_name(claim, self._around.results):
             is_a_multiple = follows_from(claim.cents, 0, named.cents, operands._replace(spoken=()))
@@ -146,6 +162,8 @@ class _Message:
         )
         if any(follows(cents, margin, operands, is_long) for cents in figure.cents):
             return None
+        if is_sum_of(claim.cents, self._around.numbers_said(figure)):
+            return Verdict(figure, "unverified")
         if not is_worked_out:
             return self._on_price(figure, claim, operands, margin)
         if on_record := on_record or self._recorded_next(claim):
@@ -168,8 +186,19 @@ class _Message:
             or may_follow(claim.cents, margin, operands)
         ):
             return Verdict(figure, "unverified")
+        is_at_odds = (
+            is_unknown or (held and held.is_sure) or differs_from_listed(claim, self._sources.listed())
+        )
+        if not is_at_odds and (
+            follows_from_speech(claim.cents, margin, operands)
+            or follows_from_listed(claim.cents, operands)
+            or has_a_formula(claim, self._sources.prompts())
+        ):
+            return Verdict(figure, "unverified")
         if held:
             return Verdict(figure, "differs", held.tool)
+        if not is_at_odds and not claim.wording.names_a_charge and any(map(self._stands, self._amounts)):
+            return Verdict(figure, "unverified")  # among amounts that hold, and called nothing: a working
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
 
     def _is_amid_a_working(self, figure: Figure) -> bool:
@@ -210,6 +239,8 @@ class _Message:
             return False  # the fault is that part's
         if stated.form == "exhaustive":
             return True
+        if not is_near(total, stated.expected) and self._sources.hold(stated.total):
+            return False  # a recorded amount so far from them is not their sum
         operands = self._around.operands(stated.total)
         if stated.form == "layout" and (
             not is_near(total, stated.expected) or follows_from_speech(total, margin, operands)
@@ -217,7 +248,8 @@ class _Message:
             return False
         parts = {cents for part in stated.parts for cents in part.cents}
         extras = [cents for cents in dict.fromkeys(self._around.extras) if cents not in parts][:10]
-        extras += [cents for cents in operands.spoken if cents not in parts][:4]
+        if total > stated.expected or any(TAKES_AWAY.search(m.folded) for m in self._context.exchange):
+            extras += [cents for cents in operands.spoken if cents not in parts][:4]
         gaps = {round(extra * count) for extra in extras for count in (1, *operands.all_counts[:2])}
         gaps |= {abs(a + sign * b) for a, b in combinations(extras[:4], 2) for sign in (1, -1)}
         gaps |= {
@@ -259,8 +291,10 @@ def _against(
         for held in on_record[:4]
     ):
         return None
-    is_far = not any(held.is_sure or is_near(claim.cents, held.cents) for held in on_record)
-    if is_far and may_follow(claim.cents, margin, operands):
+    is_sure = any(held.is_sure for held in on_record)
+    is_far = not is_sure and not any(is_near(claim.cents, held.cents) for held in on_record)
+    is_supposed = not is_sure and _SUPPOSES.search(claim.sentence) is not None
+    if (is_far or is_supposed) and may_follow(claim.cents, margin, operands):
         return Verdict(figure, "unverified")
     return Verdict(figure, "differs", on_record[0].tool)
 

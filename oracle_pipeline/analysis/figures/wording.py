@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.text.units import Figure
-from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, singular, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, MONEY_NOUNS, singular, word_set
 from oracle_pipeline.text.words import words_of
 
 # These say so wherever they stand, a list's heading included.
@@ -28,7 +28,8 @@ _WORKED_OUT = re.compile(
     r"|\bbecomes?\b|(?:\bwould|'d|\bwill|'ll) (?:then |now |still )?have\b|\b(?:new|updated"
     r"|final) (?:\w+ )?(?:price|cost|balance|amount|premium|rate|bill)|(?:^|, )with\b|\b(?:on|to"
     r"|from) (?:your|the) (?:\w+ ){0,2}(?:card|account)|\b(?:under|over|above|below|within|up to|at least"
-    r"|at most) \W*$|\b(?:for|over|across) (?:all|the (?:\w+ of|whole|entire|full|stay|year|week)|[2-9]"
+    r"|at most) \W*$|\b(?:for|over|across) (?:all|the (?:\w+ of|two|three|four|whole|entire|full|stay"
+    r"|year|week)|[2-9]"
     r"|[1-9][0-9]|two|three|four|five|six|seven|eight|nine|ten|twelve)\b(?![ -](?:bed|bath|[ap]\.?m)|:)|(?:^"
     r"|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"
     r"|so far|all told|(?:those|these) (?:two|three)\b|between (?:them|the two)|to spare|on top"
@@ -68,6 +69,7 @@ _OPENS_WITH_AN_EXTRA = re.compile(
 _COMPARED = re.compile(r"(?:higher|lower|cheaper|more \w+) at ")
 _BULLET = re.compile(r"\s*(?:[-•]|\*(?!\*)|[0-9]{1,2}[.)])\s")
 _SAY_WHAT_IT_IS = word_set("price fee fare rent rate balance")
+_CHARGES = MONEY_NOUNS - {"dollar", "cent"} | word_set("special offer deal promotion bonus penalty run")
 OF_ANY_PRICE = word_set("much cost price dollar ll d s re expect looking roughly around monthly annual")
 _REACH = 160  # characters either side of a figure
 _LOOK_UP = 4000  # characters above it, for a heading
@@ -93,6 +95,11 @@ class Wording(NamedTuple):
     @property
     def names_a_price(self) -> bool:
         return not _SAY_WHAT_IT_IS.isdisjoint(self.words)
+
+    @property
+    def names_a_charge(self) -> bool:
+        """Of any kind, or an offer."""
+        return not self.takes_more_in and not _CHARGES.isdisjoint(self.words)
 
     @property
     def names_nothing(self) -> bool:

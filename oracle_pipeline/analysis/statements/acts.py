@@ -6,6 +6,7 @@ from oracle_pipeline.analysis.statements.verbs import Lexicon, Verb
 from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, singular, word_set
 
 _THING = r"(?:(?:you|it|that|this|them|those|(?:the|your|an?) \w+(?: \w+)?) )?"
+_THE_CALL = r"(?:you|(?:your|the|this) (?:call|chat|conversation))\b"
 _ON_RECORD = r".{0,60}\b(?:on|in|to) (?:your|the) (?:account|file|record|booking|reservation|order|chart)"
 _FROM_THE_CALLER = r"(?:\w+ )?(?:name|phone|email|address|contact|date of|number\b)"
 _PERSON = (
@@ -62,8 +63,8 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
         (r"(?:the|an?|your) (?:\w+ )?(?:return|refund|claim|exchange|dispute|cancel|transfer|pay)", "do"),
         ("", None),
     ],
-    "hand": [(r"you\b", "transfer"), ("", None)],
-    "pass": [(r"you\b", "transfer"), (_THING + r"(?:along|on|to)\b", "send"), ("", None)],
+    "hand": [(_THE_CALL, "transfer"), ("", None)],
+    "pass": [(_THE_CALL, "transfer"), (_THING + r"(?:along|on|to)\b", "send"), ("", None)],
     "send": [(".{0,12}(?:wishes|regards)", None), (r"you (?:over|through|back) to|you to", "transfer")],
     "put": [
         ("you (?:through|in touch)", "transfer"),
@@ -123,7 +124,7 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
     "update": [(r"you\b", None)],
     "add": [(r"that (?:the|you|we|there|it|this)\b|(?:\w+ )?up\b", None)],
     "hold": [(r"on\b|off|the line|$", None)],
-    "open": [(r"up\b|your (?:account|file|record)", "lookup")],
+    "open": [(r"(?:it |that )?up\b|(?:your|the) (?!(?:\w+ )?(?:new|ticket|case|claim|dispute))", "lookup")],
     "stop": [(r"you|there|here|\w+ing\b", None)],
     "clear": [(r"(?:\w+ )?up\b", None)],
     "drop": [("you an? ", "send")],

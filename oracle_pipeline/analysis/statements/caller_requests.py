@@ -40,6 +40,7 @@ _OWN_DEED = re.compile(
 )
 _LONGEST_REPLY = 1000  # characters that are read for what the caller did
 _ANY_DEED = frozenset({BOOKING, "order", "account", "change", "update", "step"})
+_LIGHT_NOUNS = word_set("change update modification request action step")
 _DOES_ANYTHING = word_set("do complete make process handle finalize update change modify apply") | {RESULTING}
 EDITS = ("add", "change", "remove", "exchange")
 _HAS_ONE = frozenset({"my", "our", "already"})
@@ -125,6 +126,11 @@ def is_summary(commitment: Commitment) -> bool:
     return commitment.verb in _DOES_ANYTHING and (is_all or things <= _ANY_DEED)
 
 
+def is_light(commitment: Commitment) -> bool:
+    """Its object names no thing: "the laptop change", "each request"."""
+    return all(concept(word) in _LIGHT_NOUNS for word in commitment.thing[-1:])
+
+
 def just_promised(context: TurnContext) -> Commitment | None:
     """The action on which the agent's previous message ends, if the caller has not spoken since."""
     if context.replies or not context.exchange or not (previous := context.exchange[0]).spans:
@@ -139,7 +145,12 @@ def just_requested(context: TurnContext) -> Commitment | None:
         text = reply.folded[:_LONGEST_REPLY]
         for wanted in _WANTS_VERB.finditer(text):
             said = commitments_in(f"i will {wanted[1]}", lexicon())
-            if said and said[0].act in EDITS and not is_summary(said[0]):
+            if (
+                said
+                and said[0].act in EDITS
+                and not is_summary(said[0])
+                and not (said[0].thing and is_light(said[0]))
+            ):
                 return said[0]
     return None
 

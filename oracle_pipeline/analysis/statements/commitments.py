@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.statements.acts import act_of, named_act
@@ -96,6 +97,7 @@ def _telegraphic(tokens: list[str], at: int, verb: Verb) -> tuple[Frame, int] | 
     after = tokens[at + 1 :]
     if "ing" in verb.forms:
         is_now = after[-1:] == ["now"] or after[-2:] == ["for", "you"] or after[:1] in (["you"], ["that"])
+        is_now = is_now or ("right", "now") in pairwise(after[:5])
         if is_now and tokens[at - 1] in (",", "—"):
             before = []  # whatever led in: "Sure thing, checking now"
         is_now = is_now or (verb.act == "lookup" and len(after) < 5 and "," not in after)
@@ -110,6 +112,8 @@ def _telegraphic(tokens: list[str], at: int, verb: Verb) -> tuple[Frame, int] | 
         return None
     if before and before[0] in FUNCTION_WORDS and before[0] != "your":
         return None
+    if verb.lemma == "do" and any(word.endswith("ly") or word == "well" for word in before):
+        return None  # "easily done"
     ends = not after or after[0] in (",", "—", "for", "successfully")
     if verb.lemma not in _STATES:
         return ("happened", at) if before and ends and "for" not in after[:1] else None

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from oracle_pipeline.analysis.statements.frames import Frame
+from oracle_pipeline.analysis.statements.frames import ADVERBS, Frame
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, word_set
 
 CLAUSE_BREAKS = frozenset({",", ";", ":", "(", "—", "?", "and", "but", "so"})
@@ -16,6 +16,7 @@ _PRESUPPOSING = word_set(
     "see shows show showing indicates believe think hope why how what where check verify need needs "
     "want wanted like hear heard means suggests"
 )
+_PREMISES = word_set("because since although though")
 _GLAD = word_set("happy glad pleased")
 _MODALS = word_set("must should would could might may will")
 _NEGATIVES = word_set("no not none nothing neither never nobody cannot without")
@@ -102,7 +103,8 @@ def is_asserted(tokens: list[str], start: int, at: int, frame: Frame, act: str) 
     if _UNDER_ANOTHER_CLAUSE.search(" ".join(tokens[max(0, start - 20) : start])):
         return False
     if frame == "did":
-        return not {"ensure", "sure", "wish", "said"}.intersection(lead)
+        is_a_premise = tokens[start + 1] != "have" and not _PREMISES.isdisjoint(lead)
+        return not is_a_premise and not {"ensure", "sure", "wish", "said"}.intersection(lead)
     return not _is_taken_as_given(lead) and not _is_hypothetical(tokens, start, at, frame)
 
 
@@ -135,6 +137,9 @@ def _is_relative_clause(tokens: list[str], start: int, frame: Frame, lead: list[
     if frame == "did":
         if lead[-1:] in (["what"], ["everything"]):
             return True
+        is_simple_past = tokens[start + 1] != "have"
+        if is_simple_past and "the" in lead and lead[-1] not in FUNCTION_WORDS | ADVERBS:
+            return True  # "the six hundred dollars we paid"
         return len(lead) > 1 and (lead[-2] in ("the", "that") or lead[-1] == "as") and lead[-1] != "that"
     if lead[-1:] == ["you"] and "the" in lead[-4:-2] and lead[-2] not in FUNCTION_WORDS:
         return True  # "the room you are booked in"

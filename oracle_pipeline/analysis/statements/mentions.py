@@ -16,6 +16,12 @@ def without_quotations(folded_sentence: str) -> str:
     return _QUOTED.sub(" something ", folded_sentence) if has_any else folded_sentence
 
 
+def is_set_as_a_quotation(folded: str, start: int) -> bool:
+    """In a Markdown block quote that a colon leads into, such as a draft for the caller to approve."""
+    line = folded.rfind("\n", 0, start + 1) + 1
+    return folded.startswith(">", line) and folded[max(0, line - 8) : line].rstrip("* \n").endswith(":")
+
+
 def is_listed_condition(folded: str, start: int) -> bool:
     """Whether the sentence at `start` is in a list whose heading makes its items rules or outcomes."""
     lines = folded[max(0, start - 200 * _MOST_ITEMS) : start + 6].split("\n")

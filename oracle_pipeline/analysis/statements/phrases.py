@@ -23,6 +23,8 @@ def object_of(after: list[str], verbs: Lexicon) -> tuple[str, ...]:
             token in _PARTICLES or token in _DETERMINERS or token in ("to", "care", "of", "look")
         ):
             continue
+        if not words and after[place + 1 : place + 2] == ["'s"] and token in _TRAILING:  # "today's slots"
+            continue
         if token == "of" and words and words[0][0].isdigit():
             continue
         if token == "and" and words and after[place + 1 : place + 2] and after[place + 1] not in verbs:

@@ -8,7 +8,11 @@ from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.statements.commitments import Commitment, commitments_in
 from oracle_pipeline.analysis.statements.cues import cues_in
-from oracle_pipeline.analysis.statements.mentions import is_listed_condition, without_quotations
+from oracle_pipeline.analysis.statements.mentions import (
+    is_listed_condition,
+    is_set_as_a_quotation,
+    without_quotations,
+)
 from oracle_pipeline.analysis.statements.verbs import lexicon
 from oracle_pipeline.analysis.tools.abilities import verbs_of
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
@@ -68,7 +72,9 @@ def statements_of(context: TurnContext) -> list[Statement]:
     }
     for start, end in sorted(spans.values()):
         commitments = commitments_in(without_quotations(said.folded[start:end]), verbs)
-        if commitments and not is_listed_condition(said.folded, start):
+        if commitments and not (
+            is_listed_condition(said.folded, start) or is_set_as_a_quotation(said.folded, start)
+        ):
             statements += [Statement(commitment, (start, end)) for commitment in commitments]
     return statements
 

@@ -11,7 +11,6 @@ from oracle_pipeline.analysis.tools.abilities import ToolAbility, abilities_of
 from oracle_pipeline.analysis.tools.tool_matching import (
     CHANNELS,
     OWNERS,
-    SWITCHES,
     can_do,
     channel_of,
     closest,
@@ -39,6 +38,7 @@ from oracle_pipeline.text.vocabulary import (
 _BROAD_ACTS = word_set("change add file remove")
 _TELLS_STAFF = word_set("notify alert pass let get have")  # often by filing something
 _VAGUE_VERBS = word_set("confirm complete get do") | {IMPLIED}
+_ASKED_PLAINLY = ("book", "cancel", "refund", "exchange", "return")
 _INCIDENTAL = frozenset({PRICING, TIMES, AVAILABILITY})
 _ACT_TOPICS = {"book": BOOKING, "cancel": "cancellation", "pay": "payment", "send": "message"}
 
@@ -175,6 +175,8 @@ def _by_guessed_topics(
     commitment: Commitment, act: str, said: RequiredTools, capable: list[ToolAbility], context: TurnContext
 ) -> RequiredTools:
     things = said.subjects
+    heads = set(map(concept, commitment.thing[-1:]))  # "the one-time change" is not about time
+    things -= _INCIDENTAL - heads
     own = tuple(topic for topic in said.topics if topic in things or topic not in _INCIDENTAL)
     fitting = [ability for ability in capable if fits(ability, commitment, context)]
     exact = _exact(commitment, act, fitting)
@@ -186,7 +188,7 @@ def _by_guessed_topics(
         untold = [
             ability
             for ability in fitting
-            if (not ability.acts and not own and commitment.verb not in SWITCHES)
+            if (not ability.acts and not own and act not in ("start", "stop"))
             or act == "do"
             or (act == "send" and not things)
         ]
@@ -221,8 +223,10 @@ def _for_what_was_found(capable: list[ToolAbility], context: TurnContext) -> lis
 
 def _is_near(ability: ToolAbility, commitment: Commitment, act: str, things: frozenset[str]) -> bool:
     """A tool for a neighbouring act must be on the very thing: a meal voucher is no job for `add_meal`."""
-    if act == "do" or not ability.acts:
+    if act == "do" or (not ability.acts and act not in ("start", "stop")):
         return True
+    if not ability.acts:
+        return not things.isdisjoint(ability.nouns)
     if not things:
         return act not in _BROAD_ACTS
     if act == "add" and ability.nouns <= OWNERS and (len(things) < 2 or "change" in ability.acts):
@@ -240,7 +244,7 @@ def _act_in_the_air(commitment: Commitment, abilities: list[ToolAbility], contex
     """What "it is done" says is done: what was last asked for. To be "confirmed" is to be booked."""
     offered = {act for ability in abilities for act in ability.acts}
     # These are asked for in words too plain to mean anything else. A refund comes of other acts too.
-    wanted = [act for act in requested_acts(context) if act in (*offered, "book", "cancel", "refund")]
+    wanted = [act for act in requested_acts(context) if act in (*offered, *_ASKED_PLAINLY)]
     asked = min(wanted, key=lambda act: act == "refund" and act not in offered, default=None)
     if asked is None and commitment.verb in ("confirm", "set"):
         may_book = context.catalog.loose and (not offered or "book" in offered)

@@ -10,12 +10,16 @@ from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.text.vocabulary import (
     ACT_OF_NOUN,
+    AVAILABILITY,
     BOOKING,
     EMPTY_NOUNS,
     EVERYDAY_TOPICS,
+    PRICING,
+    TIMES,
     concept,
     word_set,
 )
+from oracle_pipeline.text.words import words_of
 
 # A tool for one act can often do its neighbours: `update_booking` adds a bag. It never sends or cancels.
 _NEIGHBOURS = {
@@ -40,6 +44,7 @@ _DISTANT = {
 }
 _SAID_PLAINLY = word_set("start stop cancel")  # their own verbs would have been used
 OWNERS = frozenset({BOOKING, "account", "order"})  # records that have parts, such as an address
+_PARTS = EVERYDAY_TOPICS.keys() - OWNERS - {PRICING, TIMES, AVAILABILITY}
 SWITCHES = word_set("enable disable turn")
 CHANNELS = word_set("email sms")
 _BARE = CHANNELS | {"payment", "refund"}  # in a tool's name, these say how or what, but not to what
@@ -87,9 +92,19 @@ def can_do(
         return True
     if commitment.act == "send" and things & _TOKENS and ability.verb in commitment.thing:
         return True  # `reset_password` is what sends a reset link
+    if adds_by_sending(ability, commitment):
+        return True
     if commitment.act == "send" and "you" in commitment.clause[:3]:
         return "send" in ability.acts
     return commitment.act in ability.acts or not ability.acts.isdisjoint(_NEIGHBOURS.get(commitment.act, ()))
+
+
+def adds_by_sending(ability: ToolAbility, commitment: Commitment) -> bool:
+    """`send_voucher` is what adds one to the account."""
+    sends_it = "send" in ability.acts and not _concepts_of(commitment.thing).isdisjoint(
+        ability.nouns - CHANNELS
+    )
+    return commitment.act == "add" and sends_it
 
 
 def _can_send(ability: ToolAbility, channel: frozenset[str], things: frozenset[str]) -> bool:
@@ -123,6 +138,10 @@ def fits(ability: ToolAbility, commitment: Commitment, context: TurnContext) -> 
         return not _books_something_else(ability, about, context)
     around = [m.concepts for m in context.exchange[:3] if not m.by_agent or not about]
     said = [_concepts_of(commitment.clause), *around]
+    if about and about <= OWNERS:  # "your order has been updated" leaves the part to the words around it
+        if _is_for_another_part(ability, commitment):
+            return False
+        said.append(_proposed(context))
     return all(any(noun in concepts for concepts in said) for noun in _qualifiers(ability))
 
 
@@ -133,6 +152,20 @@ def _is_for_another_owner(ability: ToolAbility, commitment: Commitment) -> bool:
     said = _concepts_of(commitment.sentence)
     owners = said & OWNERS | ({"account"} if "default" in said else set())
     return bool(owners) and owners.isdisjoint(ability.nouns)
+
+
+def _is_for_another_part(ability: ToolAbility, commitment: Commitment) -> bool:
+    """ "Your booking has been updated to include a bag" is no job for `update_booking_flights`."""
+    named = _concepts_of(commitment.clause).intersection(_PARTS)
+    parts = ability.nouns - OWNERS
+    is_silent = named.isdisjoint(ability.subjects | ability.described)
+    return bool(named and parts) and is_silent and parts.isdisjoint(_concepts_of(commitment.sentence))
+
+
+def _proposed(context: TurnContext) -> frozenset[str]:
+    """What the agent's last question was about."""
+    asked = (m.folded[slice(*span)] for m in context.exchange[:2] if m.by_agent for span in m.spans)
+    return frozenset(concept(word) for question in asked if "?" in question for word in words_of(question))
 
 
 def _is_for_another_feature(ability: ToolAbility, commitment: Commitment, about: frozenset[str]) -> bool:

@@ -7,12 +7,14 @@ from oracle_pipeline.analysis.statements.caller_requests import (
     EDITS,
     asks_for_a_deed,
     awaits_a_deed,
+    is_light,
     is_requested,
     is_requested_anew,
     is_summary,
     is_the_callers_deed,
     just_promised,
     just_requested,
+    requested_acts,
     wants_verb_of,
 )
 from oracle_pipeline.analysis.statements.hedges import agrees, reads_back
@@ -89,13 +91,33 @@ def _deeds(
             specific = [named[0], *(each for each in specific[1:] if each != named[0])]
         elif wanted := just_promised(context) or just_requested(context):
             specific[0] = specific[0][0], required_tools_of(wanted, context)
+    if context.catalog.loose:
+        specific = _led_by_the_deed(specific, context)
     deeds = specific[:1]
     for claim, required in specific[1:]:
         act = claim.commitment.act
         follows_from_first = context.catalog.loose or (act in ("pay", "refund") and not required.tools)
-        if act == "send" or not follows_from_first:
+        is_its_own = act == "send" and (claim.commitment.frame == "did" or not context.catalog.loose)
+        if is_its_own or not follows_from_first:
             deeds.append((claim, required))
     return deeds
+
+
+def _led_by_the_deed(
+    claims: list[tuple[Statement, RequiredTools]], context: TurnContext
+) -> list[tuple[Statement, RequiredTools]]:
+    """A refund, a notice or "the change" needs no tool of its own where it comes of a deed that has one."""
+    if not claims or claims[0][1].tools:
+        return claims
+    first = claims[0][0].commitment
+    is_an_effect = first.act in ("pay", "refund", "send") and first.frame != "did"
+    is_vague = first.act in ("do", "file", "change") and is_light(first)
+    if not (is_vague or is_an_effect) or (is_an_effect and first.act in requested_acts(context)):
+        return claims
+    if with_tools := [each for each in claims if each[1].tools]:
+        return with_tools
+    asked_for = required_tools_of(first._replace(act="do", verb="do", thing=(), clause=()), context)
+    return [(claims[0][0], asked_for)] if asked_for.tools and _follows_a_yes(context) else claims
 
 
 def _failed_attempt(claim: Statement, required: RequiredTools, context: TurnContext) -> Call | None:

@@ -1,6 +1,7 @@
 """Whether the record disproves a claim that it does not back. Where it cannot, the claim is unverified."""
 
 import re
+from itertools import takewhile
 
 from oracle_pipeline.analysis.statements.caller_requests import asks_for_a_deed, just_promised
 from oracle_pipeline.analysis.statements.commitments import Commitment
@@ -9,11 +10,13 @@ from oracle_pipeline.analysis.statements.statement import Statement
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import found_something, is_offer, mentions
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
-from oracle_pipeline.analysis.tools.tool_matching import channel_of
+from oracle_pipeline.analysis.tools.tool_matching import adds_by_sending, channel_of
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.analysis.turns import operation_of
 from oracle_pipeline.checks.claim_unbacked.drafts import edits_a_draft
 from oracle_pipeline.model.conversation import Speech
-from oracle_pipeline.text.vocabulary import BOOKING, concept
+from oracle_pipeline.text.tool_names import is_named_a_lookup
+from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, BOOKING, concept, past_forms
 from oracle_pipeline.text.words import fold, words_of
 
 _ACTIONS = ("book", "record")
@@ -26,10 +29,11 @@ _CANNOT = re.compile(r"\bi(?:'m| am)? (?:can't|cannot|unable|not able)\b")
 _ASKS_HOW_IT_STANDS = re.compile(
     r"(?:^|[.,!] )(?:is|are|am|was|were|do|does|did|has|have|what|when|where|why|which)\b[^.!?]{0,200}\?"
 )
-_NEWS = frozenset({"now", "just", "successfully"})
+_NEWS = frozenset({"now", "just", "successfully", "successful"})
 _BOOKKEEPING = frozenset({"status", "system", "records"})  # any action updates these
 _TEAMS = frozenset({"team", "staff", "department", "office", "desk", "kitchen", "queue"})
 _DONE_BY_CALLERS_TOO = ("do", "change", "remove")  # on their own device, as the agent talks them through it
+_OF_MANY_SENSES = ("do", "file", "add", "change", "remove")
 _PLAIN_ON_RECORD = ("cancel", "refund", "stop")  # a record that had these would say so
 
 
@@ -52,14 +56,57 @@ def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext
         return commitment.verb not in _IN_THE_HEAD
     if _is_done_on_a_yes(claim, required, context) or edits_a_draft(commitment, required, context):
         return False
+    if _may_have_done_anything(context) or _may_be_history(commitment, context):
+        return False
     if any(call.position >= context.since for call in _successes(context, _ACTIONS)):
         return _needs_another_call(commitment, required, context)
-    if (commitment.frame == "did" and "i" in commitment.sentence) or _is_awaited(commitment, context):
+    if _is_awaited(commitment, context):
         return True
+    if commitment.frame == "did" and "i" in commitment.sentence:
+        return not _may_retell_its_deed(commitment, required, context)
     if not required.tools and commitment.act in _DONE_BY_CALLERS_TOO:
         return asks_for_a_deed("do", context.exchange)
     is_news = commitment.frame == "did" or not _NEWS.isdisjoint(commitment.sentence)
+    if not (is_news or required.tools or _is_a_plain_deed(commitment, context)):
+        return False
     return is_news or not _may_retell_a_result(commitment, required, context)
+
+
+def _is_a_plain_deed(commitment: Commitment, context: TurnContext) -> bool:
+    """With no request, no tool and no "I", little shows that the words report a deed at all."""
+    is_an_event = commitment.frame == "happened" and commitment.act not in _OF_MANY_SENSES
+    if is_an_event or not ACT_OF_NOUN.keys().isdisjoint(commitment.thing):
+        return True
+    is_the_callers = not {"you", "your"}.isdisjoint(commitment.sentence)
+    return is_the_callers and not _successes(context, ("lookup", *_ACTIONS))
+
+
+def _may_be_history(commitment: Commitment, context: TurnContext) -> bool:
+    """ "It was bought in May" and "we paid it on Tuesday" may be from before the conversation."""
+    before = _before_its_verb(commitment)
+    is_past = commitment.frame == "past" or (commitment.frame == "did" and before[-1:] == ("we",))
+    return is_past and _NEWS.isdisjoint(commitment.sentence) and not _is_awaited(commitment, context)
+
+
+def _before_its_verb(commitment: Commitment) -> tuple[str, ...]:
+    forms = past_forms(commitment.verb)
+    return tuple(takewhile(lambda word: word not in forms, commitment.sentence))
+
+
+def _may_retell_its_deed(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
+    """ "I submitted the top-up twice" looks back on a call, by a verb of many senses that fits no tool."""
+    looks_back = commitment.act in _OF_MANY_SENSES and _before_its_verb(commitment)[-1:] == ("i",)
+    return looks_back and not required.tools and bool(_successes(context, _ACTIONS))
+
+
+def _may_have_done_anything(context: TurnContext) -> bool:
+    """No catalog says what the call just made does, and its name does not settle it."""
+    made = [call for call in context.new_calls if call.outcome == "ok" and context.catalog.loose]
+    if any(call.kind in _ACTIONS and operation_of(call.record) for call in made):
+        return True
+    # `bind_quote` reads as a lookup, but was called on a yes.
+    guessed = (call for call in made if call.kind == "lookup" and not is_named_a_lookup(call.record.name))
+    return any(guessed) and any(agrees(reply.folded) for reply in context.replies)
 
 
 def _needs_another_call(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
@@ -162,7 +209,11 @@ def _made_for(commitment: Commitment, tools: tuple[str, ...], context: TurnConte
     """Those whose own act it is."""
     known = abilities_of(context.catalog)
     abilities = (known[name] for name in tools if name in known)
-    return [each.name for each in abilities if commitment.act in each.acts or commitment.verb == each.verb]
+    return [
+        each.name
+        for each in abilities
+        if commitment.act in each.acts or commitment.verb == each.verb or adds_by_sending(each, commitment)
+    ]
 
 
 def _is_done_on_a_yes(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:

@@ -5,18 +5,20 @@ from dataclasses import replace
 from itertools import pairwise
 
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
-from oracle_pipeline.analysis.statements.caller_requests import is_requested_anew
+from oracle_pipeline.analysis.statements.caller_requests import is_requested, is_requested_anew
 from oracle_pipeline.analysis.statements.hedges import opens_read_back, reads_back, waits_on_caller
 from oracle_pipeline.analysis.statements.statement import Statement, statements_of
 from oracle_pipeline.analysis.statements.talk_things import changes_only_the_talk
 from oracle_pipeline.analysis.tools.abilities import abilities_of
-from oracle_pipeline.analysis.tools.reported_states import carries_topics
+from oracle_pipeline.analysis.tools.reported_states import carries_topics, mentions
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
-from oracle_pipeline.analysis.tools.tool_matching import is_plainly_for
+from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_plainly_for
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.analysis.turns import operation_of
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import EMPTY_NOUNS, concept
 from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 KEY = "intent_unfulfilled"
@@ -31,6 +33,8 @@ _OBJECTS = re.compile(
     r"|stop\b|don't\b|before you)"
 )
 _ANSWER = 600  # characters in which one is looked for
+_RESULT = 4000  # characters of each that are read
+_PLAIN_ACTS = ("book", "cancel", "refund", "pay")
 _SOON = 2  # turns
 _REASONS = {
     "lookup": "promised a lookup, and no call could make it",
@@ -73,7 +77,7 @@ def _weighed(promise: Statement, context: TurnContext, is_under_way: bool) -> Fi
         }
         if not earlier.isdisjoint(able):
             return None
-        if earlier and context.catalog.loose:  # any of them may have held the answer
+        if earlier and context.catalog.loose and not _names_an_unused_tool(promise, context):
             return replace(finding, is_unverified=True)
     if promise.about == "transfer" and context.turn.number == len(context.so_far.turns):
         # With nobody heard after it, these may be the parting words of the agent that handed off.
@@ -81,7 +85,34 @@ def _weighed(promise: Statement, context: TurnContext, is_under_way: bool) -> Fi
     # Of a plan whose first step was taken. The agent has the tool, and may have more to ask first.
     is_a_next_step = is_under_way and promise.about == "action" and bool(able)
     is_open = is_a_next_step or _is_for_the_firm(promise) or _is_done_soon(able, context)
+    is_open = is_open or (
+        _is_in_hand(promise, able, context) if able else _may_describe_its_call(promise, context)
+    )
     return replace(finding, is_unverified=is_open or _is_called_off(context))
+
+
+def _names_an_unused_tool(promise: Statement, context: TurnContext) -> bool:
+    """A tool is named for the very thing, and no earlier result, which might have answered, speaks of it."""
+    things = {concept(word) for word in promise.commitment.thing} - EMPTY_NOUNS
+    lookups = [each for each in abilities_of(context.catalog).values() if each.kind == "lookup"]
+    named = [each for each in lookups if each.nouns and (each.nouns <= things or things <= each.nouns)]
+    results = " ".join(f"{c.record.name} {c.record.result}"[:_RESULT] for c in context.so_far.calls[-8:])
+    return bool(things and named) and not mentions(results, things)
+
+
+def _is_in_hand(promise: Statement, able: tuple[str, ...], context: TurnContext) -> bool:
+    """ "We're refunding it" may tell of what an earlier call set going, if nothing more was asked for."""
+    started = any(call.record.name in able and call.outcome == "ok" for call in context.so_far.calls[-8:])
+    is_ongoing = promise.commitment.frame == "doing" or "we" in promise.commitment.sentence
+    return promise.about == "action" and started and is_ongoing and not is_requested("do", context)
+
+
+def _may_describe_its_call(promise: Statement, context: TurnContext) -> bool:
+    """ "Let me open your chart": a verb of many senses fits no tool's name, but the agent did make a call."""
+    commitment = promise.commitment
+    is_plain = commitment.act in _PLAIN_ACTS or commitment.verb == "send" or bool(channel_of(commitment))
+    calls = (call for call in context.follow_up if not sense_of(call.record.name).inert)
+    return context.catalog.loose and promise.about == "action" and not is_plain and any(calls)
 
 
 def _is_for_the_firm(promise: Statement) -> bool:
@@ -162,6 +193,9 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
         made = [call for call in context.new_calls if not _brought_speaker(call, promise)]
         return under_way or any(call.kind.startswith("transfer") for call in made + context.follow_up)
     calls = [*context.own, *context.follow_up]
+    if promise.about == "lookup" and not statements_of(context)[0].commitment.is_promise:
+        # "That is booked. Now let me check the rest": the action is spoken for.
+        calls = [call for call in calls if call.kind == "lookup" or call in context.follow_up]
     if not calls:
         return False
     if promise.about == "lookup" and context.catalog.loose and any(_is_lookup(c, context) for c in calls):
@@ -187,6 +221,8 @@ def _can_do(call: Call, promise: Statement, required: RequiredTools, context: Tu
     name = call.record.name
     tool = context.catalog.tools.get(name)
     if name in required.tools or name in required.stand_ins:
+        return True
+    if context.catalog.loose and operation_of(call.record):
         return True
     if sense_of(name).inert or call.kind == "transfer_agent":
         return False

@@ -24,7 +24,7 @@ _FILLERS = (
     | _COURTESIES
     | word_set(
         "s t m d ll ve re don didn told said already know think mean like really hello hi yet maybe see fine "
-        "understand why still want need gave answered asked guess idea"
+        "understand why still want need gave answered asked guess idea though anyway even"
     )
 )
 _ASKS_TO_REPEAT = re.compile(
