@@ -116,9 +116,8 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
     blank = _TEMPLATE.search(text) or _BLANK.search(text)
     data = _DATA.search(text, 0, blank.start() if blank and blank[0][:2] in ("{{", "${") else len(text))
     holders = (c.record.name for c in reversed(recent) if data and _is_key_of(data[1], c.record.result or ""))
-    is_call = _CALL_SYNTAX.search(text) or any(
-        m[1] in context.catalog.tools for m in _NAMED_CALL.finditer(text)
-    )
+    named = {name for name in context.catalog.tools if name in text}
+    is_call = _CALL_SYNTAX.search(text) or (named and not named.isdisjoint(_NAMED_CALL.findall(text)))
     if (tool := next(holders, None)) and (not is_call or context.own):
         return _RESULT, tool
     if is_call or data:

@@ -10,6 +10,7 @@ from oracle_pipeline.model.conversation import ToolCall
 _DEEPEST = 6
 _NESTED = (dict, list)
 _TIME = re.compile(r"(?<![\d:+-])([012]?\d):([0-5]\d)")
+_NAMED = re.compile(r"""name["'](?<=["']name.)""")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TAKEN = re.compile(r"booked|taken|unavailable|busy|closed|blackout|blocked", re.IGNORECASE)
 
@@ -21,7 +22,7 @@ def may_be_about(result: str, action: ToolCall) -> bool:
     return (
         is_escaped
         or has_an_id
-        or "name" in result
+        or _NAMED.search(result) is not None
         or _TIME.search(action.input.replace("T", " ")) is not None
     )
 
