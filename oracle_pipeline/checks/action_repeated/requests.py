@@ -40,7 +40,7 @@ _ASKS_HOW_IT_STANDS = re.compile(
     r"|\b(?:confirm|confirmation|to (?:know|check|ask|be sure|make sure))\b"
 )
 _ASKS_IF_IT_WORKED = re.compile(
-    r"\bdid (?:it|that|(?:the|my) \w+) (?:go|work|get)\b|\b(?:get|have|send(?: me)?) (?:a|the) receipt\b"
+    r"\bdid (?:it|that|(?:the|my) \w+) (?:go|work|get)\b|\b\w+(?: me)? (?:a|the) receipt\b"
 )
 _WISHES = word_set("want wants need needs add make get give rest more extra same")
 

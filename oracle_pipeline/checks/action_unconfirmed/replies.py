@@ -191,7 +191,7 @@ def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
         return False
     if (
         gives_go_ahead(reply)
-        or re.match(r"\W*(?:yes|yeah|yep|sure)", reply)
+        or re.match(r"\W*(?:yes|yeah(?!,? so\b)|yep|sure)", reply)
         or requests(_NOT_NOW.sub("", _PAUSE.sub("", reply)), deed)
     ):
         # "Cancel the first, and don't cancel the second" holds nothing off that can be told apart here.

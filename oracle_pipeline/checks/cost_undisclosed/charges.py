@@ -66,7 +66,7 @@ _OTHER_PAYERS = word_set(
 # Under any other key but the tool's own noun, a fee describes something that the result only mentions.
 _BILLS = word_set(
     "data result response output fee charge charged cost price pricing summary breakdown total payment "
-    "billing invoice receipt transaction detail confirmation order line item"
+    "billing invoice invoiced receipt transaction detail confirmation order line item"
 )
 _PAYER = re.compile(
     r"(?:paid|payable|covered) by|(?:bill|charg|invoic)\w* to|payer|(?:respons|liab)\w+(?: party)?"
@@ -147,6 +147,7 @@ def _is_levied(fee: Field, call: Call, fields: list[Field]) -> bool:
     if words & _WAS_TAKEN or (words & _CONDITIONAL and _is_incurred(words, call)):
         return True
     own = {*key_words(call.record.name), *key_words(call.record.input[:_INPUT_READ])}
+    own |= {f"{word}ing" for word in own}
     is_for_the_deed = words - _FEES <= _FOR_THE_DEED | own
     is_in_a_bill = any(
         (_WAS_TAKEN.intersection(each.words) or (is_bought(call) and "total" in each.words))

@@ -132,11 +132,33 @@ class Told:
             )
             quote = next(quotes, None)
             return quote is not None and min(quote.cents) < charge.cents and not _EACH.search(quote.sentence)
+        if self._has_a_new_line(charge):
+            return True
         quote = self._firm_quote
         if quote is None or min(quote.cents) >= charge.cents:
             return False
         is_a_total = _WHOLE.search(quote.sentence) and {"total", "cost"}.intersection(key_words(charge.key))
         return charge.kind == "payment" or bool(is_a_total and is_bought(self._before.call))
+
+    def _has_a_new_line(self, total: Charge) -> bool:
+        """It is the last quote, and one small item more, of which nothing was known."""
+        quote = next((said for said in self._said if said.is_quote), None)
+        if (
+            quote is None
+            or not self._is_taken(quote)
+            or not 0 < (more := total.cents - quote.cents[0]) < quote.cents[0]
+        ):
+            return False
+        if not any(cents == more and _TAXES.isdisjoint(key) for key, cents in self._shown):
+            return False
+        known = (cents_of(field) for call in self._before.calls for field in fields_in(call.record.result))
+        return not (
+            more in known or self._says(more) or _OPEN.search(quote.sentence) or self._was_warned(total)
+        )
+
+    def _is_taken(self, quote: _Said) -> bool:
+        replies = " ".join(each.folded for each in self._before.speeches[quote.at :] if not each.by_agent)
+        return not replies or bool(_ACCEPTS.search(replies) and not _ADDS.search(replies))
 
     @cached_property
     def _firm_quote(self) -> _Said | None:
@@ -145,9 +167,7 @@ class Told:
         quote = next((said for said in quotes if len(quotes) == 1 or _TOTAL.search(said.sentence)), None)
         if quote is None or _EACH.search(quote.sentence) or _OPEN.search(quote.sentence):
             return None
-        replies = " ".join(each.folded for each in self._before.speeches[quote.at :] if not each.by_agent)
-        is_taken = not replies or (_ACCEPTS.search(replies) and not _ADDS.search(replies))
-        return quote if is_taken else None
+        return quote if self._is_taken(quote) else None
 
     def _is_told(self, charge: Charge) -> bool:
         is_a_fee = charge.kind == "fee"
@@ -211,6 +231,8 @@ class Told:
         latest = [said for said in self._said[:4] if said.is_quote]
         if any(a.sentence == b.sentence and a.cents[0] + b.cents[0] == cents for a, b in pairwise(latest)):
             return True
+        if any(new.cents[0] - old.cents[0] == cents for new, old in pairwise(latest)):
+            return True  # "$42", and then "with delivery it's $48"
         quotes = [
             said
             for said in self._said
