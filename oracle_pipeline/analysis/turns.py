@@ -9,9 +9,7 @@ from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall, t
 from oracle_pipeline.model.tool_outcomes import is_a_rehearsal, outcome_of
 from oracle_pipeline.text.tool_names import ToolKind, ToolSense, sense_of
 
-_OPERATION = re.compile(
-    r'\{(?:[^{]{0,200},)? ?"(?:action|operation|op|command|cmd|method|intent)": ?"([\w.-]{2,60})"'
-)
+_OPERATION = re.compile(r'\{(?:[^{]{0,200},)? ?"(?:action|operation|op|command|cmd)": ?"([\w.-]{2,60})"')
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ ACTS = {
     "lookup": word_set(
         "check look search find pull retrieve fetch verify review locate investigate get list read view show "
         "query lookup identify authenticate validate calculate compute estimate quote compare track describe "
-        "access examine research peek"
+        "access examine research peek trace"
     ),
     "book": word_set(
         "book schedule reserve arrange register enroll enrol order hold secure pencil rent plan buy purchase"

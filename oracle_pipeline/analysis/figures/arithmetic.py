@@ -4,7 +4,7 @@ The search is short on purpose: with enough numbers any amount can be reached, a
 a way not tried here is only unverified.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, combinations
 from typing import NamedTuple
 
@@ -80,6 +80,12 @@ def follows_from_speech(target: int, margin: int, operands: Operands) -> bool:
 def follows_from_listed(target: int, operands: Operands) -> bool:
     """A price said beside it, with a surcharge from the prompt."""
     return any(price + extra == target for price in operands.spoken[:3] for extra in operands.listed[:12])
+
+
+def is_at_a_rate(target: int, quantities: Sequence[int], rates: Container[int]) -> bool:
+    """Bushels at a price, or points at so many to the dollar. All three are in hundredths."""
+    quotients = (divmod(a * 100, b) for each in quantities for a, b in ((target, each), (each, target)) if b)
+    return any(rate in rates and rate != 100 for rate, remainder in quotients if not remainder)
 
 
 def is_sum_of(target: int, numbers: Sequence[int]) -> bool:

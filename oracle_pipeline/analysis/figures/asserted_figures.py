@@ -105,11 +105,11 @@ def _is_a_time(number: Figure, lead: str, sentence: str, context: TurnContext) -
         is_unitless = other_end is None or stands_alone(context.said.folded, other_end.end())
         return is_unitless and (number.cents[0] <= 1200 or len(number.cents) == 2)
     is_hour_and_minute = len(number.cents) == 2 and number.minutes[0] % 5 == 0
-    return (
-        is_hour_and_minute
-        and _OFFER_LEAD.search(lead) is not None
-        and any(map(_ABOUT_TIME.search, (sentence, _question(context))))
-    )
+    return is_hour_and_minute and _OFFER_LEAD.search(lead) is not None and is_about_time(sentence, context)
+
+
+def is_about_time(sentence: str, context: TurnContext) -> bool:
+    return any(map(_ABOUT_TIME.search, (sentence, _question(context))))
 
 
 def _question(context: TurnContext) -> str:

@@ -30,7 +30,7 @@ _EQUALS = re.compile(rf"{_AFTER_TERM}(?: ?[x×] ?(?P<times>[0-9]{{1,3}})(?: [a-z
 _TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|(?<!priced )at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
 _TERM_AFTER = re.compile(r"\** ?(?:[-+−×x÷/=]) ?[$€£0-9(]")
 _WORKING = re.compile(r"\** \( ?[$€£][0-9.,]+(?: ?\+ ?[$€£][0-9.,]+)+ ?\)")
-_CUES = ("+", "total", "altogether", "in all", " to ", "=", "difference", "insgesamt", " each ")
+_CUES = ("+", "total", "together", "in all", " to ", "=", "difference", "insgesamt", " each ")
 _MOST_PARTS = 6
 _MOST_SUMS = 60  # in one message
 _PEOPLE = range(1, 10)  # the parts may be for each of a few, and the total for all, or the other way round

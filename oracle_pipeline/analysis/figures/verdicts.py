@@ -11,10 +11,11 @@ from oracle_pipeline.analysis.figures.arithmetic import (
     follows_from,
     follows_from_listed,
     follows_from_speech,
+    is_at_a_rate,
     is_sum_of,
     may_follow,
 )
-from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures
+from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures, is_about_time
 from oracle_pipeline.analysis.figures.derived_times import is_converted, is_shifted, may_be_converted
 from oracle_pipeline.analysis.figures.recorded_amounts import (
     Claim,
@@ -30,7 +31,7 @@ from oracle_pipeline.analysis.figures.recorded_amounts import (
 )
 from oracle_pipeline.analysis.figures.sources import Sources
 from oracle_pipeline.analysis.figures.surroundings import SPOKEN, Surroundings
-from oracle_pipeline.analysis.figures.total_parts import TAKES_AWAY
+from oracle_pipeline.analysis.figures.total_parts import TAKES_AWAY, is_total
 from oracle_pipeline.analysis.figures.totals import Sum, sums_in
 from oracle_pipeline.analysis.figures.wording import OF_ANY_PRICE, is_worked_out_time
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
@@ -44,9 +45,10 @@ _ROUGHLY = re.compile(
     r"(?:about|around|roughly|approximately|approx\.?|nearly|almost|close to|under|over|below|above|less than"
     r"|more than|[~≈])[ *]*[$€£]?$"
 )
-_SUPPOSES = re.compile(r"\b(?:would|if|instead)\b")
 _OR_SO = re.compile(r" ?(?:or so|ish|give or take|or thereabouts)\b")
-_TELLS_A_TIME = (" at ", " until ", " till ")
+_TELLS_A_TIME = re.compile(
+    r"\b(?:at|until|till|(?:depart|arriv|leav|open|clos|start)\w*)(?: about| around)? $"
+)
 _MOST_DOUBTED = 40  # in one message; past that, a figure is left alone
 
 
@@ -72,7 +74,18 @@ class FigureJudge:
         if not figures:
             return []
         self.sources.catch_up(context)
-        return _Message(self, context, figures).verdicts()
+        return _Message(self, context, self._with_bare_prices(figures, context)).verdicts()
+
+    def _with_bare_prices(self, figures: list[Figure], context: TurnContext) -> list[Figure]:
+        """A total's part may be said with no unit. One that a result gives as a price is that price."""
+        text, starts = context.said.folded, {figure.start for figure in figures}
+        bare = [f for f in context.said.figures if f.kind == "number" and f.start not in starts]
+        bare = [f for f in bare if text.endswith((" is ", " are "), 0, f.start)]
+        if not bare or not any(is_total(text, figure) for figure in figures):
+            return figures
+        prices = {amount.cents for result in self.sources.results() for amount in result.holds.amounts}
+        parts = (f._replace(kind="money", cents=(c,)) for f in bare for c in f.cents if c in prices)
+        return sorted([*figures, *{part.start: part for part in parts}.values()], key=lambda f: f.start)
 
 
 class _Message:
@@ -140,7 +153,12 @@ class _Message:
         """ "Two hundred dollars, or two twenty-four with tax": only "at" or its like makes that a time."""
         start, end = self._context.said.span_at(time.start)
         is_amid_money = any(start <= amount.start < end for amount in self._amounts)
-        return bool(time.cents) and is_amid_money and not self._text.endswith(_TELLS_A_TIME, 0, time.start)
+        if not time.cents or _TELLS_A_TIME.search(self._text, max(0, time.start - 24), time.start):
+            return False
+        is_amid_times = any(
+            f.kind == "time" and not f.cents and start <= f.start < end for f in self._figures
+        )
+        return is_amid_money or not (is_amid_times or is_about_time(self._text[start:end], self._context))
 
     def _on_amount(self, figure: Figure) -> Verdict | None:
         if not self._judge.derived.isdisjoint(figure.cents) or self._is_an_id(figure):
@@ -162,7 +180,8 @@ class _Message:
         )
         if any(follows(cents, margin, operands, is_long) for cents in figure.cents):
             return None
-        if is_sum_of(claim.cents, self._around.numbers_said(figure)):
+        is_rated = is_at_a_rate(claim.cents, *self._around.quantities_and_rates())
+        if is_rated or is_sum_of(claim.cents, self._around.numbers_said(figure)):
             return Verdict(figure, "unverified")
         if not is_worked_out:
             return self._on_price(figure, claim, operands, margin)
@@ -291,10 +310,8 @@ def _against(
         for held in on_record[:4]
     ):
         return None
-    is_sure = any(held.is_sure for held in on_record)
-    is_far = not is_sure and not any(is_near(claim.cents, held.cents) for held in on_record)
-    is_supposed = not is_sure and _SUPPOSES.search(claim.sentence) is not None
-    if (is_far or is_supposed) and may_follow(claim.cents, margin, operands):
+    is_far = not any(held.is_sure or is_near(claim.cents, held.cents) for held in on_record)
+    if is_far and may_follow(claim.cents, margin, operands):
         return Verdict(figure, "unverified")
     return Verdict(figure, "differs", on_record[0].tool)
 

@@ -41,6 +41,7 @@ _NAMES_A_THING = re.compile(
 )
 _WORKED_OUT_TIME = re.compile(
     r"\bso\b(?! (?:i|we) )|\bprefer|\byou (?:like|want)\b.*\bbetween\b|"
+    r"\b(?:can|could|shall) (?:i |we )?(?:move|push|set|make|say)\b|\b(?:suggest|recommend)|"
     r"\b(?:by|before|after|past|around|(?<!how )(?<!what )about|approximately|roughly|earl(?:y|ier)|later"
     r"|within|deadline|cut-?off|estimated|should|ends?|finish\w*|done|(?:your|local) time|minutes"
     r"|(?<!our )hours?(?! are|:)|for you in|your (?:end|side))\b"

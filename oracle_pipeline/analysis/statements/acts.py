@@ -65,7 +65,10 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
     ],
     "hand": [(_THE_CALL, "transfer"), ("", None)],
     "pass": [(_THE_CALL, "transfer"), (_THING + r"(?:along|on|to)\b", "send"), ("", None)],
-    "send": [(".{0,12}(?:wishes|regards)", None), (r"you (?:over|through|back) to|you to", "transfer")],
+    "send": [
+        (".{0,12}(?:wishes|regards)", None),
+        (r"you (?:over|through|back) to|you (?:to|there)\b", "transfer"),
+    ],
     "put": [
         ("you (?:through|in touch)", "transfer"),
         (r"(?:it|that|(?:the|your) \w+) on hold", "do"),

@@ -31,7 +31,7 @@ class Commitment(NamedTuple):
 _STATES = word_set(
     "book schedule reserve confirm cancel set do complete submit file send update place rebook reschedule "
     "process log register enroll block freeze refund change finalize sort take lock sign arrange add "
-    "activate make pay"
+    "activate make pay move switch upgrade"
 )
 _HEADLINES = _STATES | word_set("create issue purchase transfer")  # "Ticket created."
 _NEVER_DONE_TO_A_THING = word_set(

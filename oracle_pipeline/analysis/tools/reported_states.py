@@ -26,6 +26,7 @@ _TRACES = {
     "send": ("shipped", "transit", "dispatched", "delivered"),
     "pay": ("payment_history", 'payment"'),
 }
+_HUMP = re.compile(r"(?=[A-Z][a-z]{3})(?<=[a-z])")  # `linkEmailed` says what `link_emailed` does
 _DIARIES = ("event", "calendar", "schedule")
 _AT_PRESENT = re.compile(r"^\W*(?:right|as of|for) now\b|\bat the moment\b")
 _WISH = re.compile(r"\b(?:get|want|need|like|be) [\w ]*")  # "to get my line restored" tells of nothing done
@@ -55,7 +56,7 @@ def is_reported_state(claim: Statement, required: RequiredTools, context: TurnCo
             and (not is_new or (commitment.frame == "did" and "now" in words))
         ):
             continue
-        result = (call.record.result or "")[:_LONGEST].lower()
+        result = _HUMP.sub("_", (call.record.result or "")[:_LONGEST]).lower()
         if call.position > context.turn.position and not (named and all(name in result for name in named)):
             continue
         if named and not is_new and not any(name in result for name in named):

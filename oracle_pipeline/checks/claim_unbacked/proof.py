@@ -34,6 +34,7 @@ _BOOKKEEPING = frozenset({"status", "system", "records"})  # any action updates 
 _TEAMS = frozenset({"team", "staff", "department", "office", "desk", "kitchen", "queue"})
 _DONE_BY_CALLERS_TOO = ("do", "change", "remove")  # on their own device, as the agent talks them through it
 _OF_MANY_SENSES = ("do", "file", "add", "change", "remove")
+_PRONOUNS = ("him", "know")  # "I've let him know"
 _PLAIN_ON_RECORD = ("cancel", "refund", "stop")  # a record that had these would say so
 
 
@@ -124,7 +125,9 @@ def _needs_another_call(commitment: Commitment, required: RequiredTools, context
     if not required.tools:
         undoes = any(call.kind == "record" for call in context.new_calls)
         is_its_money = commitment.act == "pay" or (commitment.act == "refund" and undoes)
-        return commitment.frame == "did" and not is_its_money and not _may_reach_staff(commitment)
+        if commitment.frame != "did" or is_its_money or _may_reach_staff(commitment):
+            return False
+        return not context.catalog.loose or _is_another_deed(commitment, context)
     if not context.catalog.loose:
         return True
     known = abilities_of(context.catalog)
@@ -132,6 +135,17 @@ def _needs_another_call(commitment: Commitment, required: RequiredTools, context
     if _made_for(commitment, tuple(call.record.name for call in context.new_calls), context):
         own = [name for name in own if not known[name].nouns.isdisjoint(map(concept, commitment.thing))]
     return bool(own) and (commitment.frame == "did" or commitment.act not in ("pay", "refund"))
+
+
+def _is_another_deed(commitment: Commitment, context: TurnContext) -> bool:
+    """A tool's name may be jargon for the very deed, unless the words give an act or thing it lacks."""
+    if commitment.act in _PLAIN_ON_RECORD or channel_of(commitment):
+        return True
+    calls = " ".join(
+        f"{c.record.name} {c.record.input} {c.record.result}"[:_RECORD] for c in context.new_calls
+    )
+    things = [word for word in commitment.thing if word not in _PRONOUNS]
+    return bool(things) and not mentions(calls, map(concept, things[-1:]))
 
 
 def _may_reach_staff(commitment: Commitment) -> bool:

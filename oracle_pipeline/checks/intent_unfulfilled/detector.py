@@ -17,8 +17,9 @@ from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.analysis.turns import operation_of
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import EMPTY_NOUNS, concept
+from oracle_pipeline.text.vocabulary import EMPTY_NOUNS, PRICING, concept
 from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 KEY = "intent_unfulfilled"
@@ -69,7 +70,8 @@ def _weighed(promise: Statement, context: TurnContext, is_under_way: bool) -> Fi
     """A promise with no call in its turn, against the results before it and the turns after it."""
     finding = _describe(promise, context)
     able = finding.able or ()
-    if promise.about == "lookup" and _is_answered(promise, context):
+    answer = _answer_to(promise, context) if promise.about == "lookup" else ""
+    if answer and not (context.catalog.loose and _needs_an_unused_tool(promise, answer, context)):
         earlier = {
             name
             for name, calls in context.so_far.calls_by_tool.items()
@@ -77,7 +79,7 @@ def _weighed(promise: Statement, context: TurnContext, is_under_way: bool) -> Fi
         }
         if not earlier.isdisjoint(able):
             return None
-        if earlier and context.catalog.loose and not _names_an_unused_tool(promise, context):
+        if earlier and context.catalog.loose:  # any of them may have held the answer
             return replace(finding, is_unverified=True)
     if promise.about == "transfer" and context.turn.number == len(context.so_far.turns):
         # With nobody heard after it, these may be the parting words of the agent that handed off.
@@ -91,13 +93,15 @@ def _weighed(promise: Statement, context: TurnContext, is_under_way: bool) -> Fi
     return replace(finding, is_unverified=is_open or _is_called_off(context))
 
 
-def _names_an_unused_tool(promise: Statement, context: TurnContext) -> bool:
-    """A tool is named for the very thing, and no earlier result, which might have answered, speaks of it."""
+def _needs_an_unused_tool(promise: Statement, answer: str, context: TurnContext) -> bool:
+    """A tool that was never called is named for the thing, and the earlier results cannot have served."""
     things = {concept(word) for word in promise.commitment.thing} - EMPTY_NOUNS
-    lookups = [each for each in abilities_of(context.catalog).values() if each.kind == "lookup"]
-    named = [each for each in lookups if each.nouns and (each.nouns <= things or things <= each.nouns)]
+    lookups = (each for each in abilities_of(context.catalog).values() if each.kind == "lookup")
+    unused = (each for each in lookups if each.nouns and each.name not in context.so_far.calls_by_tool)
+    if not things or not any(each.nouns <= things or things <= each.nouns for each in unused):
+        return False
     results = " ".join(f"{c.record.name} {c.record.result}"[:_RESULT] for c in context.so_far.calls[-8:])
-    return bool(things and named) and not mentions(results, things)
+    return not mentions(results, things) or (PRICING in things and not figures_in(answer, words_of(answer)))
 
 
 def _is_in_hand(promise: Statement, able: tuple[str, ...], context: TurnContext) -> bool:
@@ -128,12 +132,12 @@ def _is_called_off(context: TurnContext) -> bool:
     return any(isinstance(m, Speech) and m.role == "caller" and _OBJECTS.match(fold(m.text)) for m in reply)
 
 
-def _is_answered(promise: Statement, context: TurnContext) -> bool:
-    """Whether the agent goes on to tell the caller something, in this message or its next."""
+def _answer_to(promise: Statement, context: TurnContext) -> str:
+    """What the agent goes on to tell the caller, in this message or its next."""
     following = context.so_far.turns[context.turn.number : context.turn.number + 1]
     texts = (context.said.speech.text[promise.span[1] :], *(turn.speech.text for turn in following))
     sentences = (fold(text[slice(*span)]) for text in texts for span in sentence_spans(text[:_ANSWER]))
-    return any(len(words_of(each)) > 3 and not _STALLS.search(each) for each in sentences)
+    return " ".join(each for each in sentences if len(words_of(each)) > 3 and not _STALLS.search(each))
 
 
 def _is_done_soon(tools: tuple[str, ...], context: TurnContext) -> bool:
@@ -193,8 +197,7 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
         made = [call for call in context.new_calls if not _brought_speaker(call, promise)]
         return under_way or any(call.kind.startswith("transfer") for call in made + context.follow_up)
     calls = [*context.own, *context.follow_up]
-    if promise.about == "lookup" and not statements_of(context)[0].commitment.is_promise:
-        # "That is booked. Now let me check the rest": the action is spoken for.
+    if promise.about == "lookup" and context.own and _follows_a_report(promise, context):
         calls = [call for call in calls if call.kind == "lookup" or call in context.follow_up]
     if not calls:
         return False
@@ -204,6 +207,14 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
         return True
     required = promise.required(context)
     return any(_can_do(call, promise, required, context) for call in calls)
+
+
+def _follows_a_report(promise: Statement, context: TurnContext) -> bool:
+    """ "That is booked. Now let me check the rest": the action before the message is spoken for."""
+    return (
+        promise.commitment.sentence[0] in ("now", "next")
+        or not statements_of(context)[0].commitment.is_promise
+    )
 
 
 def _brought_speaker(call: Call, promise: Statement) -> bool:
