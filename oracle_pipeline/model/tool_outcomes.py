@@ -87,6 +87,7 @@ _NOTHING_DONE = re.compile(
 # For a dict that is no literal: one that was cut short, or holds an exception or a datetime.
 _FAILED_FIELD = re.compile(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False")
 _DENIES = re.compile(r'\{\s*"(\w+)":\s*false')
+_TAKEN = ("accepted", "approved", "confirmed", "queued", "done", "completed")  # whatever the act
 _DRY_RUN = re.compile(
     r"""(?:[dD]ry_?[rR]un|[pP]review|simulate|(?:validate|quote|check|preview)_?[oO]nly)["']: ?[tT]rue"""
 )
@@ -140,7 +141,7 @@ def _declines(name: str, result: str) -> bool:
         return False
     denied = _DENIES.match(result)
     deeds = (form for act in sense.acts for verb in ACTS[act] for form in past_forms(verb))
-    return _NOTHING_DONE.match(result) is not None or (denied is not None and denied[1] in deeds)
+    return _NOTHING_DONE.match(result) is not None or (denied is not None and denied[1] in (*_TAKEN, *deeds))
 
 
 def _failure_in(result: str) -> str | None:

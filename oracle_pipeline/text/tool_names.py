@@ -109,7 +109,8 @@ def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], d
         return ACT_OF_VERB[verb]
     if _DESCRIBES_LOOKUP.match(description.lower()):
         return "lookup"
-    leads = described_verbs[:1] == list(map(singular, name_words(description)[:1]))
+    first, second, *_ = (*name_words(description), "", "")
+    leads = singular(first) in ACT_OF_VERB and (first.endswith("s") or second in FUNCTION_WORDS)
     if described_verbs and (leads or _LOOKUP_NOUNS.isdisjoint(words[-1:])):  # not "status of a transfer"
         return ACT_OF_VERB[described_verbs[0]]
     if len(words) < 2 or any(word in _LOOKUP_NOUNS or singular(word) in _LOOKUP_NOUNS for word in words):

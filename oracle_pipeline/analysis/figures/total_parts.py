@@ -32,6 +32,7 @@ _EXPLAINS = re.compile(
     r"[\w *]{0,24}\. (?:that|this|it)(?:'s| is) (?:made up of )?(?:an? |the |your )?[$€£]?"
 )
 _TURNS_TO = re.compile(r", (?:so|which|with|while|but|leaving) ")
+_TIMES = re.compile(r"×| x | @ ")
 _MOST_AMOUNTS = 24  # in a sentence that is read as a sum
 _LONGEST_LINE = 400
 
@@ -130,8 +131,8 @@ def _parts_above(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequenc
     for figure in reversed(earlier):
         start = _line_start(text, figure.start)
         gap = text[figure.end : line_start]
-        if figure.end > line_start and parts and text[line_start] == "|":
-            continue  # a row's last amount is its own total
+        if figure.end > line_start and parts and _is_worked_across(text, line_start, figure):
+            continue
         if figure.end > line_start or gap.partition("\n")[2].strip("-|*: \n"):
             break
         if parts and "\n\n" in gap:
@@ -143,6 +144,11 @@ def _parts_above(text: str, total: Figure, earlier: Sequence[Figure]) -> Sequenc
         if is_total(text, figure) or "subtotal" in text[start : figure.start]:
             break
     return parts
+
+
+def _is_worked_across(text: str, start: int, figure: Figure) -> bool:
+    """The last amount of a table's row, or of "3 GB × $4.50: $13.50", is the line's own total."""
+    return text[start] == "|" or _TIMES.search(text, start, figure.end + 4) is not None
 
 
 def _line_start(text: str, offset: int) -> int:

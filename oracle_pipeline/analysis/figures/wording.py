@@ -58,6 +58,7 @@ _TAKEN_IN = re.compile(
     r"(?:tax|vat|fee|discount|credit|deposit|voucher)\w*"
 )
 _CLAUSE_END = re.compile(r"[;|—]|,(?![0-9])|<br| - | (?:and|but|or|while|which) ")
+_RESULTING = re.compile(r"(?<=, )(?:making|bringing|leaving) [^,;]*$")  # which an "and" does not end
 _ASIDE = re.compile(r"(?:[\w*]+ ){1,3}\([^()]*$")  # an amount in brackets is of what they follow
 _PRICED_AT = re.compile(
     r"(?:\S+ ){0,2}(?:(?:price|fare|rent) of|(?:price|payment) was|priced at|only has"
@@ -128,7 +129,8 @@ def wording_of(figure: Figure, before: Figure | None, after: Figure | None, said
     lead = text[max(start, figure.start - _REACH) : figure.start]
     tail = text[figure.end : min(end, figure.end + _REACH, after.start if after else end)]
     if before and before.end > figure.start - len(lead):
-        lead = _CLAUSE_END.split(text[before.end : figure.start])[-1]
+        between = text[before.end : figure.start]
+        lead = result[0] if (result := _RESULTING.search(between)) else _CLAUSE_END.split(between)[-1]
     if after and after.start < end:
         tail = _CLAUSE_END.split(tail.partition("(")[0])[0]
     else:
@@ -168,4 +170,5 @@ def is_worked_out_time(figure: Figure, said: Utterance) -> bool:
     """A deadline, an estimate or an end, rather than the time of a thing."""
     start, end = said.span_at(figure.start)
     lead = said.folded[max(start, figure.start - _REACH) : figure.start]
-    return bool(_WORKED_OUT_TIME.search(f"{lead} {said.folded[figure.end : min(end, figure.end + 24)]}"))
+    tail = said.folded[figure.end : min(end, figure.end + 24)].partition(", so ")[0]  # what follows from it
+    return bool(_WORKED_OUT_TIME.search(f"{lead} {tail}"))

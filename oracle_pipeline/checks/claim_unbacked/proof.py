@@ -84,6 +84,8 @@ def _is_a_plain_deed(commitment: Commitment, context: TurnContext) -> bool:
 
 def _may_be_history(commitment: Commitment, context: TurnContext) -> bool:
     """ "It was bought in May" and "we paid it on Tuesday" may be from before the conversation."""
+    if "already" in commitment.sentence and commitment.frame == "state":
+        return bool(_successes(context, ("lookup",)))
     before = _before_its_verb(commitment)
     is_past = commitment.frame == "past" or (commitment.frame == "did" and before[-1:] == ("we",))
     return is_past and _NEWS.isdisjoint(commitment.sentence) and not _is_awaited(commitment, context)

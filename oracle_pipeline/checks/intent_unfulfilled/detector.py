@@ -98,7 +98,8 @@ def _needs_an_unused_tool(promise: Statement, answer: str, context: TurnContext)
     things = {concept(word) for word in promise.commitment.thing} - EMPTY_NOUNS
     lookups = (each for each in abilities_of(context.catalog).values() if each.kind == "lookup")
     unused = (each for each in lookups if each.nouns and each.name not in context.so_far.calls_by_tool)
-    if not things or not any(each.nouns <= things or things <= each.nouns for each in unused):
+    things = set().union(*(things & t.nouns for t in unused if t.nouns <= things or things <= t.nouns))
+    if not things:
         return False
     results = " ".join(f"{c.record.name} {c.record.result}"[:_RESULT] for c in context.so_far.calls[-8:])
     return not mentions(results, things) or (PRICING in things and not figures_in(answer, words_of(answer)))
