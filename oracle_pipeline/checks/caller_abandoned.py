@@ -3,7 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from oracle_pipeline.analysis.caller_replies import closes_the_call, is_only_courtesy, wants_an_answer
+from oracle_pipeline.analysis.caller_replies import (
+    COURTESY,
+    closes_the_call,
+    is_only_courtesy,
+    wants_an_answer,
+)
 from oracle_pipeline.analysis.prompts.rules import PromptCues
 from oracle_pipeline.analysis.turn_context import RecordSoFar, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
@@ -15,7 +20,7 @@ from oracle_pipeline.checks.kit.terms import Terms
 from oracle_pipeline.model.bundle import UNDETERMINED
 from oracle_pipeline.model.conversation import Speech, ToolCall
 from oracle_pipeline.model.finding import Finding
-from oracle_pipeline.text.vocabulary import name_words, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, name_words, word_set
 from oracle_pipeline.text.words import words_of
 
 KEY = "caller_abandoned"
@@ -32,6 +37,9 @@ _FAREWELL = word_set(
     "going to hang up this us and so much"
 )
 _THANKS = word_set("thank thanks")
+_SIGNS_OFF = re.compile(r"\W*thank(?:s| you)(?: so much)? for (?:calling|choosing|contacting)\b")
+_SAYS_LITTLE = FUNCTION_WORDS | COURTESY
+_ANSWERS = word_set("yes no not can cannot t will ll unfortunately sorry afraid")
 _NAME_WORDS = 4
 _ENDS_EARLY = (
     r"\b(?:end|hang|terminat|disconnect|clos)\w*\b[^;]{0,40}?"
@@ -81,7 +89,7 @@ def _closing_turn(so_far: RecordSoFar) -> Iterator[int]:
 def _leaves_a_request_open(context: TurnContext, unanswered: list[Utterance]) -> bool:
     """The caller's last request got no words at all, or none but a farewell."""
     said = context.said
-    if not unanswered and _is_only_a_farewell(said):
+    if not unanswered and (_is_only_a_farewell(said) or _signs_off_over_it(context)):
         unanswered = context.replies
     elif closes_the_call(said):
         return False  # the caller spoke over a goodbye that followed a real answer
@@ -97,6 +105,16 @@ def _is_only_a_farewell(said: Utterance) -> bool:
         len(words - _FAREWELL) <= (_NAME_WORDS if {"for"} < words and words & _THANKS else 0)
         for words in sentences
     )
+
+
+def _signs_off_over_it(context: TurnContext) -> bool:
+    """It opens with the closing thanks, has done nothing, and takes up none of the caller's words."""
+    said = context.said
+    if not _SIGNS_OFF.match(said.folded) or not all(_hangs_up(call.record) for call in context.new_calls):
+        return False
+    asked = {concept(word) for reply in context.replies for word in reply.vocabulary - _SAYS_LITTLE}
+    may_answer = not said.vocabulary.isdisjoint(_ANSWERS) or (said.figures and "summar" not in said.folded)
+    return asked.isdisjoint(said.concepts) and not may_answer
 
 
 class _Cues(PromptCues):

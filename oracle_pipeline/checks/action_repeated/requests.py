@@ -43,6 +43,11 @@ _ASKS_IF_IT_WORKED = re.compile(
     r"\bdid (?:it|that|(?:the|my) \w+) (?:go|work|get)\b|\b\w+(?: me)? (?:a|the) receipt\b"
 )
 _WISHES = word_set("want wants need needs add make get give rest more extra same")
+_SEEKS_ASSURANCE = re.compile(
+    r"\bdid (?:it|that|(?:the|my) \w+) (?:go|work)\b|\bare you sure\b|\bright\b[^.?]{0,30}\?\W*$"
+)
+_URGES = _WISHES | word_set("please can could try do if")
+_COSTLY = word_set("book pay refund add")
 
 
 def second_request(between: Interval, call: Call, is_by_steps: bool) -> Verdict:
@@ -53,9 +58,21 @@ def second_request(between: Interval, call: Call, is_by_steps: bool) -> Verdict:
     offered = [s.folded for s in between.speeches[-2:-1] if s.by_agent and "?" in s.folded]
     if between.is_asked_again or any(map(_ONE_MORE.search, said + offered)):
         return "wanted"
+    if len(between.replies) == 1 and _only_seeks_assurance(between.replies[0], call):
+        return "once"
     is_open = any(_DID_NOT_WORK.search(text) or _ASKS_FOR_MORE.search(text) for text in said)
     is_open = is_open or any(_may_be_a_request(r, call, is_by_steps) for r in between.replies[-2:])
     return "unclear" if is_open or between.is_unreadable or between.is_told_of_a_change else "once"
+
+
+def _only_seeks_assurance(reply: Utterance, call: Call) -> bool:
+    """ "Did it go through?" calls for a look. Only a message that has not come may simply be sent again."""
+    sense = sense_of(call.record.name)
+    is_costly = bool(sense.acts) and sense.acts <= _COSTLY
+    asks_for_more = _ASKS_FOR_MORE.search(reply.folded) or not reply.vocabulary.isdisjoint(
+        _URGES | {sense.verb}
+    )
+    return is_costly and not asks_for_more and _SEEKS_ASSURANCE.search(reply.folded) is not None
 
 
 def _may_be_a_request(reply: Utterance, call: Call, is_by_steps: bool) -> bool:
