@@ -3,7 +3,7 @@
 from pathlib import Path
 
 # By name and not `*`, since a home may be a folder that holds other things too.
-_OURS = ".gitignore conversations dagster inbox ledger.db* locks mirrors outbox report.html tables"
+_OURS = ".gitignore conversations dagster damaged inbox ledger.db* locks mirrors outbox report.html tables"
 
 
 def make_home(home: Path) -> None:

@@ -37,11 +37,14 @@ _COLUMN_TYPES: dict[type, Any] = {
     bool: sa.Boolean,
     date: sa.Date,
     datetime: UtcDateTime,
-    list: sa.JSON,
+    list: sa.JSON(none_as_null=True),
+    dict: sa.JSON(none_as_null=True),
 }
 
 
-def table_of(record: type, name: str, key: str, indexed: Collection[str], **defaults: Any) -> sa.Table:
+def table_of(
+    record: type, name: str, key: Collection[str], indexed: Collection[str] = (), **defaults: Any
+) -> sa.Table:
     """A column for each field of a dataclass: nullable if the field is, and text unless typed otherwise."""
     table = sa.Table(name, metadata)
     for field, hint in get_type_hints(record).items():
@@ -49,7 +52,7 @@ def table_of(record: type, name: str, key: str, indexed: Collection[str], **defa
         plain = get_args(hint)[0] if nullable else hint
         kind = _COLUMN_TYPES.get(get_origin(plain) or plain, sa.Text)
         options: dict[str, Any] = {
-            "primary_key": field == key,
+            "primary_key": field in key,
             "index": field in indexed,
             "default": defaults.get(field),
         }

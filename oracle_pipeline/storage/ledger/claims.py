@@ -18,13 +18,11 @@ def create_claim(ledger: Ledger, **values: Any) -> bool:
 
 
 def withdraw_claim(ledger: Ledger, fix: Fix) -> None:
-    with ledger.begin() as connection:
-        connection.execute(fixes.delete().where(fixes.c.claim_key == fix.claim_key))
+    ledger.write(fixes.delete().where(fixes.c.claim_key == fix.claim_key))
 
 
 def slots_taken(ledger: Ledger, day: date) -> int:
-    with ledger.read() as connection:
-        return connection.execute(sa.select(sa.func.count()).where(fixes.c.slot_day == day)).scalar_one()
+    return ledger.scalar(sa.select(sa.func.count()).where(fixes.c.slot_day == day)) or 0
 
 
 def take_slot(ledger: Ledger, fix: Fix, day: date, cap: int) -> bool:
@@ -38,5 +36,4 @@ def mark_waiting(ledger: Ledger, day: date, cap: int) -> None:
     """Once the day's last slot is gone, no claim without one may say that it is being opened."""
     if slots_taken(ledger, day) >= cap:
         behind = (fixes.c.state == "queued", fixes.c.slot_day.is_distinct_from(day), fixes.c.holder.is_(None))
-        with ledger.begin() as connection:
-            connection.execute(fixes.update().where(*behind).values(state="waiting"))
+        ledger.write(fixes.update().where(*behind).values(state="waiting"))

@@ -38,7 +38,9 @@ class IndexEntry:
     forgotten: bool
 
 
-conversations = table_of(IndexEntry, "oracle_conversations", "conversation_id", ("stored_day", "grade_as_of"))
+conversations = table_of(
+    IndexEntry, "oracle_conversations", ["conversation_id"], ("stored_day", "grade_as_of")
+)
 
 
 def entries_by_id(ledger: Ledger, ids: Collection[str]) -> dict[str, IndexEntry]:

@@ -11,30 +11,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from oracle_pipeline.model.bundle import Bundle
-from oracle_pipeline.storage.ledger.base import UtcDateTime, chunks, metadata
+from oracle_pipeline.storage.ledger.base import chunks, table_of
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.turns import turns
-
-decisions = sa.Table(
-    "oracle_decisions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("turn_id", sa.Text, nullable=False),
-    sa.Column("digest", sa.Text, nullable=False),
-    sa.Column("current", sa.Boolean, nullable=False),
-    sa.Column("decided_at", UtcDateTime, nullable=False),
-    sa.Column("conversation_id", sa.Text, nullable=False),
-    sa.Column("turn_key", sa.Text, nullable=False),
-    sa.Column("property_id", sa.Text),
-    sa.Column("started_at", UtcDateTime, nullable=False),
-    sa.Column("grade", sa.Integer),
-    sa.Column("row", sa.Text, nullable=False),
-    sa.Column("bucket", sa.Text, nullable=False),
-    sa.Column("pr", sa.Boolean, nullable=False),
-    sa.Column("cause_sig", sa.Text, nullable=False, index=True),
-    sa.Column("bundle_json", sa.Text, nullable=False),
-    sa.UniqueConstraint("turn_id", "digest", name="oracle_decisions_once"),
-)
 
 
 @dataclass(frozen=True)
@@ -60,6 +39,10 @@ class Decision:
         from oracle_pipeline.privacy.bundles import under_todays_rules  # an idle tick does without
 
         return under_todays_rules(json.loads(self.bundle_json))
+
+
+decisions = table_of(Decision, "oracle_decisions", ["id"], ["cause_sig"])
+decisions.append_constraint(sa.UniqueConstraint("turn_id", "digest", name="oracle_decisions_once"))
 
 
 def record_decision(ledger: Ledger, turn_id: str, now: datetime) -> Decision:

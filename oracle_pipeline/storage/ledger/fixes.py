@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
+from oracle_pipeline.storage.ledger.base import table_of
 from oracle_pipeline.storage.ledger.database import Ledger
 
 UNWRITTEN = "Fix still to be written: "  # how the title of such a fix starts
@@ -19,48 +19,6 @@ Verdict = Literal["verified", "regressed"]
 # What says when a merged change went live: nothing, the calls' own record, or a person.
 LiveBy = Literal["merge", "prompt", "version", "mark"]
 RELEASED = "a person has taken its label off"  # the detail of an open pull request that is no longer held
-
-fixes = sa.Table(
-    "oracle_fixes",
-    metadata,
-    sa.Column("cause_sig", sa.Text, primary_key=True),
-    sa.Column("round", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("claim_key", sa.Text, nullable=False, unique=True),
-    sa.Column("branch", sa.Text, nullable=False),
-    sa.Column("turn_id", sa.Text, nullable=False),
-    sa.Column("row", sa.Text, nullable=False),
-    sa.Column("symptom", sa.Text, nullable=False),
-    sa.Column("topics", sa.JSON, nullable=False),
-    sa.Column("claimed_at", UtcDateTime, nullable=False),
-    sa.Column("state", sa.Text, nullable=False, index=True),
-    sa.Column("holder", sa.Text),
-    sa.Column("lease_until", UtcDateTime),
-    sa.Column("slot_day", sa.Date),
-    sa.Column("attempts", sa.Integer, nullable=False, default=0),
-    sa.Column("due_at", UtcDateTime),
-    sa.Column("limited_until", UtcDateTime),
-    sa.Column("detail", sa.Text),
-    sa.Column("base_commit", sa.Text),
-    sa.Column("draft_json", sa.Text),
-    sa.Column("title", sa.Text),
-    sa.Column("eval_path", sa.Text),
-    sa.Column("head_commit", sa.Text),
-    sa.Column("repository", sa.Text),
-    sa.Column("number", sa.Integer),
-    sa.Column("url", sa.Text),
-    sa.Column("labelled", sa.Boolean, nullable=False, default=False),
-    sa.Column("proposed_at", UtcDateTime),
-    sa.Column("closed_at", UtcDateTime),
-    sa.Column("counts", sa.JSON(none_as_null=True)),
-    sa.Column("verdict", sa.Text),
-    sa.Column("verdict_at", UtcDateTime),
-    sa.Column("announced", sa.Text),
-    sa.Column("live_by", sa.Text),
-    sa.Column("live_at", UtcDateTime),
-    sa.Column("not_live_in", sa.JSON(none_as_null=True)),
-    sa.Column("corrections", sa.Integer, nullable=False, server_default="0"),
-)
-_OPEN = fixes.c.state.in_(("proposed", "not_held"))
 
 
 @dataclass(frozen=True)
@@ -143,6 +101,12 @@ class Fix:
         return self.state == "proposed" and self.detail == RELEASED
 
 
+_DEFAULTS = {"attempts": 0, "labelled": False, "corrections": 0}
+fixes = table_of(Fix, "oracle_fixes", ["cause_sig", "round"], ["state"], **_DEFAULTS)
+fixes.append_constraint(sa.UniqueConstraint("claim_key"))
+_OPEN = fixes.c.state.in_(("proposed", "not_held"))
+
+
 def find_fixes(ledger: Ledger) -> list[Fix]:
     """Each cause's rounds in order, as in every list here."""
     return _select(ledger)
@@ -204,8 +168,7 @@ def take_lease(ledger: Ledger, fix: Fix, holder: str, until: datetime) -> Fix | 
 
 def _select(ledger: Ledger, *conditions: sa.ColumnElement[bool]) -> list[Fix]:
     query = fixes.select().where(*conditions).order_by(fixes.c.cause_sig, fixes.c.round)
-    with ledger.read() as connection:
-        return [Fix(**row._asdict()) for row in connection.execute(query)]
+    return [Fix(**row) for row in ledger.rows(query)]
 
 
 def _update(ledger: Ledger, fix: Fix, unchanged: tuple[str, ...], values: dict[str, Any]) -> Fix | None:

@@ -3,23 +3,8 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
-import sqlalchemy as sa
-
-from oracle_pipeline.storage.ledger.base import metadata
+from oracle_pipeline.storage.ledger.base import table_of
 from oracle_pipeline.storage.ledger.database import Ledger
-
-readings = sa.Table(
-    "oracle_readings",
-    metadata,
-    sa.Column("claim_key", sa.Text, primary_key=True),
-    sa.Column("conversation_id", sa.Text, primary_key=True),
-    sa.Column("digest", sa.Text, nullable=False),
-    sa.Column("chances", sa.JSON, nullable=False),
-    sa.Column("faults", sa.JSON, nullable=False),
-    sa.Column("other_faults", sa.JSON, nullable=False),
-    sa.Column("has_change", sa.Boolean),
-    sa.Column("agent_version", sa.Text),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +17,9 @@ class Reading:
     other_faults: list[int]  # those on which its check fires only for something else
     has_change: bool | None  # in its system prompt
     agent_version: str | None  # a digest
+
+
+readings = table_of(Reading, "oracle_readings", ["claim_key", "conversation_id"])
 
 
 def readings_of(ledger: Ledger, claim_key: str) -> dict[str, Reading]:

@@ -42,7 +42,7 @@ class KeptScore:
 
 _INDEXED = ("conversation_id", "day", "stale")
 _DEFAULTS = {"judged_by": "", "current": False, "stale": 1}
-scores = table_of(KeptScore, "oracle_scores", "id", _INDEXED, **_DEFAULTS)
+scores = table_of(KeptScore, "oracle_scores", ["id"], _INDEXED, **_DEFAULTS)
 scores.append_constraint(sa.UniqueConstraint("score_id", name="oracle_scores_once"))
 sa.Index("ix_oracle_scores_judged", scores.c.name, scores.c.judged_by)
 

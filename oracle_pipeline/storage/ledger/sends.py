@@ -50,7 +50,7 @@ class Send:
     missed_at: datetime | None = None  # when the first complete read ended without it
 
 
-sends = table_of(Send, "oracle_sends", key="key", indexed=("state", "parent_key", "due_at"))
+sends = table_of(Send, "oracle_sends", key=["key"], indexed=("state", "parent_key", "due_at"))
 sa.Index("ix_oracle_sends_place", sends.c.channel, sends.c.thread_ts, sends.c.ts)
 
 _BY_KEY = sends.select().where(sends.c.key == sa.bindparam("wanted"))

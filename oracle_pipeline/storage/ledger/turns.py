@@ -54,7 +54,7 @@ class StartedTurn:
 
 _INDEXED = ("partition_key", "conversation_id", "day", "state", "due_at", "reply_stale", "unpublished")
 _DEFAULTS = {"attempts": 0, "asked_again": False, "reply_stale": 0, "unpublished": 1}
-turns = table_of(StartedTurn, "oracle_turns", key="turn_id", indexed=_INDEXED, **_DEFAULTS)
+turns = table_of(StartedTurn, "oracle_turns", key=["turn_id"], indexed=_INDEXED, **_DEFAULTS)
 
 WAITING = turns.c.state == "waiting"
 REFUSED_AS_OLD = (turns.c.state == "refused") & (turns.c.outcome == TOO_OLD)
