@@ -139,6 +139,11 @@ def just_promised(context: TurnContext) -> Commitment | None:
     return next((each for each in said if each.is_promise and each.act not in ("lookup", "transfer")), None)
 
 
+def reports_a_deed(message: Utterance) -> bool:
+    said = (c for span in message.spans for c in commitments_in(message.folded[slice(*span)], lexicon()))
+    return any(not each.is_promise and each.act != "lookup" for each in said)
+
+
 def just_requested(context: TurnContext) -> Commitment | None:
     """The edit that the caller's last words ask for, as the agent would promise it."""
     for reply in context.replies:

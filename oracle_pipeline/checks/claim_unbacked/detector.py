@@ -14,6 +14,7 @@ from oracle_pipeline.analysis.statements.caller_requests import (
     is_the_callers_deed,
     just_promised,
     just_requested,
+    reports_a_deed,
     requested_acts,
     wants_verb_of,
 )
@@ -294,7 +295,15 @@ def _was_done(claim: Statement, calls: list[Call], context: TurnContext) -> bool
     if named := claim.identifiers(context):
         return any(name in c.record.input or name in (c.record.result or "") for c in done for name in named)
     acted = any(call.kind != "lookup" and _succeeded(call) for call in context.new_calls)
-    return acted or not is_requested_anew(claim.commitment, context)
+    return acted or not is_requested_anew(claim.commitment, context) or _is_yet_untold(done[-1], context)
+
+
+def _is_yet_untold(call: Call, context: TurnContext) -> bool:
+    """The agent acted, then asked for a yes without saying so. This is the first report of that call."""
+    number = context.turn.number
+    if number < 2 or call.record not in context.so_far.turns[number - 2].own or not _follows_a_yes(context):
+        return False
+    return not reports_a_deed(context.exchange[len(context.replies)])
 
 
 def _was_done_in_passing(claim: Statement, required: RequiredTools, context: TurnContext) -> bool:
