@@ -70,6 +70,8 @@ def marked_time(
     """A number whose unit makes it a time: "two pm", "14h30", "at 1430 hours"."""
     if unit["minutes"] or (unit["hours"] and not _is_a_24_hour_time(said, before, groups, unit["hours"])):
         return None
+    if not said[0].isdigit() and len(groups) == 1 and groups[0] > 12 and (unit["am"] or unit["pm"]):
+        return None  # "you paid a hundred this morning"
     if unit["minute"]:
         groups = [groups[0], 30 if unit["minute"] == "半" else int(unit["minute"])]
     elif len(groups) == 1 and (groups[0] >= 100 or (said[0].isdigit() and len(said) > 2)):

@@ -127,7 +127,7 @@ def _product(amounts: list[Figure], start: int, context: TurnContext) -> Iterato
     price, total = amounts
     figures = context.said.figures
     first, last = (bisect_left(figures, at, key=lambda figure: figure.start) for at in (start, price.start))
-    counts = [figure for figure in figures[first:last] if figure.cents]
+    counts = [figure for figure in figures[first:last] if figure.cents and figure.kind != "percent"]
     is_counted = len(counts) == 1 and _COUNT_TIMES.fullmatch(text, counts[0].end, price.start)
     if is_counted and not TAKES_IN_MORE.search(text, total.end, total.end + 24):
         products = {round(cents * counts[0].cents[0] / 100) for cents in price.cents}

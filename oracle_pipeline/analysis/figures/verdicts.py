@@ -144,12 +144,14 @@ class _Message:
         is_worked_out = any(each.minutes for each in known) and is_worked_out_time(figure, context.said)
         if is_worked_out or may_be_converted(figure, known, context):
             return Verdict(figure, "unverified")
-        if self._may_be_an_amount(figure) or self._sources.was_booked(figure):
+        # The caller's "till four starting Monday" is read as a count.
+        is_the_callers = any(self._words(figure) in m.vocabulary for m in context.exchange if not m.by_agent)
+        if is_the_callers or self._may_be_no_time(figure) or self._sources.was_booked(figure):
             return Verdict(figure, "unverified")
         is_unknown = names_unknown_thing(self._around.sentence(figure), self._around.results)
         return Verdict(figure, "unsourced", is_of_unknown_thing=is_unknown)
 
-    def _may_be_an_amount(self, time: Figure) -> bool:
+    def _may_be_no_time(self, time: Figure) -> bool:
         """ "Two hundred dollars, or two twenty-four with tax": only "at" or its like makes that a time."""
         start, end = self._context.said.span_at(time.start)
         is_amid_money = any(start <= amount.start < end for amount in self._amounts)
@@ -158,7 +160,9 @@ class _Message:
         is_amid_times = any(
             f.kind == "time" and not f.cents and start <= f.start < end for f in self._figures
         )
-        return is_amid_money or not (is_amid_times or is_about_time(self._text[start:end], self._context))
+        if is_amid_money or self._words(time) == "one":  # "there's one at nine"
+            return True
+        return not (is_amid_times or is_about_time(self._text[start:end], self._context))
 
     def _on_amount(self, figure: Figure) -> Verdict | None:
         if not self._judge.derived.isdisjoint(figure.cents) or self._is_an_id(figure):

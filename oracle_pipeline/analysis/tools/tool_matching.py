@@ -92,19 +92,19 @@ def can_do(
         return True
     if commitment.act == "send" and things & _TOKENS and ability.verb in commitment.thing:
         return True  # `reset_password` is what sends a reset link
-    if adds_by_sending(ability, commitment):
+    if is_named_for(ability, commitment):
         return True
     if commitment.act == "send" and "you" in commitment.clause[:3]:
         return "send" in ability.acts
     return commitment.act in ability.acts or not ability.acts.isdisjoint(_NEIGHBOURS.get(commitment.act, ()))
 
 
-def adds_by_sending(ability: ToolAbility, commitment: Commitment) -> bool:
-    """`send_voucher` is what adds one to the account."""
-    sends_it = "send" in ability.acts and not _concepts_of(commitment.thing).isdisjoint(
-        ability.nouns - CHANNELS
-    )
-    return commitment.act == "add" and sends_it
+def is_named_for(ability: ToolAbility, commitment: Commitment) -> bool:
+    """Under another verb: `send_voucher` adds a voucher, and `request_renewal` sends a renewal request."""
+    things = _concepts_of(commitment.thing)
+    if commitment.act == "add" and "send" in ability.acts:
+        return not things.isdisjoint(ability.nouns - CHANNELS)
+    return ability.verb in commitment.thing and bool(ability.nouns) and ability.nouns <= things
 
 
 def _can_send(ability: ToolAbility, channel: frozenset[str], things: frozenset[str]) -> bool:

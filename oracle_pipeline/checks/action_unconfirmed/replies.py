@@ -47,12 +47,13 @@ _FINDS_OUT = re.compile(
     r"|(?:to|you|me|please) (?:know|tell|check|ask|see|explain|find out)"
     r"|thinking (?:about|of)|wondering|considering|might(?! as well)|maybe|whether)\b"
 )
+_WHAT_IF = re.compile(r"\bwhat (?:would happen |happens )?if (?:i|we) ")
 _ANY_WAY = re.compile(r"is there an?y? (?:way|chance)")  # a request, politely
 _PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to )wait\b(?! ?list| time))")
 _NOT_NOW = re.compile(
     r"\b(?:not (?:just |right )?(?:yet|now|today|ready|interested)|hold off|i'll pass|maybe (?:later|next)"
-    r"|(?:let me|i'll|i will|(?:need|have|want|like) to) (?:just |first )?(?:think|sleep on"
-    r"|run (?:it|that|this) (?:by|past)"
+    r"|(?:let me|i'll|i will|i should|i'd better|(?:need|have|want|like) to) (?:just |first )?(?:think"
+    r"|sleep on|run (?:it|that|this) (?:by|past)|talk (?:it|this) over"
     r"|(?:check|talk|speak) (?:with|to)|ask my|(?:check|look at) my|discuss|get back"
     r"|(?:call|ring) (?:you )?back)|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
     r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"
@@ -220,6 +221,8 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     questions = [each for each in said if "?" in each or _FINDS_OUT.search(each)]
     if not questions or requests(reply, deed) or gives_go_ahead(reply) or _PROPOSES.search(reply):
         return False
+    if any(deed.match(reply, supposing.end()) for supposing in _WHAT_IF.finditer(reply)):
+        return True
     is_enquiry = all(
         _FINDS_OUT.search(each)
         or re.match(r"(?:\w+\W+){0,2}(?:is|are|does|do|which|when|why|what|who|where|any\w*)\b", each)

@@ -10,7 +10,7 @@ from oracle_pipeline.analysis.statements.statement import Statement
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import found_something, is_offer, mentions
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools
-from oracle_pipeline.analysis.tools.tool_matching import adds_by_sending, channel_of
+from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_named_for
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.analysis.turns import operation_of
 from oracle_pipeline.checks.claim_unbacked.drafts import edits_a_draft
@@ -63,8 +63,10 @@ def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext
         return _needs_another_call(commitment, required, context)
     if _is_awaited(commitment, context):
         return True
+    if _may_be_a_recap(commitment, required, context):
+        return False
     if commitment.frame == "did" and "i" in commitment.sentence:
-        return not _may_retell_its_deed(commitment, required, context)
+        return True
     if not required.tools and commitment.act in _DONE_BY_CALLERS_TOO:
         return asks_for_a_deed("do", context.exchange)
     is_news = commitment.frame == "did" or not _NEWS.isdisjoint(commitment.sentence)
@@ -96,10 +98,11 @@ def _before_its_verb(commitment: Commitment) -> tuple[str, ...]:
     return tuple(takewhile(lambda word: word not in forms, commitment.sentence))
 
 
-def _may_retell_its_deed(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
-    """ "I submitted the top-up twice" looks back on a call, by a verb of many senses that fits no tool."""
-    looks_back = commitment.act in _OF_MANY_SENSES and _before_its_verb(commitment)[-1:] == ("i",)
-    return looks_back and not required.tools and bool(_successes(context, _ACTIONS))
+def _may_be_a_recap(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
+    """In new words, which fit no tool: "I stopped the next bag", after an order was cancelled."""
+    is_new = _before_its_verb(commitment)[-2:] == ("i", "have") or not _NEWS.isdisjoint(commitment.sentence)
+    is_its_own_deed = commitment.act == "send" or bool(_made_for(commitment, required.tools, context))
+    return not (is_new or is_its_own_deed) and context.catalog.loose and bool(_successes(context, _ACTIONS))
 
 
 def _may_have_done_anything(context: TurnContext) -> bool:
@@ -228,7 +231,7 @@ def _made_for(commitment: Commitment, tools: tuple[str, ...], context: TurnConte
     return [
         each.name
         for each in abilities
-        if commitment.act in each.acts or commitment.verb == each.verb or adds_by_sending(each, commitment)
+        if commitment.act in each.acts or commitment.verb == each.verb or is_named_for(each, commitment)
     ]
 
 

@@ -67,6 +67,7 @@ _KNOWS_THE_COST = re.compile(
     r"|(?:fine|ok|okay|happy) (?:with|to pay|paying) (?:\w+ ){0,2}(?:fee|charge|cost|difference)\b(?! of)"
     r"|(?<!me )(?<!to )(?:know|aware|saw|seen|have)\b(?! if)[^.?]{0,30}\b(?:fee|the price))"
 )
+_THE_SAME = re.compile(r"\bsame (?:price|fee|cost|rate|charge)\b")
 _AS_BEFORE = re.compile(r"\b(?:same (?:\w+ )?as (?:last|usual|always)|(?:my|the) usual|re-?order|renew)\b")
 
 
@@ -107,11 +108,17 @@ class Told:
         if self.quoted_less(charge):
             return True
         replies = [reply for _, reply in before.answered]
-        if any(map(_KNOWS_THE_COST.search, replies)):
+        if any(map(_KNOWS_THE_COST.search, replies)) or self._is_carried_over(charge):
             return False
         if charge.kind != "fee" and self._was_to_be_expected(charge, replies):
             return False
         return not self._was_warned(charge) or _ASKS_THE_COST.search(replies[-1]) is not None
+
+    def _is_carried_over(self, charge: Charge) -> bool:
+        """The agent said that the price would be the same, and an earlier result has this amount."""
+        before = self._before
+        known = (cents_of(field) for call in before.calls for field in fields_in(call.record.result))
+        return _THE_SAME.search(before.answered[-1][0]) is not None and charge.cents in known
 
     def _was_to_be_expected(self, charge: Charge, replies: list[str]) -> bool:
         """A price was named, or the caller is paying their own bill, or buying the same again."""

@@ -243,8 +243,14 @@ def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]
         None,
     )
     theirs = [each for each in held if "search" not in name_words(each.result.call.record.name)]
-    if len(set(words) - _NOT_A_THING) > 1:  # "the Anchorage trip" may be one whose status no result gave
-        theirs = [each for each in theirs if not _is_one_of_several(each.result, context)]
+    # "The Anchorage trip", or later "that booking", may be one whose status no result gave.
+    is_bare = len(set(words) - _NOT_A_THING) <= 1
+    theirs = [
+        each
+        for each in theirs
+        if (is_bare and each.result.call.position >= context.since)
+        or not _is_one_of_several(each.result, context)
+    ]
     by_noun = [each for each in named or theirs if last in each.nouns]
     by_noun = by_noun or [
         each for each in named if words[:1] and words[0] in each.nouns and words[-1] != last

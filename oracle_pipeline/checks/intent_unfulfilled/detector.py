@@ -115,9 +115,12 @@ def _is_in_hand(promise: Statement, able: tuple[str, ...], context: TurnContext)
 def _may_describe_its_call(promise: Statement, context: TurnContext) -> bool:
     """ "Let me open your chart": a verb of many senses fits no tool's name, but the agent did make a call."""
     commitment = promise.commitment
-    is_plain = commitment.act in _PLAIN_ACTS or commitment.verb == "send" or bool(channel_of(commitment))
-    calls = (call for call in context.follow_up if not sense_of(call.record.name).inert)
-    return context.catalog.loose and promise.about == "action" and not is_plain and any(calls)
+    if not context.catalog.loose or promise.about != "action":
+        return False
+    if commitment.verb == "send" or channel_of(commitment):
+        return False
+    calls = [call for call in context.follow_up if not sense_of(call.record.name).inert]
+    return any(call.kind != "lookup" or commitment.act not in _PLAIN_ACTS for call in calls)
 
 
 def _is_for_the_firm(promise: Statement) -> bool:
