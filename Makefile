@@ -3,8 +3,8 @@ BIN := .venv/bin
 # pip compiles the libraries, but not a package installed in place.
 COMPILE := $(BIN)/python -m compileall -q oracle_pipeline assets sensors
 QUICK_TESTS := $(addprefix tests/,checks diagnosis formats privacy storage test_architecture.py)
-# These fuzz or start processes.
-QUICK_TESTS += $(addprefix --ignore-glob=*/test_,fuzz.py scan.py adding_a_check.py)
+# These fuzz, start processes or run whole commands.
+QUICK_TESTS += $(addprefix --ignore-glob=*/test_,fuzz.py scan.py adding_a_check.py planted.py forgetting.py)
 
 .PHONY: install demo test test-quick test-packaging lint bench docs lock
 
