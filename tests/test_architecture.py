@@ -14,6 +14,7 @@ IMPURE_MODULES = {
     *("os", "sys", "socket", "subprocess", "shutil", "tempfile", "time", "random", "logging", "http"),
 }
 IMPURE_CALLS = {"open", "print", "now", "utcnow", "today", "read_text", "read_bytes", "write_text", "getenv"}
+ENVIRONMENT_NAMES = {"environ", "environb", "getenv", "putenv", "expandvars"}
 # A Clock only asks the function that it was given.
 ALLOWED = {"model/days.py": ["now"]}
 
@@ -46,8 +47,10 @@ def test_the_purity_check_can_fail(source):
 
 
 def reads_the_environment(source):
+    if not any(word in source for word in ENVIRONMENT_NAMES):  # parsing is slow
+        return False
     names = {getattr(node, key, None) for node in ast.walk(ast.parse(source)) for key in ("attr", "name")}
-    return bool(names & {"environ", "environb", "getenv", "putenv", "expandvars"})
+    return bool(names & ENVIRONMENT_NAMES)
 
 
 def test_only_the_settings_touch_the_environment():

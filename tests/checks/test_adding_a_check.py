@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -16,9 +17,11 @@ def test_one_file_and_one_registry_line_give_a_grade_an_explanation_a_title_and_
     registry = checks / "registry.py"
     registry.write_text(registry.read_text().replace("_MODULES = (\n", '_MODULES = (\n    "shouting",\n'))
     repo, env = example_repo(tmp_path / "agents"), {"PYTHONPATH": str(tmp_path / "source")}
-    (tmp_path / "call.json").write_text(json.dumps(CALL))
+    call = repo / ".oracle" / "inbox" / "call.json"
+    call.parent.mkdir(parents=True)
+    call.write_text(json.dumps(CALL))
+    os.utime(call, (0, 0))  # or it might still be being written
 
-    oracle(repo, "ingest", tmp_path / "call.json", env=env, new_interpreter=True)
     oracle(repo, "explain", env=env, new_interpreter=True)
 
     sent = "\n".join(path.read_text() for path in (repo / ".oracle" / "outbox").rglob("*.md"))
