@@ -76,9 +76,11 @@ def is_disproved(claim: Statement, required: RequiredTools, context: TurnContext
 
 
 def _is_a_plain_deed(commitment: Commitment, context: TurnContext) -> bool:
-    """With no request, no tool and no "I", little shows that the words report a deed at all."""
+    """With no request, no yes, no tool and no "I", little shows that the words report a deed at all."""
     is_an_event = commitment.frame == "happened" and commitment.act not in _OF_MANY_SENSES
-    if is_an_event or not ACT_OF_NOUN.keys().isdisjoint(commitment.thing):
+    if is_an_event or not ACT_OF_NOUN.keys().isdisjoint(map(concept, commitment.thing)):
+        return True
+    if any(agrees(reply.folded) for reply in context.replies):
         return True
     is_the_callers = not {"you", "your"}.isdisjoint(commitment.sentence)
     return is_the_callers and not _successes(context, ("lookup", *_ACTIONS))
@@ -100,7 +102,8 @@ def _before_its_verb(commitment: Commitment) -> tuple[str, ...]:
 
 def _may_be_a_recap(commitment: Commitment, required: RequiredTools, context: TurnContext) -> bool:
     """In new words, which fit no tool: "I stopped the next bag", after an order was cancelled."""
-    is_new = _before_its_verb(commitment)[-2:] == ("i", "have") or not _NEWS.isdisjoint(commitment.sentence)
+    before = _before_its_verb(commitment)
+    is_new = before[-2:] == ("i", "have") or not _NEWS.isdisjoint((*before, *commitment.clause))
     is_its_own_deed = commitment.act == "send" or bool(_made_for(commitment, required.tools, context))
     return not (is_new or is_its_own_deed) and context.catalog.loose and bool(_successes(context, _ACTIONS))
 
