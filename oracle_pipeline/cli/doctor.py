@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Check the setup, and that work is getting done.
 
-    Exits 1 if a check fails, as when no nightly has been posted for 30 hours.
+    Exits 1 if a check fails, or if no nightly has been posted in the last 30 hours.
     """
     from oracle_pipeline.orchestration.instance import daemon_runs
     from oracle_pipeline.workflows.delivery.pacing import Pacer
@@ -64,7 +64,8 @@ def command(
             print(f"{reading.level:<9}{name:<14}{reading.summary}", flush=True)
             for item in reading.items:
                 print(f"{'':<11}{item}")
-            if reading.level == "fail":
+            # A nightly that has never been posted must not pass for a healthy one.
+            if reading.level == "fail" or (name == "nightly" and reading.level != "ok"):
                 alarming.append(name)
     if alarming:
         print(f"Needs attention: {', '.join(alarming)}")

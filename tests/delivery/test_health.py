@@ -14,7 +14,6 @@ from oracle_pipeline.runtime import Runtime
 from oracle_pipeline.settings import Settings
 from oracle_pipeline.storage.ledger.signals import signal_upsert
 from oracle_pipeline.workflows.delivery.courier import Message
-from oracle_pipeline.workflows.health.liveness import nightly_posted
 from oracle_pipeline.workflows.ingest.refusals import keep_refusals
 from tests.support.fake_slack import HISTORY, POST, REPLIES, FakeSlack
 from tests.support.post_room import CHANNEL
@@ -49,7 +48,7 @@ def signal(name, **ago):
 
 def test_what_has_never_happened_is_unknown_and_then_ages_are_judged(repo):
     code, levels, _ = doctor()
-    assert code == 0
+    assert code == 1
     assert {name for name, level in levels.items() if level != "ok"} == {"daemon", "nightly", "explanations"}
     assert set(levels.values()) == {"ok", "unknown"}
 
@@ -64,16 +63,11 @@ def test_what_has_never_happened_is_unknown_and_then_ages_are_judged(repo):
     assert (code, levels["nightly"], levels["explanations"]) == (0, "ok", "warn")
 
 
-def test_a_first_nightly_is_overdue_30_hours_after_the_first_check(room):
-    readings = [nightly_posted(room.runtime.ledger, room.time + timedelta(hours=n)) for n in (0, 29, 31)]
-    assert [reading.level for reading in readings] == ["unknown", "unknown", "fail"]
-
-
 def test_input_that_was_refused_today_is_a_warning_with_its_reason(repo):
     with Runtime(Settings.from_env()) as runtime:
         keep_refusals(runtime.store, runtime.clock, [Refusal("Vapi", "poll", "the Vapi API answered 401")])
-    code, levels, text = doctor()
-    assert (code, levels["input"]) == (0, "warn")
+    _, levels, text = doctor()
+    assert levels["input"] == "warn"
     assert "Vapi: poll: the Vapi API answered 401" in text
 
 

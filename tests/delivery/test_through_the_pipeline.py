@@ -127,7 +127,7 @@ def test_a_kill_between_post_and_record_and_then_four_processes_at_once(slack):
     victim = start_explain()
     assert exit_code(victim) != 0
     assert len(replies(slack)) == 1
-    assert ": unconfirmed: " in oracle("doctor")
+    assert ": unconfirmed: " in oracle("doctor", expect=1)
 
     assert [exit_code(worker) for worker in [start_explain() for _ in range(4)]] == [0] * 4
     [scorecard] = slack.ours("C0CAMELLIA", thread_ts=None)

@@ -74,4 +74,4 @@ def test_public_conversations_are_ingested_and_explained_as_scan_explains_them(t
 def test_a_catalog_drafted_from_calls_agrees_with_them(tmp_path):
     oracle(tmp_path, "init", EXAMPLE / "calls")
     oracle(tmp_path, "ingest", EXAMPLE / "calls")
-    assert "2 recent calls agree" in oracle(tmp_path, "doctor").stdout
+    assert "2 recent calls agree" in oracle(tmp_path, "doctor", expect=1).stdout

@@ -8,7 +8,6 @@ from oracle_pipeline.storage.ledger.base import UtcDateTime, metadata
 from oracle_pipeline.storage.ledger.database import Ledger
 
 NIGHTLY_POSTED = "nightly_posted"
-FIRST_CHECKED = "first_checked"  # since when a nightly has been waited for
 TURN_EXPLAINED = "turn_explained"
 
 signals = sa.Table(
@@ -23,10 +22,6 @@ def signal_upsert(ledger: Ledger, name: str, at: datetime) -> sa.Insert:
     """A signal never moves back."""
     insert = ledger.insert(signals).values(name=name, at=at)
     return insert.on_conflict_do_update(index_elements=["name"], set_={"at": at}, where=signals.c.at < at)
-
-
-def record_signal(ledger: Ledger, name: str, at: datetime) -> None:
-    ledger.write(signal_upsert(ledger, name, at))
 
 
 def last_signal(ledger: Ledger, name: str) -> datetime | None:

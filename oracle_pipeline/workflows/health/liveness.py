@@ -4,13 +4,7 @@ from datetime import datetime, timedelta
 
 from oracle_pipeline.storage.ledger.database import Ledger
 from oracle_pipeline.storage.ledger.sends import Send, held_up_sends
-from oracle_pipeline.storage.ledger.signals import (
-    FIRST_CHECKED,
-    NIGHTLY_POSTED,
-    TURN_EXPLAINED,
-    last_signal,
-    record_signal,
-)
+from oracle_pipeline.storage.ledger.signals import NIGHTLY_POSTED, TURN_EXPLAINED, last_signal
 from oracle_pipeline.storage.ledger.turns import StartedTurn, held_up_turns
 from oracle_pipeline.workflows.health.checkup import Level, Reading
 
@@ -20,15 +14,7 @@ QUEUED_TOO_LONG = timedelta(minutes=15)
 
 
 def nightly_posted(ledger: Ledger, now: datetime) -> Reading:
-    """A new installation gets as long for its first as for any other, counted from its first check."""
-    if last_signal(ledger, NIGHTLY_POSTED):
-        return _age(ledger, now, NIGHTLY_POSTED, "a nightly was posted", NIGHTLY_OVERDUE, "fail")
-    since = last_signal(ledger, FIRST_CHECKED)
-    if since is None:
-        record_signal(ledger, FIRST_CHECKED, now)
-    elif now - since > NIGHTLY_OVERDUE:
-        return Reading("fail", f"none was ever posted, in the {_in_words(now - since)} since the first check")
-    return Reading("unknown", "none has been posted yet, and none is overdue")
+    return _age(ledger, now, NIGHTLY_POSTED, "a nightly was posted", NIGHTLY_OVERDUE, "fail")
 
 
 def turn_explained(ledger: Ledger, now: datetime) -> Reading:
