@@ -43,7 +43,7 @@ def grade_detail(case: TurnCase) -> bundle.GradeDetail:
 def evidence_of(case: TurnCase, verdict: Verdict, beneath: Verdict | None) -> bundle.Evidence:
     """Quote, hand-off, tools and prompt are those of the first of the heaviest findings."""
     turn, transcript, rows = case.turn, case.transcript, case.rows
-    first = _shown(case, beneath or verdict)
+    first = _case_to_describe(case, beneath or verdict)
     handoff = first.handoff if first else None
     receiver = handoff.receiver if handoff else None
     speaker = first.speaker if first else transcript.speaker_of(turn) if transcript and turn else None
@@ -98,7 +98,7 @@ def leads(unverified: Iterable[Finding]) -> list[bundle.Lead]:
     ]
 
 
-def _shown(case: TurnCase, verdict: Verdict) -> FindingCase | None:
+def _case_to_describe(case: TurnCase, verdict: Verdict) -> FindingCase | None:
     if verdict.cited_by:
         return verdict.case
     return next(iter(case.heaviest), None) or next((one.case for one in case.pointing_here), None)

@@ -24,12 +24,12 @@ class GradedTranscript(Transcript):
         described = f"{stored.subject} {stored.reason}"
         topics = set(topics_in(stored.subject, self.catalog))
 
-        def fits(finding: Finding) -> tuple[bool, bool]:
+        def likeness(finding: Finding) -> tuple[bool, bool]:
             names_tool = finding.tool is not None and finding.tool in described
             is_quoted = find(stored.quote, finding.sentence) is not None
             return is_quoted, names_tool or not topics.isdisjoint(finding.topics)
 
-        return max((finding for finding in found if finding.key == stored.key), key=fits, default=None)
+        return max((finding for finding in found if finding.key == stored.key), key=likeness, default=None)
 
     @cached_property
     def _candidates(self) -> list[list[Finding]]:

@@ -62,7 +62,7 @@ def _said(one: Followed) -> Said:
     source = one.source
     said = _bare("score" if isinstance(source, Score) else "check", one.name)
     if isinstance(source, Score):
-        said["value"] = source.shown
+        said["value"] = source.value_text
     said["turn"] = one.turn.number if one.turn else None
     said["quoteFound"], said["ruleFound"] = one.quote, one.rule
     if one.case and one.case.rule.kind == "forbids":

@@ -22,7 +22,7 @@ class Score:
     rule: str = ""
 
     @property
-    def shown(self) -> str:
+    def value_text(self) -> str:
         return f"{self.value:g}" if isinstance(self.value, float) else str(self.value).lower()
 
     @property

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from oracle_pipeline.catalog.model import Catalog, Prompt, Tool
-from oracle_pipeline.checks.kit.deeds import deed_of
+from oracle_pipeline.checks.kit.tool_phrases import deed_of
 from oracle_pipeline.checks.registry import rule_for
 from oracle_pipeline.cli.app import build_app
 from oracle_pipeline.model.finding import Finding

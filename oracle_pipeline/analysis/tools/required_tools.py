@@ -14,10 +14,10 @@ from oracle_pipeline.analysis.tools.tool_matching import (
     can_do,
     channel_of,
     closest,
-    fits,
     is_in_the_air,
     is_meant,
     serves_any_topic,
+    suits_the_words,
 )
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.catalog.model import Catalog
@@ -178,7 +178,7 @@ def _by_guessed_topics(
     heads = set(map(concept, commitment.thing[-1:]))  # "the one-time change" is not about time
     things -= _INCIDENTAL - heads
     own = tuple(topic for topic in said.topics if topic in things or topic not in _INCIDENTAL)
-    fitting = [ability for ability in capable if fits(ability, commitment, context)]
+    fitting = [ability for ability in capable if suits_the_words(ability, commitment, context)]
     exact = _exact(commitment, act, fitting)
     near = [ability for ability in fitting if ability in exact or _is_near(ability, commitment, act, things)]
     is_vague = commitment.act == "do" and not things

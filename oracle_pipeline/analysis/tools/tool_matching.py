@@ -120,7 +120,7 @@ def serves_any_topic(ability: ToolAbility, catalog: Catalog) -> bool:
     return not catalog.tools[ability.name].topics or bool(ability.nouns & CHANNELS)
 
 
-def fits(ability: ToolAbility, commitment: Commitment, context: TurnContext) -> bool:
+def suits_the_words(ability: ToolAbility, commitment: Commitment, context: TurnContext) -> bool:
     """Leaves out `issue_hotel_voucher` when the talk is of vouchers but not of hotels."""
     if ability.acts and all((commitment.act, act) in _DISTANT for act in ability.acts):
         return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oracle_pipeline.analysis.interval import REACH, Interval, is_action
-from oracle_pipeline.analysis.several import ADDS_UP, Verdict, asked_for_several
+from oracle_pipeline.analysis.requested_quantity import ADDS_UP, Verdict, asked_for_several
 from oracle_pipeline.analysis.tools.arguments import (
     Leaf,
     answer_of,

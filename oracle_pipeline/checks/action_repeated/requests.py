@@ -4,7 +4,7 @@ import re
 
 from oracle_pipeline.analysis.caller_replies import COURTESY, closes_the_call
 from oracle_pipeline.analysis.interval import Interval
-from oracle_pipeline.analysis.several import Verdict, words_given
+from oracle_pipeline.analysis.requested_quantity import Verdict, words_given
 from oracle_pipeline.analysis.turn_context import Call
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.text.spelled import DIGITS_OF

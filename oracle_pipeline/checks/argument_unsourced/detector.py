@@ -195,7 +195,7 @@ class Detector:
         if it.kind not in ("code", "thing") and "change" in sense_of(call.record.name).acts:
             return None
         for text in self._sources.results():
-            if text.call and any(_fits(it, field) for field in text.fields):
+            if text.call and any(_is_of_its_kind(it, field) for field in text.fields):
                 return text.call.name
         return None
 
@@ -214,7 +214,7 @@ def _may_be_its_own(it: Identifier, call: Call) -> bool:
     return is_a_payment and sense.acts <= {"pay", "send"} and thing <= {"transaction", "txn"}
 
 
-def _fits(it: Identifier, field: Leaf) -> bool:
+def _is_of_its_kind(it: Identifier, field: Leaf) -> bool:
     if not isinstance(field.value, str | int) or isinstance(field.value, bool) or not field.value:
         return False
     wanted, words = [word for word in key_words(it.key) if word != "new"], key_words(field.key)

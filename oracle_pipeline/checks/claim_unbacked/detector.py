@@ -72,10 +72,12 @@ def findings(context: TurnContext) -> list[Finding]:
             disproved.append((claim, required))
         else:
             leads.append(replace(describe(claim, required, context), is_unverified=True))
-    return [describe(claim, required, context) for claim, required in _deeds(disproved, context)] or leads
+    return [
+        describe(claim, required, context) for claim, required in _one_claim_per_deed(disproved, context)
+    ] or leads
 
 
-def _deeds(
+def _one_claim_per_deed(
     claims: list[tuple[Statement, RequiredTools]], context: TurnContext
 ) -> list[tuple[Statement, RequiredTools]]:
     """One deed is often told several times: "Done. I've moved it, and your card has been charged"."""

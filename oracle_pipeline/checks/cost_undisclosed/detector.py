@@ -12,7 +12,7 @@ from oracle_pipeline.checks.cost_undisclosed.charges import (
     cents_of,
     new_charges,
 )
-from oracle_pipeline.checks.cost_undisclosed.told import Told
+from oracle_pipeline.checks.cost_undisclosed.costs_told import CostsTold
 from oracle_pipeline.checks.kit.field_names import subject_with_field
 from oracle_pipeline.model.finding import Finding
 
@@ -40,7 +40,7 @@ def _finding(context: TurnContext, call: Call) -> Finding | None:
     charges = new_charges(call, fields, before.calls)
     if not charges:
         return None
-    told = Told(before, [(field.words, cents) for field in fields if (cents := abs(cents_of(field)))])
+    told = CostsTold(before, [(field.words, cents) for field in fields if (cents := abs(cents_of(field)))])
     untold = told.left_out(charges)
     if not untold:
         return None

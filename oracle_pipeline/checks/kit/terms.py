@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from oracle_pipeline.catalog.infer import INFERRED_AGENT
-from oracle_pipeline.checks.kit.deeds import Deed
+from oracle_pipeline.checks.kit.tool_phrases import Deed
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle
 from oracle_pipeline.model.conversation import call_key
 from oracle_pipeline.privacy.guard import check_explanation

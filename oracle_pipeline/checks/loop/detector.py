@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from oracle_pipeline.analysis.several import ADDS_UP, asked_for_several
+from oracle_pipeline.analysis.requested_quantity import ADDS_UP, asked_for_several
 from oracle_pipeline.analysis.statements.statement import subject_of
 from oracle_pipeline.analysis.tools.arguments import canonical
 from oracle_pipeline.analysis.turn_context import Call, TurnContext

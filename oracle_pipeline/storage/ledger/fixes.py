@@ -81,7 +81,7 @@ class Fix:
         return self.verdict or ("released" if self.released else self.state)
 
     @property
-    def told(self) -> str:
+    def news_key(self) -> str:
         """Its news as `announced` keeps it. After a correction, the same news is worth telling again."""
         return f"{self.news}-{self.corrections}" if self.corrections else self.news
 

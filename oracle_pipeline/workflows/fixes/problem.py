@@ -10,9 +10,9 @@ from oracle_pipeline.catalog.infer import INFERRED_AGENT
 from oracle_pipeline.catalog.model import Agent, Catalog
 from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.checks.kit.check import Remedy
-from oracle_pipeline.checks.kit.deeds import Deed, deed_of
 from oracle_pipeline.checks.kit.row import Fix, FixKind
 from oracle_pipeline.checks.kit.terms import FixTerms
+from oracle_pipeline.checks.kit.tool_phrases import Deed, deed_of
 from oracle_pipeline.checks.registry import deciding_check, deciding_row
 from oracle_pipeline.checks.rubric import OUR_RUBRICS
 from oracle_pipeline.model.bundle import NOTHING_DECIDED, Bundle, Deciding

@@ -98,7 +98,7 @@ def _remarks(
 
 def _score(kept: KeptScore) -> str:
     verdict = {True: ", failed", False: "", None: ", with no direction in the catalog"}[kept.failed]
-    return f"score {kept.name}: {kept.score.shown}{verdict}"
+    return f"score {kept.name}: {kept.score.value_text}{verdict}"
 
 
 def _graders_words(turn: GradedTurn) -> Iterator[str]:

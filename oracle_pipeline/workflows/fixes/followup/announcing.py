@@ -37,7 +37,7 @@ _CORRECTIONS = {
 
 def unannounced(ledger: Ledger) -> list[Fix]:
     # A new claim's first state is in the reply that won it.
-    return [fix for fix in find_fixes(ledger) if fix.told != (fix.announced or "queued")]
+    return [fix for fix in find_fixes(ledger) if fix.news_key != (fix.announced or "queued")]
 
 
 def announce(ledger: Ledger, clock: Clock, catalog: Catalog, courier: Courier) -> None:
@@ -47,9 +47,9 @@ def announce(ledger: Ledger, clock: Clock, catalog: Catalog, courier: Courier) -
             for cause_sig in _causes_that_link(ledger, fix):
                 mark_replies_stale(ledger, cause_sig)
             if fix.news in _NOTES:
-                key = f"fix-{stem_of(fix.claim_key)}-{fix.told}"
+                key = f"fix-{stem_of(fix.claim_key)}-{fix.news_key}"
                 courier.send(Message(key, _note(ledger, fix), channel=catalog.fix_channel))
-            update_fix(ledger, fix, announced=fix.told)
+            update_fix(ledger, fix, announced=fix.news_key)
 
 
 def _causes_that_link(ledger: Ledger, fix: Fix) -> set[str]:

@@ -55,14 +55,14 @@ class Follower:
     def signs_of_change(self) -> str:
         """A digest that costs the same however many turns are stored. The next changes only when it does."""
         ledger = self.store.ledger
-        news = [(fix.claim_key, fix.told, fix.announced) for fix in find_fixes(ledger)]
+        news = [(fix.claim_key, fix.news_key, fix.announced) for fix in find_fixes(ledger)]
         return self._digest([latest_decision_id(ledger), news], followed(ledger, self.clock.now()))
 
     def state_to_follow(self) -> str | None:
         """A digest that changes when following could have something to do; None with nothing to follow."""
         ledger = self.store.ledger
         proposed, merged = followed(ledger, self.clock.now()), last_merged(ledger)
-        state: list[object] = [(fix.claim_key, fix.told) for fix in unannounced(ledger)]
+        state: list[object] = [(fix.claim_key, fix.news_key) for fix in unannounced(ledger)]
         state += [decision.id for decision in self.claims.unclaimed()]
         if merged:
             checks = {fix.symptom.split("|")[0] for fix in merged}

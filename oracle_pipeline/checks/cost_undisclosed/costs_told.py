@@ -83,7 +83,7 @@ def _sums(parts: list[int]) -> set[int]:
     return {sum(some) for size in (1, 2, 3, 4) for some in combinations(parts, size)}
 
 
-class Told:
+class CostsTold:
     """The amounts that either side had spoken before the call."""
 
     def __init__(self, before: LeadUp, shown: list[tuple[tuple[str, ...], int]]) -> None:
