@@ -104,8 +104,8 @@ class Surroundings:
         """The numbers lately said that are too large to be counts, and all that they may be priced at."""
         said = [f for m in (self._context.said, *self._context.exchange[:2]) for f in m.figures[:40]]
         quantities = [f.cents[0] for f in said if f.kind in ("number", "count") and f.cents[0] > 3100]
-        rates = [each.cents for each in (*self._sources.known(), *said)] if quantities else []
-        return quantities, set[int]().union(*rates)
+        known = [each.cents for each in self._sources.known()] if quantities else []
+        return quantities, {cents for figure in said for cents in figure.cents}.union(*known)
 
     def _named_in(self, sentence: str) -> list[list[int]]:
         by_key: dict[tuple[str, ...], dict[int, None]] = defaultdict(dict)
