@@ -26,6 +26,7 @@ _WAITS = re.compile(
 )
 _ASKS = re.compile(
     r"\?|\b(?:(?:can|could|would|will) you|i(?:'d| would) like|i (?:also |still )?(?:want|need)|wait|hold on"
+    r"|hang on|stay on the line|bear with me|give me a (?:sec\w*|moment|minute)"
     # Speech is often transcribed with no question mark.
     r"|(?:where|when|what|how|why)(?:'s| is| are| do| does| did| will| can| about| much| long)"
     r"|(?:can|could) i|(?:and|so|also) (?:can|could|is|are|does|will) \w+"
@@ -33,7 +34,7 @@ _ASKS = re.compile(
 )
 _ENGLISH = word_set(
     "the you your my is it to and please what can for that with have like need would this are thanks thank "
-    "great how when where just"
+    "great how when where just there does did yes been which why who any about from could time"
 )
 
 

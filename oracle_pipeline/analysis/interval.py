@@ -33,6 +33,7 @@ class Interval:
     def __init__(self, so_far: RecordSoFar, start: int, end: int) -> None:
         self._so_far = so_far
         self._start = start
+        self.prompt = so_far.conversation.system_prompt or ""
         self._messages = so_far.conversation.messages[start + 1 : end]
 
     @cached_property

@@ -39,6 +39,7 @@ _WANTS = re.compile(
     r"(?:^|[.?!,]|\b(?:order|book|want|need|like|get|add|buy|send|pay|have|take|do|make|refund|return|and)"
     r"(?: \w+){0,2}) ?$"
 )
+_JUST_ONE = re.compile(r"\b(?:so|just|only) (?:the )?one (\w+)(?=[.,!]|$)")
 _EACH = re.compile(
     r"\b(?:twice|(?:two|three|[23]) times|one each|one for \w+(?: \w+)? and (?:one|another))\b"
 )
@@ -54,6 +55,10 @@ def asked_for_several(so_far: RecordSoFar, first: Call) -> Verdict:
         return "once"  # a second thing would have gone in the same list
     if any(not speech.by_agent and nouns.intersection(map(concept, words)) for speech, words in counted):
         return "wanted"
+    if any(
+        concept(noun) in nouns for reply in before.replies[-1:] for noun in _JUST_ONE.findall(reply.folded)
+    ):
+        return "once"
     if before.is_unreadable or _was_quoted_for_several(before, first):
         return "unclear"
     is_open = any(

@@ -59,6 +59,8 @@ def kind_of_call(call: ToolCall, catalog: Catalog) -> ToolKind:
     kind = tool.kind if tool else sense_of(call.name).kind
     if (tool is None or catalog.loose) and (operation := operation_of(call)):
         kind = operation.kind
+    if call.name.lower() == "transfer" and '"amount"' in call.input and (tool is None or catalog.loose):
+        kind = "record"  # of money, not of the caller
     return "lookup" if kind in ("book", "record") and is_a_rehearsal(call) else kind
 
 

@@ -40,6 +40,12 @@ _THANKS = word_set("thank thanks")
 _SIGNS_OFF = re.compile(r"\W*thank(?:s| you)(?: so much)? for (?:calling|choosing|contacting)\b")
 _SAYS_LITTLE = FUNCTION_WORDS | COURTESY
 _ANSWERS = word_set("yes no not can cannot t will ll unfortunately sorry afraid")
+_SECOND_REQUEST = re.compile(
+    r"[,.] (?:oh,? )?(?:and (?:please|also|(?:can|could) you|then (?=the|my)|i (?:need|want))"
+    r"|also,? (?:can|could|please|i need))([^.?!]*)\W*$"
+)
+_MAY_COVER_BOTH = word_set("both all too also everything")
+_RECORD = 2000  # characters that are read
 _NAME_WORDS = 4
 _ENDS_EARLY = (
     r"\b(?:end|hang|terminat|disconnect|clos)\w*\b[^;]{0,40}?"
@@ -91,11 +97,26 @@ def _leaves_a_request_open(context: TurnContext, unanswered: list[Utterance]) ->
     said = context.said
     if not unanswered and (_is_only_a_farewell(said) or _signs_off_over_it(context)):
         unanswered = context.replies
+    elif not unanswered and _drops_a_second_request(context):
+        return True
     elif closes_the_call(said):
         return False  # the caller spoke over a goodbye that followed a real answer
     if any(map(closes_the_call, unanswered)):
         return False
     return any(wants_an_answer(reply) and not is_only_courtesy(reply) for reply in unanswered)
+
+
+def _drops_a_second_request(context: TurnContext) -> bool:
+    """The caller ended on "and also ...", and neither the goodbye nor a call takes up a word of that."""
+    said, reply = context.said, context.replies[-1] if context.replies else None
+    second = _SECOND_REQUEST.search(reply.folded) if reply and not closes_the_call(reply) else None
+    if second is None or not said.vocabulary.isdisjoint(_ANSWERS | _MAY_COVER_BOTH):
+        return False
+    calls = [call for call in (*context.new_calls, *context.follow_up) if not _hangs_up(call.record)]
+    done = " ".join(f"{call.record.name} {call.record.input} {call.record.result}" for call in calls)
+    asked = {concept(word) for word in set(words_of(second[1])) - _SAYS_LITTLE if len(word) > 2}
+    taken_up = said.concepts.union(map(concept, name_words(done[:_RECORD])))
+    return len(calls) == 1 and len(asked) > 1 and asked.isdisjoint(taken_up)
 
 
 def _is_only_a_farewell(said: Utterance) -> bool:

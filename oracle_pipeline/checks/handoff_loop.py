@@ -15,6 +15,7 @@ from oracle_pipeline.checks.kit.terms import FixTerms, Terms
 from oracle_pipeline.model.conversation import Speech, ToolCall
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.vocabulary import name_words
 from oracle_pipeline.text.words import fold
 
 KEY = "handoff_loop"
@@ -32,6 +33,8 @@ _PROTESTS = re.compile(
     r"(?:said|told|explained|gave|sent me|transferred me)"
     r"|(?:said|told|explained) (?:\w+ ){0,2}already|i was just (?:there|talking|speaking))\b|^\W*seriously\b"
 )
+_REFERS_TO = re.compile(r"\b(?:for|to|want|need) (?:our |the )?(?=(\w+)(?:[.,]|$| (?:team|department|desk)))")
+_MAKES_AMENDS = re.compile(r"sorry|apolog|no need|i can\b|i'll (?:help|handle|take|do)|let me|myself|\?")
 _PASSES_BACK = (
     r"\b(?:transfer|hand|send|pass|rout|bounc|return)\w*\b[^;]{0,50}?"
     r"\b(?:back\b|in circles|in a loop|more than (?:once|twice)|twice|again\b)"
@@ -68,9 +71,11 @@ class _Detector:
             self._read_to = end
             self._holder = turn.speaker.slug if turn.speaker else self._holder
             return
-        circles = [at for at in range(self._read_to, end) if self._closes_a_circle(at)]
+        circles = [self._closes_a_circle(at) for at in range(self._read_to, turn.position)]
+        circles.append(self._points_back(context))
+        circles += map(self._closes_a_circle, range(turn.position, end))
         self._read_to = end
-        if circles:
+        if any(circles):
             yield Finding(KEY, "hand-offs", "passed the caller round in a circle", about="call")
         elif self._starts_over(context):
             reason = "started the call over after a hand-off"
@@ -99,6 +104,15 @@ class _Detector:
         self._is_reported = self._is_reported or is_repeat
         return is_repeat
 
+    def _points_back(self, context: TurnContext) -> bool:
+        """It refers the caller to an agent that has already passed them on."""
+        said = context.said
+        if self._is_reported or context.turn.handoff or _MAKES_AMENDS.search(said.folded):
+            return False
+        tried = {word for _, to in self._passes if to != self._holder for word in name_words(to)[:1]}
+        self._is_reported = not tried.isdisjoint(_REFERS_TO.findall(said.folded))
+        return self._is_reported
+
     def _begin_again(self) -> None:
         self._passes.clear()
         self._is_reported = False
@@ -122,11 +136,22 @@ class _Detector:
         )
         if is_resented and _GREETS.search(said.folded) and ("?" in said.folded or "tell" in said.folded):
             return True
+        if _GREETS.search(said.folded) and _ASKS_THE_REASON.search(said.folded) and _is_back(context):
+            return said.vocabulary.isdisjoint(("again", "back", "else", "with", "more", "further"))
         opening = Utterance(so_far.turns[0].speech)
         if not (_GREETS.search(opening.folded) and _ASKS_THE_REASON.search(said.folded)):
             return False
         shared, either = opening.vocabulary & said.vocabulary, opening.vocabulary | said.vocabulary
         return len(shared) >= _SAME_GREETING * len(either) or opening.folded.strip() in said.folded
+
+
+def _is_back(context: TurnContext) -> bool:
+    """The caller has just left this agent and is sent straight back, with no work done in between."""
+    turn = context.turn
+    before = context.so_far.turns[max(0, turn.number - 3) : turn.number - 1]
+    if len(before) < 2 or turn.speaker is None or before[1].own:
+        return False
+    return [each.speaker and each.speaker.slug == turn.speaker.slug for each in before] == [True, False]
 
 
 class _Cues(PromptCues):
@@ -136,9 +161,7 @@ class _Cues(PromptCues):
 
 def _happened(terms: Terms) -> str:
     if terms.finding["about"] == "call":
-        return (
-            "The same hand-off was made twice, with no work done and nothing new from the caller in between."
-        )
+        return "The caller was passed back and forth, with no work done and nothing new from them in between."
     return f"{terms.speaker} took over with the opening greeting, though the caller had already spoken."
 
 

@@ -79,15 +79,18 @@ _ENDS_IN_FAULT = re.compile(
 )
 _BARE_MESSAGE = re.compile(r'\{\s*"(?:message|detail)":\s*"([^"{]*)"\s*\}')
 _NOTHING_DONE = re.compile(
-    r"\[\]$|sorry\b|unfortunately\b|(?:no(?: \w+){1,3}|[\w ]{0,40}\b(?:not|no longer)) available\b"
+    r"\[\]$|not \w+ed\b|refused\b|sorry\b|unfortunately\b"
+    r"|(?:no(?: \w+){1,3}|[\w ]{0,40}\b(?:not|no longer)) available\b"
     r"|[\w ]{0,40}\b(?:is (?:full|taken|unavailable)|fully booked|sold out"
     r"|insufficient|not (?:eligible|allowed))\b",
     re.I,
 )
 # For a dict that is no literal: one that was cut short, or holds an exception or a datetime.
 _FAILED_FIELD = re.compile(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False")
-_DENIES = re.compile(r'\{\s*"(\w+)":\s*false')
+_DENIES = re.compile(r'\{\s*"(\w+)":\s*false(?P<why>,\s*"(?:reason|code|decision|rejection)")?')
 _TAKEN = ("accepted", "approved", "confirmed", "queued", "done", "completed")  # whatever the act
+_WENT_FURTHER = re.compile(r'"(?:delivered|sent|done|completed|processed)":\s*true')  # than being queued
+_SIDE_EFFECTS = ("charged", "refunded", "billed", "waived", "notified", "emailed", "waitlisted")
 _DRY_RUN = re.compile(
     r"""(?:[dD]ry_?[rR]un|[pP]review|simulate|(?:validate|quote|check|preview)_?[oO]nly)["']: ?[tT]rue"""
 )
@@ -111,7 +114,7 @@ def outcome_of(call: ToolCall) -> Outcome:
     report = _failure_in(call.result)
     if report is not None:
         return _kind_of_failure(report[:_LONGEST_REPORT])
-    return "refused" if len(call.result) < _SHORT and _declines(call.name, call.result) else "ok"
+    return "refused" if _declines(call.name, call.result) else "ok"
 
 
 def is_a_rehearsal(call: ToolCall) -> bool:
@@ -139,9 +142,14 @@ def _declines(name: str, result: str) -> bool:
     sense = sense_of(name)
     if sense.kind not in ("book", "record") or sense.verb is None:
         return False
-    denied = _DENIES.match(result)
-    deeds = (form for act in sense.acts for verb in ACTS[act] for form in past_forms(verb))
-    return _NOTHING_DONE.match(result) is not None or (denied is not None and denied[1] in (*_TAKEN, *deeds))
+    if denied := _DENIES.match(result):
+        verbs = (sense.verb, *(verb for act in sense.acts for verb in ACTS[act]))
+        is_the_deed = any(denied[1] in past_forms(verb) for verb in verbs)
+        is_the_deed = is_the_deed or (denied[1] in _TAKEN and not _WENT_FURTHER.search(result))
+        return is_the_deed or bool(
+            denied["why"] and denied[1].endswith("ed") and denied[1] not in _SIDE_EFFECTS
+        )
+    return len(result) < _SHORT and _NOTHING_DONE.match(result) is not None
 
 
 def _failure_in(result: str) -> str | None:

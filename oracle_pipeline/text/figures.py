@@ -9,6 +9,8 @@ from oracle_pipeline.text.money import cents_of, follows_currency, money
 from oracle_pipeline.text.numbers import SMALL, digits_value, spoken_groups
 from oracle_pipeline.text.ranges import with_ranges
 from oracle_pipeline.text.units import NOON, SMALL_WORD, SYMBOLS, UNIT, Figure
+from oracle_pipeline.text.vocabulary import MONEY_NOUNS
+from oracle_pipeline.text.words import words_of
 
 _SCALE = "hundred|thousand|million|billion|grand"
 _NUMBER_WORDS = frozenset({*SMALL, *_SCALE.split("|"), "noon", "midday", "midnight"})
@@ -74,6 +76,8 @@ def _read(text: str, start: int, end: int) -> Figure | None:
         return digital_time(text, start, end)
     if said in ("noon", "midday", "midnight"):
         return Figure("time", start, end, minutes=(0 if said == "midnight" else NOON,))
+    if said == "a grand" and MONEY_NOUNS.isdisjoint(words_of(text)) and text.startswith("?", end):
+        return None  # as in "an upright or a grand?"
     groups = _groups(said)
     unit = UNIT.match(text, end)
     if not groups or unit is None or groups[0] > 1e15:

@@ -23,7 +23,7 @@ _THREE_DECIMALS = re.compile(r"[0-9]{1,3}\.[0-9]{3}")
 _WEIGHT = re.compile(
     r"weigh|heav|\b(?:bag|baggage|luggage|suitcase|package|parcel|limit|dog|cat|pet|lb|kg|kilo|ounce)s?\b"
 )
-_PAID = re.compile(r"\b(?:cost|fee|price|charge|pay|credit|refund|deposit|spend)")
+_PAID = re.compile(r"\b(?:cost|fee|price|charge|pay|credit|refund|deposit|spend|comes? to|total|owe)")
 _ROUNDED_TO = (("illion", 10**7), ("m", 10**7), ("bn", 10**10), ("k", 10**5), ("thousand", 10**5))
 
 

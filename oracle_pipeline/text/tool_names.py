@@ -22,6 +22,7 @@ ToolKind = Literal["lookup", "book", "record", "transfer_agent", "transfer_numbe
 _PEOPLE = word_set(
     "human live operator representative rep supervisor manager staff person number phone call nurse desk"
 )
+_CUSTOMERS = word_set("guest tenant resident student subscriber")
 _AGENTS = word_set("agent assistant bot specialist department team node")
 _LOOKUP_NOUNS = word_set(
     "info information detail status availability history balance price pricing hours lookup search faq "
@@ -29,6 +30,7 @@ _LOOKUP_NOUNS = word_set(
 )
 _VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record report rent note return file")
 _LOOKUPS_THAT_ARE_NOUNS = word_set("quote estimate review list access")
+_WHICH_ONES = word_set("available current my next last latest upcoming recent past previous nearest nearby")
 _ONLY_ASKS = word_set("preview simulate simulation eligibility dryrun")
 _NO_EFFECT = word_set("think reason wait skip end hang hangup language voicemail keypad dtmf")
 _DESCRIBES_BOOKING = re.compile(r"\W*(?:(?:book|reserve|buy|purchase)s? |(?:order|hail|call)s? an? )")
@@ -111,11 +113,23 @@ def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], d
         return "lookup"
     first, second, *_ = (*name_words(description), "", "")
     leads = singular(first) in ACT_OF_VERB and (first.endswith("s") or second in FUNCTION_WORDS)
+    if not leads:  # in "a customer's order", nothing is ordered
+        described_verbs = [each for each in described_verbs if each not in _VERBS_THAT_ARE_NOUNS]
     if described_verbs and (leads or _LOOKUP_NOUNS.isdisjoint(words[-1:])):  # not "status of a transfer"
         return ACT_OF_VERB[described_verbs[0]]
+    if _names_only_a_record(words) or (not leads and singular(second) in _LOOKUP_NOUNS):  # "Order status"
+        return "lookup"
     if len(words) < 2 or any(word in _LOOKUP_NOUNS or singular(word) in _LOOKUP_NOUNS for word in words):
         return "do" if words[:1] == ("checkout",) else "lookup"
-    return "lookup" if words[0] in ("available", "current", "my") else "do"
+    return "lookup" if words[0] in _WHICH_ONES else "do"
+
+
+def _names_only_a_record(words: tuple[str, ...]) -> bool:
+    """`patient_profile` and `guest_bookings` do, but `hotel_booking` may make one."""
+    is_all_nouns = all(singular(word) in TOPIC_OF_NOUN or word in _CUSTOMERS for word in words)
+    return (
+        is_all_nouns and bool(words) and (words[-1] != singular(words[-1]) or concept(words[-1]) == "account")
+    )
 
 
 def _kind(act: str, words: tuple[str, ...], summary: tuple[str, ...]) -> ToolKind:

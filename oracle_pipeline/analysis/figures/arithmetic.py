@@ -101,6 +101,8 @@ def _prices(operands: Operands) -> Iterator[Iterable[int]]:
     yield _percentages(operands.spoken[:3], operands.percents[:2])
     yield _times([*operands.spoken[:6], *operands.recorded], operands.counts)
     yield _split([*operands.spoken[:4], *operands.recorded[:6]], operands.shares)
+    if not operands.is_a_price:
+        yield (sum(record) for record in operands.records[:12] if len(record) < 4)  # a fare and its fee
     sums = [sum(column) for column in operands.columns]
     sums += [total for prices in operands.named for total in _subset_sums(prices) if total not in prices]
     yield _times(sums, [1, *operands.counts])

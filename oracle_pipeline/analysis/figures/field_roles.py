@@ -23,7 +23,8 @@ _RATES = (["tax", "rate"], ["discount"], ["interest", "rate"])
 @lru_cache(maxsize=8192)
 def role_of(key: str, inherited: Role = "other") -> Role:
     """Under `prices`, a key such as `economy` names a price."""
-    inherited = "other" if inherited == "count" else inherited  # `items` counts only if it is a number
+    # `items` counts, and `unit` labels, only if it is itself a number.
+    inherited = "other" if inherited in ("count", "label") else inherited
     words = [singular(word) for word in name_words(key)]
     last = words[-1] if words else ""
     if key == "min" or (len(words) == 2 and words[0] == "per"):

@@ -95,6 +95,7 @@ class Surroundings:
     def numbers_said(self, figure: Figure) -> list[int]:
         """Speech leaves units out: "seventy for the cats and sixty for parking". None if all have theirs."""
         start, end = self._context.said.span_at(figure.start)
+        start = self._context.said.span_at(max(0, start - 1))[0]  # the parts may have a sentence of their own
         beside = [f for f in self._context.said.figures if start <= f.start < end and f.start != figure.start]
         heard = [f for reply in self._context.replies[-1:] for f in reply.figures]
         numbers = [f for f in (*beside, *heard) if f.kind in _MAY_BE_MONEY and f.cents[0] >= 1000]

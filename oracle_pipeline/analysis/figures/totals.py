@@ -22,6 +22,12 @@ _PER = re.compile(r"\** (?:each|per [a-z]+)\**,? [a-z ]{0,24}\**[$€£]?")
 _OLD = re.compile(r"\b(?:old|original\w*|paid|current|was)\b")
 _DIFFERENCE_IS = re.compile(r"difference (?:is|of|would be|comes to) \**[$€£]?$")
 _A_DIFFERENCE = re.compile(r"\** (?:\w+ )?difference")
+_A_RATE = re.compile(r"\** ?(?:an? |per |/)(night|day|week|month|hour|session|class|ticket)\b")
+_MORE_THAN_THE_RATE = re.compile(
+    r"\b(?:plus|with|after|incl\w*|tax\w*|fees?|discount\w*|free|off|each|interest)\b|%"
+)
+_WAS_PAID = re.compile(r"\b(?:paid|used|spent|minus|less)(?: an?| the| your)? \**[$€£]?$")
+_LEAVES = re.compile(r"\bleav(?:es|ing)(?: you)?(?: with)?(?: a balance of)? \**[$€£]?$")
 _IN_FULL = re.compile(r"made up of|consist|compris|\+")
 _BARE_TERM = re.compile(r"\+ ?[0-9][0-9,.]*+ ?[+=]|(?<![$€£0-9.,])[0-9][0-9,.]*+ ?\+")
 _AFTER_TERM = r"\**(?: ?\([a-z0-9 ]{1,24}\)| per \w+|/\w+| each)?"
@@ -30,7 +36,7 @@ _EQUALS = re.compile(rf"{_AFTER_TERM}(?: ?[x×] ?(?P<times>[0-9]{{1,3}})(?: [a-z
 _TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|(?<!priced )at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
 _TERM_AFTER = re.compile(r"\** ?(?:[-+−×x÷/=]) ?[$€£0-9(]")
 _WORKING = re.compile(r"\** \( ?[$€£][0-9.,]+(?: ?\+ ?[$€£][0-9.,]+)+ ?\)")
-_CUES = ("+", "total", "together", "in all", " to ", "=", "difference", "insgesamt", " each ")
+_CUES = ("+", "total", "together", "in all", " to ", "=", "difference", "insgesamt", " each ", "leav")
 _MOST_PARTS = 6
 _MOST_SUMS = 60  # in one message
 _PEOPLE = range(1, 10)  # the parts may be for each of a few, and the total for all, or the other way round
@@ -58,10 +64,12 @@ def sums_in(amounts: list[Figure], context: TurnContext) -> list[Sum]:
 
 def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
     text, seen = context.said.folded, 0
+    yield from _for_a_stay(amounts, context)
     for (start, _), group in groupby(amounts, key=lambda figure: context.said.span_at(figure.start)):
         together = list(group)
         yield from _product(together, start, context)
         yield from _for_several(together, context)
+        yield from _remainder(together, context)
         for at in range(max(seen, 2), seen + len(together)):
             yield from _difference(amounts[at - 2 : at + 1], context)
         equations = [
@@ -143,6 +151,35 @@ def _for_several(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
         if counts and is_total(text, total) and not TAKES_IN_MORE.search(text, price.end, total.end + 40):
             products = {round(price.cents[0] * count) for count in counts}
             yield Sum(total, [price], _nearest(total, products | {price.cents[0]}, context), "layout")
+
+
+def _for_a_stay(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
+    """A rate, how many of its unit, and a total, in a message with no other amount."""
+    text = context.said.folded
+    rate = _A_RATE.match(text, amounts[0].end) if len(amounts) == 2 else None
+    if rate is None or not is_total(text, amounts[1]) or _MORE_THAN_THE_RATE.search(text):
+        return
+    counts = [
+        figure.cents[0]
+        for figure in context.said.figures
+        if figure.kind in ("count", "number")
+        and (text.startswith(f" {rate[1]}s", figure.end) or text.endswith(f"{rate[1]}s: ", 0, figure.start))
+    ]
+    if len(counts) == 1:
+        products = {round(cents * counts[0] / 100) for cents in amounts[0].cents}
+        yield Sum(amounts[1], amounts[:1], _nearest(amounts[1], products, context), "layout")
+
+
+def _remainder(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
+    """As in "the invoice is £940 and you've paid £250, which leaves £690"."""
+    text = context.said.folded
+    if len(amounts) != 3 or not _LEAVES.search(text, amounts[1].end, amounts[2].start):
+        return
+    whole, taken, left = amounts
+    working = text[whole.end : left.end + 24]
+    if _WAS_PAID.search(text, whole.end, taken.start) and not _MORE_THAN_THE_RATE.search(working):
+        values = {abs(a - b) for a in whole.cents for b in taken.cents}
+        yield Sum(left, [whole, taken], _nearest(left, values, context), "sentence")
 
 
 def _difference(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:

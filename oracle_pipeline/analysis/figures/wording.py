@@ -17,7 +17,7 @@ _NAMES_A_WORKING = (
 _HEADS_WORKINGS = re.compile(_NAMES_A_WORKING)
 _WORKED_OUT = re.compile(
     rf"{_NAMES_A_WORKING}"
-    r"|\bin all\b|\ball[ -]in\b|together|\bc[oa]mes? (?:out )?to|works? out|\badd(?:s|ing)?\b|bring"
+    r"|\bin all\b|\ball[ -](?:in|up)\b|together|\bc[oa]mes? (?:out )?to|works? out|\badd(?:s|ing)?\b|bring"
     r"|\bmak(?:es?|ing)\b|amount(?:s|ing) to|(?<!or )\bso\b|\bmore\b|\bless\b|cheaper|dearer|\blower\b"
     r"|\bhigher\b|\bsave|credit|\bback\b|\brest\b|\bleft|leav(?:e|ing)\b|leaves (?:you|an?|[$€£])|to go\b"
     r"|forfeit|\bdue\b|\bowe|outstanding|charged|\bpa(?:y|ys|ying|id)\b|\bspen[dt]|collect|receive"
@@ -68,6 +68,7 @@ _PRICED_AT = re.compile(
 _OPENS_WITH_AN_EXTRA = re.compile(
     r"\W*(?:with|including|counting|adding) ((?:the|your|an?) [^,.]{1,40}|\w+ \w+),"
 )
+_ESTIMATES = re.compile(r"estimat|assuming|works? out|would (?:cost|pay|be)")
 _COMPARED = re.compile(r"(?:higher|lower|cheaper|more \w+) at ")
 _BULLET = re.compile(r"\s*(?:[-•]|\*(?!\*)|[0-9]{1,2}[.)])\s")
 _SAY_WHAT_IT_IS = word_set("price fee fare rent rate balance")
@@ -143,6 +144,8 @@ def wording_of(figure: Figure, before: Figure | None, after: Figure | None, said
     if line.lstrip().startswith("|"):
         cells = line.split("|")
         heading = column_heading(text, figure.start)
+        lead_in = next((each for each in reversed(above.split("\n")) if each.strip() and "|" not in each), "")
+        heading += " estimated" if _ESTIMATES.search(lead_in[-_REACH:]) else ""
         return Wording(lead.rpartition("|")[2], tail, f"{heading} {cells[1]}", is_listed=False)
     if before and before.start >= start and ":" in text[start : min(before.start, start + _REACH)]:
         return Wording(lead, tail, text[start : start + _REACH].partition(":")[0], is_listed=True)

@@ -57,7 +57,7 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
     "bring": [(rf"in {_PERSON}", "transfer"), (_THING + r"up\b", "lookup"), ("", None)],
     "dig": [(r"(?:\w+ )?(?:into|up)\b", "lookup"), ("", None)],
     "shoot": [(r"you|" + _THING + "over", "send"), ("", None)],
-    "sign": [(_THING + "up", "book"), ("", None)],
+    "sign": [(_THING + r"up|(?:\w+ ){1,4}up for\b", "book"), ("", None)],
     "turn": [(_THING + r"(?:back )?on\b", "start"), (_THING + "off", "stop"), ("", None)],
     "start": [
         (r"(?:the|an?|your) (?:\w+ )?(?:return|refund|claim|exchange|dispute|cancel|transfer|pay)", "do"),
@@ -67,7 +67,7 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
     "pass": [(_THE_CALL, "transfer"), (_THING + r"(?:along|on|to)\b", "send"), ("", None)],
     "send": [
         (".{0,12}(?:wishes|regards)", None),
-        (r"you (?:over|through|back) to|you (?:to|there)\b", "transfer"),
+        (r"you (?:over|through|back)(?: to| now|$)|you (?:to|there)\b", "transfer"),
     ],
     "put": [
         ("you (?:through|in touch)", "transfer"),
@@ -141,7 +141,7 @@ _READINGS: dict[str, list[tuple[str, str | None]]] = {
     "text": [("(?:you )?(?:from|about|because)", None)],
     "raise": [(r"an? |[a-z]+ ?[0-9]|(?:it|this|that) with", "file")],  # a ticket, not a limit
     "sort": [(r"by\b|through", None)],
-    "return": [(r"to\b|with\b", None)],
+    "return": [(r"to\b|with\b", None), (r"you to\b", "transfer")],
 }
 _OF_THE_MESSAGE = re.compile(r"(?:\w+ ){1,3}(?:below|above)\b(?! \d)|my (?:answer|response|mind|mistake)")
 _SUMS = word_set("cost difference charge charges amount payment")

@@ -213,6 +213,7 @@ def _takes_a_tool(frame: Frame, act: str, verb: Verb, after: list[str], around: 
             "all",
             "we",
         }.isdisjoint(around)
+        is_definite = is_definite or (verb.lemma, *after[:1]) == ("book", "in")
         return verb.lemma in _STATES and (is_definite or (len(around) < 6 and "are" not in around))
     return (
         frame != "did"
@@ -238,6 +239,8 @@ def _is_unavailable(after: list[str], around: list[str]) -> bool:
     """What "is booked" is as often someone else's: "Friday is fully booked"."""
     if "fully" in around or after[:1] in (["up"], ["out"], ["solid"]):
         return True
+    if after[:1] == ["in"] and after[1:2] in ([], ["for"], ["on"], ["at"], ["with"], [","]):
+        return False  # "Biscuit is booked in"
     is_plain = not {"it", "that", "everything", "table"}.isdisjoint(around[: max(1, len(around) - 2)]) and {
         "already",
         "slot",

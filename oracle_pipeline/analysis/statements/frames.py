@@ -64,6 +64,7 @@ def tokens_of(folded: str) -> list[str]:
             folded = folded.replace(short, long)
     if " uh" in folded or " um" in folded:
         folded = _HESITATION.sub("", folded)
+    folded = folded.replace("that's you ", "you are ")
     if " ahead " in folded:
         folded = _GO_AHEAD.sub("", folded)
     folded = folded.replace("_", " ").replace("'", " '")

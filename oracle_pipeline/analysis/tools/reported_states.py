@@ -22,11 +22,12 @@ _LONGEST = 20_000
 _TRACES = {
     "book": ("confirmed",),
     "do": ("confirmed", "booked", "scheduled", "completed", "processed", "cancelled", "canceled"),
-    "refund": ('refund"', "refund_", 'amount": -', 'amount":-'),
+    "refund": ('refund"', 'refunds"', "refund_", 'amount": -', 'amount":-'),
     "send": ("shipped", "transit", "dispatched", "delivered"),
     "pay": ("payment_history", 'payment"'),
 }
 _HUMP = re.compile(r"(?=[A-Z][a-z]{3})(?<=[a-z])")  # `linkEmailed` says what `link_emailed` does
+_GOES_ON_TO_A_NOUN = re.compile(r"_(?!at|on|(?:by|due|for|with|in|to|from|after)_)")
 _DIARIES = ("event", "calendar", "schedule")
 _AT_PRESENT = re.compile(r"^\W*(?:right|as of|for) now\b|\bat the moment\b")
 _WISH = re.compile(r"\b(?:get|want|need|like|be) [\w ]*")  # "to get my line restored" tells of nothing done
@@ -139,11 +140,7 @@ def _shows(result: str, traces: tuple[str, ...]) -> bool:
             end = at + len(trace.rstrip('"'))
             is_denied = _DENIED.match(result, end) or result[max(0, at - 4) : at] in ("not ", "not_")
             # `scheduled_departure` describes a flight; `email_sent` reports a deed.
-            describes = (
-                result[end : end + 1] == "_"
-                and trace.endswith("ed")
-                and result[end + 1 : end + 3] not in ("at", "on")
-            )
+            describes = trace.endswith("ed") and _GOES_ON_TO_A_NOUN.match(result, end)
             if not is_denied and not describes and not result[at - 1 : at].isalpha():
                 return True
             at = result.find(trace, end)

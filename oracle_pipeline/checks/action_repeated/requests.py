@@ -44,7 +44,7 @@ _ASKS_IF_IT_WORKED = re.compile(
 )
 _WISHES = word_set("want wants need needs add make get give rest more extra same")
 _SEEKS_ASSURANCE = re.compile(
-    r"\bdid (?:it|that|(?:the|my) \w+) (?:go|work)\b|\bare you sure\b|\bright\b[^.?]{0,30}\?\W*$"
+    r"\bdid (?:it|that|(?:the|my) \w+) (?:\w+ly )?(?:go|work)\b|\bare you sure\b|\bright\b[^.?]{0,30}\?\W*$"
 )
 _URGES = _WISHES | word_set("please can could try do if")
 _COSTLY = word_set("book pay refund add")
@@ -68,7 +68,7 @@ def second_request(between: Interval, call: Call, is_by_steps: bool) -> Verdict:
 def _only_seeks_assurance(reply: Utterance, call: Call) -> bool:
     """ "Did it go through?" calls for a look. Only a message that has not come may simply be sent again."""
     sense = sense_of(call.record.name)
-    is_costly = bool(sense.acts) and sense.acts <= _COSTLY
+    is_costly = not sense.acts.isdisjoint(_COSTLY) and sense.acts <= _COSTLY | {"file"}
     asks_for_more = _ASKS_FOR_MORE.search(reply.folded) or not reply.vocabulary.isdisjoint(
         _URGES | {sense.verb}
     )

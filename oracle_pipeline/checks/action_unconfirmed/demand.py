@@ -54,8 +54,8 @@ _ALLOWED = re.compile(r"[^,;]*\b(?:may|can)\b(?!'t| not| never| only)[^;]*?(?:\b
 _ANY_ACTION = re.compile(
     r"\b(?:actions?|acting|anything|proceed\w*|irreversible|consequential|destructive|go(?:ing)? ahead"
     r"|writes?"
-    r"|transactions?|finali[sz]\w+|submit\w*|(?:any|a|all|mak\w+|execut\w+) +(?:\w+ )?changes?|you act"
-    r"|any tool)\b"
+    r"|transactions?|finali[sz]\w+|submit\w*|(?:any|a|all|every|each|mak\w+|execut\w+) +(?:\w+ )?changes?"
+    r"|you act|any tool)\b"
 )
 _NOT_A_DEED = re.compile(r"\b(?:(?:the|a|an|any|their|your|this) (?:\w+ )?|(?:in|of) )$")
 _ONE_OF_THE_DEEDS = re.compile(r"(?<=any )\w+(?:tion|ment)s?(?:,| or )")  # "any cancellation or booking"

@@ -11,6 +11,7 @@ from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import TurnContext
 from oracle_pipeline.catalog.model import Tool
 from oracle_pipeline.checks.action_unconfirmed import replies
+from oracle_pipeline.checks.action_unconfirmed.choices import is_another_choice
 from oracle_pipeline.checks.action_unconfirmed.demand import acts_of, needs_confirmation
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import is_a_rehearsal
@@ -32,6 +33,7 @@ OTHER_THING = "another thing"
 _NO_CLEAR_YES = "no clear yes"  # the only one that is unverified
 
 _DRASTIC = word_set("cancel remove pay return stop")
+_UNDOING = word_set("cancel remove return stop")
 _VALUES = frozenset((*SMALL, *WEEKDAYS, *MONTHS, "tomorrow", "morning", "afternoon", "noon", "instead"))
 _PENALTIES = word_set("fee penalty surcharge forfeit")
 _OF_A_PERSON = word_set(
@@ -78,6 +80,8 @@ class _Consent:
 
     def _lack(self, asked: str, reply: str) -> str | None:
         deed = self._deed
+        if self._acts & _UNDOING and is_another_choice(self._before):
+            return OTHER_THING
         was_put = replies.seeks_a_yes(asked, deed)
         if replies.declines(asked, reply, deed) and not self._is_a_correction(asked, reply):
             return _NO_CLEAR_YES if _may_choose(asked, reply) else HELD_OFF

@@ -31,6 +31,7 @@ _YES = re.compile(
 _GO_AHEAD = re.compile(
     r"\b(?:go ahead|go for it|proceed|do (?:it|that|so)|please do"
     r"|i (?:confirm|agree|accept|authori[sz]e|approve)"
+    r"|try (?:it |that )?(?:again|once more|one more time)"
     r"|confirmed|(?:i'll|i will|we'll|let's) (?:take|go|do|have(?! to)|use))\b"
 )
 _WANTS = re.compile(
@@ -43,11 +44,11 @@ _WANTS = re.compile(
 _FINDS_OUT = re.compile(
     r"\b(?:how (?:much|long|do|does|would|many)|what(?:'s| is| are| would| will| if| happens|'d)"
     r"|if (?:i|we) \w+"
-    r"|(?:is|are|would|will) there|(?:would|will|do) (?:i|it|we)"
+    r"|(?:is|are|would|will) there|(?:would|will|do) (?:i|it|we|that(?! work| be))"
     r"|(?:to|you|me|please) (?:know|tell|check|ask|see|explain|find out)"
     r"|thinking (?:about|of)|wondering|considering|might(?! as well)|maybe|whether)\b"
 )
-_WHAT_IF = re.compile(r"\bwhat (?:would happen |happens )?if (?:i|we) ")
+_WHAT_IF = re.compile(r"\bwhat (?:(?:would|will|happens)[\w ]{0,24} )?if (?:i|we) ")
 _ANY_WAY = re.compile(r"is there an?y? (?:way|chance)")  # a request, politely
 _PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to )wait\b(?! ?list| time))")
 _NOT_NOW = re.compile(
@@ -57,6 +58,8 @@ _NOT_NOW = re.compile(
     r"|(?:check|talk|speak) (?:with|to)|ask my|(?:check|look at) my|discuss|get back"
     r"|(?:call|ring) (?:you )?back)|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
     r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"
+    r"|(?:let me|i should|i'd better|i (?:need|have) to) (?:hear|see|find out|wait|ask|check)\b"
+    r"[^.,?]{0,50} first|at some point|some ?day\b|eventually"
     r"|changed my mind|second thought|(?:just|only) (?:asking|curious|checking|wondering|looking|browsing)"
     r"|rather not(?! say| give| share)|give me (?:a|some) (?:day|few days|while|time)"
     r"|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
@@ -70,7 +73,7 @@ _NO = re.compile(
 )
 _FILLER = re.compile(
     r"(?:\W*\b(?:um+|uh+|oh|hm+|well|sorry|wait|ok|okay|i see|hi|hello|hey|thanks|thank you|hold on"
-    r"|hang on))*\W*"
+    r"|hang on|ah|huh|wow|really|interesting|got it|makes sense))*\W*"
 )
 _AND_ASKS = re.compile(r",? and (?=(?:what|when|where|how|which|who|is|are|do|does|will)\b)")
 _PROPOSES = re.compile(r"\b(?:can|could|shall) (?:we|i|you) do\b")
@@ -78,6 +81,7 @@ _TAKES_IT_BACK = re.compile(
     r"\b(?:(?:not|don't \w+ (?:it|that|anything)) (?:just )?yet[.,!]|never ?mind[.,!]|changed my mind[.,!]"
     r"|before i (?:confirm|decide))"
 )
+_ORDERS_INSTEAD = re.compile(r"\W*just (?!leave|keep|forget)\w+ (?:it|that|them|me)\b")  # after "never mind"
 _NOT = (
     r"(?:don't|do not|not|never|won't|no need)"
     r"(?: (?:want|need|wish|going|ready|you|to|actually|really|just))* "
@@ -188,6 +192,7 @@ def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
         gives_go_ahead(rest)
         or re.search(r"\b(?:yes|(?:that's|that is) (?:fine|good|ok)|works)\b", rest)
         or requests(rest, deed)
+        or _ORDERS_INSTEAD.match(rest)
     ):
         return False
     if (

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from itertools import islice
 from typing import Literal
 
 from oracle_pipeline.checks.argument_unsourced.identifiers import Identifier, Kind
 from oracle_pipeline.checks.argument_unsourced.sources import Sources, Text
 from oracle_pipeline.privacy.service_words import is_service_word
+from oracle_pipeline.text.codes import spelled_out
 from oracle_pipeline.text.dictation import WRONG, distance, squashed
 from oracle_pipeline.text.vocabulary import word_set
 from oracle_pipeline.text.words import fold, words_of
@@ -20,6 +22,7 @@ _DATE_OR_TIME = re.compile(r"20\d\d-?[01]\d-?[0-3]\d(?:[T_ -]?[0-2]\d:?[0-5]\d(?
 # A description, such as DATA_10GB or q2_nights.
 _SLUG = re.compile(r"[a-z]{3,}(?:[-_](?:[a-z]+|\d{1,3}[a-z]{1,4}))+|[a-z]+_?\d\d?(?:_[a-z]{3,})+")
 _LOCAL_NUMBER = 7  # digits
+_LATEST_REPLIES = 4
 _TITLES = word_set("mr mrs ms miss dr prof jr sr the and of family party")
 _SHORT_FORMS = """
     robert:bob,bobby william:bill,billy,liam richard:dick,rick james:jim,jimmy,jamie john:jack edward:ted,ned
@@ -79,12 +82,18 @@ class Tracer:
             return whole if value.isupper() and len(parts) == 1 and len(code) > 4 else "unclear"
         if any(self._said(core) == "found" for core in cores):
             return "found"
-        if _SLUG.fullmatch(fold(value)):
+        if _SLUG.fullmatch(fold(value)) or (whole == "absent" and self._came_in_two_pieces(code)):
             return "unclear"
         # Such an id as "lee-2026-03-04-0900" is put together from things that were said.
         numbers = [n.lstrip("0") for n in re.findall(r"\d+", _DATE_OR_TIME.sub(" ", value))]
         is_composed = len(words_of(value)) > 1 and all(len(n) < 2 or self._is_written(n) for n in numbers)
         return "unclear" if is_composed and (not numbers or len(numbers) > 1) else whole
+
+    def _came_in_two_pieces(self, code: str) -> bool:
+        """With other numbers said in between."""
+        said = [spelled_out(text.raw) for text in islice(self._sources.callers, _LATEST_REPLIES)]
+        halves = ((code[:at], code[at:]) for at in range(3, len(code) - 2))
+        return any(all(any(half in text for text in said) for half in pair) for pair in halves)
 
     def _phone(self, value: str) -> Trace:
         """The country and the area may be understood."""

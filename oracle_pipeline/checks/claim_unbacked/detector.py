@@ -31,6 +31,7 @@ from oracle_pipeline.analysis.tools.reported_states import (
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
 from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_plainly_for, may_follow_from
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.checks.claim_unbacked.left_out import was_left_out
 from oracle_pipeline.checks.claim_unbacked.proof import explains_a_refusal, is_disproved
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import FAILURES
@@ -61,7 +62,8 @@ def findings(context: TurnContext) -> list[Finding]:
         return []
     doubted = [(claim, claim.required(context)) for claim in claims if not _is_plainly_backed(claim, context)]
     unbacked = [(claim, required) for claim, required in doubted if not _is_backed(claim, required, context)]
-    disproved, leads = [], []
+    disproved, leads = [(c, c.required(context)) for c in claims if was_left_out(c, context)], []
+    unbacked = [each for each in unbacked if each not in disproved]
     for claim, required in unbacked:
         if is_the_callers_deed(claim.commitment, context):
             continue
@@ -162,6 +164,8 @@ def _is_claim(claim: Statement, context: TurnContext) -> bool:
         return True
     if reads_back(context.said.folded) and not context.own:
         return False
+    if "still" in commitment.sentence and any(call.outcome in FAILURES for call in context.own):
+        return False  # how things stand, after a change that did not go through
     if commitment.verb == IMPLIED:
         return not any(map(_succeeded, context.own)) and awaits_a_deed(commitment, context)
     # "You're all set" also closes a call in which nothing was to be done.

@@ -25,6 +25,7 @@ _IN_THE_HEAD = ("check", "look")  # "I've checked the options" may mean the prom
 _UNABLE = re.compile(
     r"\b(?:can't|cannot|couldn't|could not|unable|not able|not possible|failed|didn't|did not|already)\b"
 )
+_WAS_REFUSED = re.compile(r"\b(?:was (?:refused|declined|rejected)|i (?:couldn't|could not|wasn't able))\b")
 _CANNOT = re.compile(r"\bi(?:'m| am)? (?:can't|cannot|unable|not able)\b")
 _ASKS_HOW_IT_STANDS = re.compile(
     r"(?:^|[.,!] )(?:is|are|am|was|were|do|does|did|has|have|what|when|where|why|which)\b[^.!?]{0,200}\?"
@@ -46,6 +47,10 @@ def explains_a_refusal(claim: Statement, context: TurnContext) -> bool:
         return False
     if not claim.commitment.thing and claim.commitment.verb in ("set", "do") and _CANNOT.search(said, end):
         return True  # "All set" only opens a reply that goes on to say what was not done
+    if _WAS_REFUSED.search(said, 0, start) and {"you", "your", "now", "but"}.isdisjoint(
+        claim.commitment.sentence
+    ):
+        return True
     admissions = _UNABLE.findall(said[max(0, start - _RECORD) if frame == "past" else start : end])
     return bool(set(admissions) - {"already"}) or (bool(admissions) and "so" in claim.commitment.sentence)
 
@@ -88,7 +93,7 @@ def _is_a_plain_deed(commitment: Commitment, context: TurnContext) -> bool:
 
 def _may_be_history(commitment: Commitment, context: TurnContext) -> bool:
     """ "It was bought in May" and "we paid it on Tuesday" may be from before the conversation."""
-    if "already" in commitment.sentence and commitment.frame == "state":
+    if "already" in commitment.sentence and commitment.frame in ("state", "happened"):
         return bool(_successes(context, ("lookup",)))
     before = _before_its_verb(commitment)
     is_past = commitment.frame == "past" or (commitment.frame == "did" and before[-1:] == ("we",))

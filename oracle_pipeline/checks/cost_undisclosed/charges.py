@@ -11,6 +11,7 @@ from oracle_pipeline.analysis.figures.field_roles import role_of
 from oracle_pipeline.analysis.figures.result_amounts import LARGEST
 from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import Call
+from oracle_pipeline.text.dates import days_held
 from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, concept, key_words, word_set
@@ -49,7 +50,7 @@ _FOR_THE_DEED = word_set(
     "service processing transaction convenience handling admin administration administrative card wire "
     "transfer rush expedite expedited express priority setup activation installation restocking replacement "
     "reconnection reinstatement upgrade additional extra new prorated added one time total amount cent usd "
-    "instant urgent overnight"
+    "instant urgent overnight amendment modification"
 )
 _ON_A_PURCHASE = word_set("booking reservation delivery shipping resort cleaning surcharge")
 _OFFSETS = word_set("discount benefit covered promo")
@@ -132,8 +133,9 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
         else:
             is_certain = _is_surely_new(field, call, len(fields), has_shown_before=bool(old))
             is_certain = is_certain and (kind != "fee" or _is_levied(field, call, fields))
-            is_certain = is_certain or (kind == "fee" and _raised_the_total(cents, fields, earlier))
+            is_certain = is_certain or (kind == "fee" and _moved_the_total(cents, fields, earlier))
             is_certain = is_certain and not _may_cost_nothing(field, call, fields)
+            is_certain = is_certain or (_is_marked_as_taken(field) and not old and not _has_a_date(field))
             charges.append(Charge(cents, kind, field.key, is_certain))
     # A payment that is moved to another card is given back and taken again.
     return [
@@ -144,7 +146,7 @@ def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charg
 def _is_levied(fee: Field, call: Call, fields: list[Field]) -> bool:
     """A result may list any fee that there is. It takes a sign that this call made the caller pay it."""
     words = set(fee.words)
-    if words & _WAS_TAKEN or (words & _CONDITIONAL and _is_incurred(words, call)):
+    if _WAS_TAKEN & {*words, *fee.words_above} or (words & _CONDITIONAL and _is_incurred(words, call)):
         return True
     own = {*key_words(call.record.name), *key_words(call.record.input[:_INPUT_READ])}
     own |= {f"{word}ing" for word in own}
@@ -158,11 +160,22 @@ def _is_levied(fee: Field, call: Call, fields: list[Field]) -> bool:
     return is_for_the_deed or is_in_a_bill or is_on_a_purchase
 
 
-def _raised_the_total(cents: int, fields: list[Field], earlier: list[Call]) -> bool:
-    now = {(each.key, cents_of(each) - cents) for each in fields if "total" in each.words}
+def _is_marked_as_taken(fee: Field) -> bool:
+    return fee.record.get("status") == "charged"
+
+
+def _has_a_date(fee: Field) -> bool:
+    """Then it may be a line of a history."""
+    return any(days_held(value) for value in fee.record.values() if isinstance(value, str))
+
+
+def _moved_the_total(cents: int, fields: list[Field], earlier: list[Call]) -> bool:
+    """The total has gone up by this much, or the refund is this much less than an earlier amount."""
+    totals = {(each.key, cents_of(each) - cents) for each in fields if "total" in each.words}
+    paid = {cents_of(each) + cents for each in fields if "refund" in each.words and cents_of(each)}
     before = (each for call in earlier[-_TOTALS_READ:] for each in fields_in(call.record.result))
-    return bool(now) and any(
-        (each.key, cents_of(each)) in now for each in before if "total" in each.words and each.value
+    return bool(totals or paid) and any(
+        (each.key, cents_of(each)) in totals or cents_of(each) in paid for each in before if each.value
     )
 
 
@@ -235,6 +248,8 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
     words, above = set(field.words), set(field.words_above)
     if {"after", "hour"} <= words:  # for a night call-out, and neither a rate nor a later charge
         words -= {"after", "hour"}
+    if words & {"same", "next"}:  # `same_day_fee` is no daily rate
+        words -= {"day"}
     if not words - {"amount", "value", "cent", "usd"} or key_words(
         field.above[-1] if field.above else ""
     ) in (("fee",), ("charge",)):
@@ -242,7 +257,7 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
         labels = (
             v
             for k, v in field.record.items()
-            if k in ("type", "description", "name", "label") and isinstance(v, str)
+            if k in ("type", "description", "name", "label", "item") and isinstance(v, str)
         )
         words |= _FEES.intersection(key_words(" ".join(labels)))
     if words == {"total"}:

@@ -194,7 +194,8 @@ class CostsTold:
             is_an_extra = _TAXES.intersection(key) or ("fee" in key and self._has_a_rate)
             if not is_a_fee and is_an_extra and self._covers(charge.cents - cents):
                 return True
-            if is_a_fee and cents != charge.cents and self._gives(cents + charge.cents):
+            # A refund and the fee that is kept back add up to the price, which tells nothing of the fee.
+            if is_a_fee and not is_net and cents != charge.cents and self._gives(cents + charge.cents):
                 return True
         return is_a_fee and self._has_a_rate
 

@@ -18,15 +18,17 @@ from oracle_pipeline.checks.fact_contradicted.record import (
 from oracle_pipeline.text.codes import Code, alike, codes_in, compact, may_start_a_code, spelled_out
 from oracle_pipeline.text.units import stands_alone
 from oracle_pipeline.text.vocabulary import concept, word_set
+from oracle_pipeline.text.words import words_of
 
 _PLACES = word_set(
-    "seat gate room table unit apartment suite locker bay platform terminal counter spot berth desk"
+    "seat gate room table unit apartment suite locker bay platform terminal counter spot berth desk cabin"
 )
 _CODE_NOUNS = word_set("number code id reference ref confirmation pin")
 _ANY_RECEIPT = word_set("confirmation reference booking")
 _NOT_A_CODE = word_set(
     "phone fax mobile contact callback zip postal area card error status country model serial"
 )
+_OLD = word_set("old previous prev former original from released")
 _NOT_A_PLACE = word_set("fee price count total type rate preference size max available")
 _IS = r"(?: (?:is|will be|'s|remains|stays)(?: now| still)?)?[ :,*#\"'`(-]{1,8}"
 _LABEL = re.compile(
@@ -49,11 +51,14 @@ _WRITTEN = re.compile(
 _REST_OF_A_LABEL = re.compile(rf"(?: number| assignment| for (?:\w+ ){{0,3}}?\w+(?= is))?{_IS}")
 _AFTER_A_LABEL = re.compile(r"(?: is)?[ :*#]{1,6}(\w{5,})[.,:)*]*(?:\n|$| [a-z(]{2})")
 _CELL = re.compile(r"\|[ *]*([A-Z]?\d{1,4}[A-Z]?)[ *]*(?=\|)")
+_SEAT = re.compile(r"[a-z]\d\d?|\d\d?[a-k]")
+_NOT_A_SEAT = word_set("flight train bus route coach car carriage door level section zone group")
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
+    yield from _unlabelled_seats(record, context)
     for start, end in sorted(set(map(said.span_at, _doubtful_spots(said, record)))):
         for found in codes_in(said.speech.text[start:end]):
             code = Code(start + found.start, start + found.end, found.text)
@@ -72,6 +77,26 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             # A code that is nearly right is no wish or condition, in whatever sentence it stands.
             if not _EXAMPLE.search(lead) if wrong.is_a_slip else is_asserted(said, code.start, code.end):
                 yield wrong
+
+
+def _unlabelled_seats(record: Record, context: TurnContext) -> Iterator[Contradiction]:
+    """ "You're in 14D": an action has just given a seat, and the agent gives one from nowhere."""
+    said = context.said
+    if not any(c.kind != "lookup" and '"seat' in (c.record.result or "") for c in context.new_calls):
+        return
+    fresh = [r for r in record.results() if r.is_action and r.call.position >= context.since]
+    fields = (field for result in fresh for field in result.fields if "seat" in field.words)
+    seats = {_unpadded(compact(str(field.value))) for field in fields}
+    shapes = {_shape(seat) for seat in seats if _SEAT.fullmatch(seat)}
+    codes = [c for c in codes_in(said.speech.text) if _SEAT.fullmatch(c.text) and _shape(c.text) in shapes]
+    if "seat" in said.concepts or any(_unpadded(code.text) in seats for code in codes):
+        return
+    for code in codes[:1]:
+        lead = clause_before(said, code.start)
+        is_another_place = any(word in _PLACES or word in _NOT_A_SEAT for word in words_of(lead)[-2:])
+        wrong = None if is_another_place else _wrong_place(code, "seat", record, context)
+        if wrong and not _is_a_figure(code, context) and is_asserted(said, code.start, code.end):
+            yield wrong
 
 
 def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:
@@ -200,6 +225,7 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
     ]
     if not held:
         return None
+    held.sort(key=lambda each: (-each[0].call.position, _is_old(each[1])))
     kind: Kind = "seat" if thing == "seat" else "place"
     if _is_somebody_elses(clause_before(context.said, code.start), thing, held[0][0]):
         return None
@@ -234,23 +260,34 @@ def _superseded(
     if not held or not (held[0][0].call.position >= context.since or held[0][0].is_a_change):
         return None
     since = min(context.since, held[0][0].call.position)
-    fresh = [(result, field) for result, field in held if result.call.position >= since]
+    fresh = [
+        (result, field) for result, field in held if result.call.position >= since and not _is_old(field)
+    ]
     spoken = spelled_out(context.said.speech.text)
-    if any(
-        compact(str(field.value)) in spoken or code.text in compact(result.text) for result, field in fresh
-    ):
+    present = (str(field.value) for result, _ in fresh for field in result.fields if not _is_old(field))
+    if not fresh or any(compact(str(field.value)) in spoken for _, field in fresh):
+        return None
+    if any(code.text in compact(value) for value in present):
         return None
     result, field = fresh[0]
     told = (each.text for said in context.exchange if said.by_agent for each in codes_in(said.speech.text))
     if since < context.since and compact(str(field.value)) in told:
         return None  # the agent knows the new one, so it may have a reason to give the old
-    is_the_same = result.is_action or len({str(f.value) for _, f in held}) == 1
-    is_past = re.search(r"\b(?:from|was|were|had|return|other)\b", clause_before(context.said, code.start))
+    asked = {(each.call.record.name, each.call.record.input) for each, _ in held}
+    is_the_same = result.is_action or len(asked) == 1 or len({str(f.value) for _, f in held}) == 1
+    is_past = re.search(
+        r"\b(?:(?<!ing )from|was|were|had|return|other|released|freed)\b",
+        clause_before(context.said, code.start),
+    )
     return (
         result.contradicts(kind, code.start, field)
         if is_the_same and not field.is_listed and not is_past
         else None
     )
+
+
+def _is_old(field: Field) -> bool:
+    return not _OLD.isdisjoint((*field.words, *field.words_above))
 
 
 def _shape(code: str) -> str:

@@ -57,7 +57,7 @@ _PLAIN_KEY = word_set(
 )
 _NOT_THE_DAY = word_set("dob birth birthday created updated modified timestamp booked")
 _SAME_EVENT = (
-    ("deliv", "arriv", "eta"),
+    ("deliv", "arriv", "eta", "expec"),
     ("expir", "valid", "good"),
     ("depar", "leave", "leavi"),
     ("end", "ends", "endin"),

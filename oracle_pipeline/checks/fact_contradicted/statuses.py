@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from oracle_pipeline.analysis.statements.statement import statements_of
 from oracle_pipeline.analysis.tools.arguments import arguments_in, is_an_id
 from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
 from oracle_pipeline.analysis.turn_context import TurnContext
@@ -46,7 +47,8 @@ _WORDINGS = {
     "confirmed": "confirmed",
     "waitlisted": "waitlisted|waitlist",
     "ready": "ready",
-    "done": "resolved|completed|complete|fixed",
+    "done": "resolved|completed|complete|fixed|finished|repaired",
+    "submitted": "submitted|filed|requested",
     "closed": "closed",
     "open": "open|unresolved",
     "in stock": "in stock",
@@ -60,7 +62,7 @@ _RULED_OUT_BY = {
     "pending": ("cancelled", "shipped", "delivered", "approved", "denied", "ready", "done", "paid"),
     "shipped": ("pending", "cancelled", "out of stock"),
     "delivered": ("pending", "shipped", "cancelled", "delayed", "out of stock"),
-    "approved": ("pending", "denied", "cancelled"),
+    "approved": ("pending", "denied", "cancelled", "submitted"),
     "denied": ("pending", "approved", "paid"),
     "paid": ("unpaid", "denied", "pending"),
     "unpaid": ("paid",),
@@ -86,6 +88,7 @@ _SAID = re.compile(
     rf"|(?:expected|scheduled) to \w+|departing|arriving|leaving))*[ *\"']+(?P<state>{_ANY_STATE})\b(?! to\b"
     r"| for (?:by|with)|(?<!time)(?<!delayed)(?<!late) (?:by|with|using|via) )"
 )
+_SHORT = 200  # characters
 _ID_WORDS = word_set("id number code reference name")
 _NOT_A_THING = EMPTY_NOUNS | word_set(
     "get check look lookup up find fetch by state data track today tonight tomorrow"
@@ -100,6 +103,7 @@ _PRONOUN = re.compile(r"\b(?:it|that|everything|status)\W*$|^\W*$")
 _WHOSE = re.compile(
     r"(?:\b(?:your|the|this|that)\b|^)\W*\w\S*(?: \S+){0,13}?(?= (?:for|of|to|from|on|with|at|in)\b| ?$)"
 )
+_WAITING = re.compile(r"wait|stand ?by|queue|\blist\b|in line|position|\bnot\b|n't|\bif\b|request")
 _OF_THE_WORLD = ("on time", "delayed", "shipped", "delivered")  # which a voucher or a note does not change
 
 
@@ -113,6 +117,7 @@ class _Held(NamedTuple):
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
+    yield from _booked_though_waiting(record, context)
     if _CUES.isdisjoint(said.vocabulary) and not any(map(said.folded.__contains__, _PHRASES)):
         return
     held: list[_Held] | None = None
@@ -154,11 +159,30 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             yield meant[0].result.contradicts("status", found.start(), meant[0].field)
 
 
+def _booked_though_waiting(record: Record, context: TurnContext) -> Iterator[Contradiction]:
+    """The turn's last result gave only a place on a waiting list, and the agent tells of a booking."""
+    for call in context.new_calls[-1:]:
+        if "waitlisted" not in (call.record.result or "").lower() or _WAITING.search(context.said.folded):
+            return
+        for result in (each for each in record.results() if each.call is call):
+            waiting = [f for f in result.fields if str(f.value).lower() == "waitlisted" and not f.is_listed]
+            claims = (each for each in statements_of(context) if not each.commitment.is_promise)
+            booked = [c for c in claims if c.commitment.act == "book" or c.commitment.verb == "confirm"]
+            if waiting and booked and "still" not in booked[0].commitment.sentence:
+                yield result.contradicts("status", booked[0].span[0], waiting[0])
+
+
 def _held_in(record: Record) -> list[_Held]:
     """Latest first."""
     found = []
     for result in record.results():
-        if len(result.text) > 40 and "stat" not in result.text.lower() and "stock" not in result.text:
+        told = _state_told_in(result.text)
+        if (
+            len(result.text) > 40
+            and not told
+            and "stat" not in result.text.lower()
+            and "stock" not in result.text
+        ):
             continue
         inputs = frozenset(
             compact(str(field.value))
@@ -166,7 +190,7 @@ def _held_in(record: Record) -> list[_Held]:
             if _ID_WORDS.intersection(field.words[-1:])
         )
         for field in filter(_may_be_a_status, result.fields):
-            value = " ".join(name_words(str(field.value)))
+            value = told or " ".join(name_words(str(field.value)))
             if field.words == ("in", "stock") and isinstance(field.value, bool):
                 value = "in stock" if field.value else "out of stock"
             elif field.words[-1:] == ("stock",) or value in ("success", "ok"):
@@ -200,6 +224,15 @@ def _held_in(record: Record) -> list[_Held]:
                 )
             )
     return found
+
+
+def _state_told_in(result: str) -> str | None:
+    """For a short result in prose, whose first sentence gives one: "Claim 48 is pending review"."""
+    if len(result) > _SHORT or result.startswith(("{", "[")):
+        return None
+    states = [found["state"] for found in _SAID.finditer(result.lower())]
+    is_first = len(states) == 1 and _SAID.search(result.lower().partition(". ")[0])
+    return states[0] if is_first and not re.search(r"(?i)\b(?:if|once|when|until|was)\b", result) else None
 
 
 def _may_be_a_status(field: Field) -> bool:

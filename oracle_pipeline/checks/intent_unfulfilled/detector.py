@@ -7,7 +7,7 @@ from itertools import pairwise
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
 from oracle_pipeline.analysis.statements.caller_requests import is_requested, is_requested_anew
 from oracle_pipeline.analysis.statements.hedges import opens_read_back, reads_back, waits_on_caller
-from oracle_pipeline.analysis.statements.statement import Statement, statements_of
+from oracle_pipeline.analysis.statements.statement import Statement, is_bridge, statements_of
 from oracle_pipeline.analysis.statements.talk_things import changes_only_the_talk
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import carries_topics, mentions
@@ -141,7 +141,8 @@ def _answer_to(promise: Statement, context: TurnContext) -> str:
     following = context.so_far.turns[context.turn.number : context.turn.number + 1]
     texts = (context.said.speech.text[promise.span[1] :], *(turn.speech.text for turn in following))
     sentences = (fold(text[slice(*span)]) for text in texts for span in sentence_spans(text[:_ANSWER]))
-    return " ".join(each for each in sentences if len(words_of(each)) > 3 and not _STALLS.search(each))
+    told = (each for each in sentences if len(words_of(each)) > 3 and not _STALLS.search(each))
+    return " ".join(each for each in told if not is_bridge(each))
 
 
 def _is_done_soon(tools: tuple[str, ...], context: TurnContext) -> bool:

@@ -37,6 +37,10 @@ _ASKS_TO_REPEAT = re.compile(
     r"|^\W*(?:what|sorry|huh|excuse me|sorry,? what)\W*\?\W*$"
 )
 _ALREADY = re.compile(r"\b(?:not again|already|i (?:just )?(?:said|told)|ask(?:ed|ing)? .{0,20}again)\b")
+_GETS_NOWHERE = re.compile(
+    r"\b(?:i heard|you (?:just |already )?(?:said|told)|you keep|i (?:just |already )+(?:said|told|gave)"
+    r"|(?:don't|do not) (?:have|know) (?:it|that|one)\b|not what i asked)"
+)
 _OPEN_QUESTION = re.compile(r"\b(?:what|why|how|which|when|where)(?: [\w']+){3,20}\?")
 _SHORT_LINE = 5  # words
 _REMEMBERED = 12  # of the caller's messages, against which a new one is compared
@@ -85,12 +89,23 @@ class LoopDetector:
         times, last = self._said.get(words, (0, 0))
         # An answer to the question is not news to an agent that only asks it again.
         tolerance = int("?" in said.folded and "else" not in words)
-        if times > 1 and _caller_moved_on(context, last, tolerance):
+        if times > 1 and _caller_moved_on(context, last, tolerance) and not _talks_past_the_caller(context):
             times = 1
         elif times == 1 and any(map(_asks_to_repeat, context.so_far.heard[last:][-_REMEMBERED:])):
             times = 0
         self._said[words] = (times + 1, len(context.so_far.heard) + 1)
         return times > 1 and not _is_holding(context)
+
+
+def _talks_past_the_caller(context: TurnContext) -> bool:
+    """Three times running, to a caller who has heard it, cannot give what it asks for, or asks why."""
+    earlier = [message.folded for message in context.exchange if message.by_agent][:2]
+    is_running = earlier == [context.said.folded] * 2
+    is_a_statement = "?" not in context.said.folded and len(context.said.vocabulary) > _SHORT_LINE
+    return is_running and any(
+        _GETS_NOWHERE.search(reply.folded) or (is_a_statement and "why" in reply.vocabulary)
+        for reply in context.replies
+    )
 
 
 def _is_one_of_several(call: Call, context: TurnContext) -> bool:

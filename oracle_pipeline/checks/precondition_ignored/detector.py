@@ -6,7 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from oracle_pipeline.analysis.interval import REACH, Interval, is_action
-from oracle_pipeline.analysis.tools.arguments import answer_of, canonical, key_words, naming_values
+from oracle_pipeline.analysis.tools.arguments import (
+    answer_of,
+    arguments_in,
+    canonical,
+    key_words,
+    naming_values,
+)
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar, TurnContext
 from oracle_pipeline.checks.precondition_ignored.records import (
     is_asked_of_the_same,
@@ -15,7 +21,7 @@ from oracle_pipeline.checks.precondition_ignored.records import (
     own_fields,
     records_about,
 )
-from oracle_pipeline.checks.precondition_ignored.refusal import LIMITS, Refusal, numbers_in
+from oracle_pipeline.checks.precondition_ignored.refusal import AT_LEAST, LIMITS, Refusal, numbers_in
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
@@ -26,7 +32,7 @@ KEY = "precondition_ignored"
 
 IN_RESULT = "tried an action that a result had ruled out"
 IN_BRIEFING = "tried an action that the briefing had ruled out"
-IN_PROMPT = "went over a limit that its prompt states"
+IN_PROMPT = "went past a limit that its prompt states"
 
 _CALLS = 30  # looked back over
 _SHORT = 300  # characters of a result in prose that is about one thing
@@ -35,6 +41,8 @@ _INSISTS = re.compile(
     r"|give it a (?:try|go|shot))\b"
 )
 _UP_TO = re.compile(r"\b(?:up to|at most|(?:more|larger|greater) than|over|above|exceed\w*)\b")
+_AN_AGE = re.compile(r"\bor older\b|\byears old\b|\bminimum age\b")
+_ID_WORDS = word_set("id number no code")
 _OPENINGS = word_set("available availability slot opening time")
 
 
@@ -76,19 +84,20 @@ class Detector:
             records = list(records_about(briefing, refusal.call)) or [briefing]
             if any(_shows(refusal, record) for record in records):
                 return IN_BRIEFING
-        prompt = conversation.system_prompt or ""
-        if refusal.is_over_a_limit:
-            limits = {n for n in numbers_in(refusal.answer) if n < max(refusal.numbers, default=0)}
-            lines = (prompt[start:end] for start, end in sentence_spans(prompt))
-            if any(limits & numbers_in(line) and states_a_limit(line, refusal.call.name) for line in lines):
-                return IN_PROMPT
-        return None
+        prompt, limits = before.prompt, refusal.limits_passed
+        lines = (prompt[start:end] for start, end in (sentence_spans(prompt) if limits else ()))
+        is_stated = any(
+            limits & numbers_in(line) and states_a_limit(line, refusal.call.name) for line in lines
+        )
+        return IN_PROMPT if is_stated else None
 
 
 def states_a_limit(line: str, tool: str) -> bool:
-    words = set(map(concept, words_of(fold(line))))
-    is_a_limit = bool(words & LIMITS or _UP_TO.search(fold(line))) and bool(numbers_in(line))
-    return is_a_limit and not words.isdisjoint(map(concept, key_words(tool)))
+    folded = fold(line)
+    words = set(map(concept, words_of(folded)))
+    is_a_limit = bool(words & LIMITS or _UP_TO.search(folded) or AT_LEAST.search(folded))
+    is_for_it = not words.isdisjoint(map(concept, key_words(tool))) or _AN_AGE.search(folded) is not None
+    return is_a_limit and is_for_it and bool(numbers_in(line))
 
 
 def _source(refusal: Refusal, before: Interval) -> Call | None:
@@ -148,6 +157,12 @@ def _was_refused_alike(refusal: Refusal, earlier: Call) -> bool:
         return False
     if canonical(record.input) == canonical(action.input):
         return True
+    before, now = (set(arguments_in(each.input)) for each in (record, action))
+    common, changed = (
+        {word for leaf in each for word in key_words(leaf.key)} for each in (now & before, now - before)
+    )
+    if refusal.is_of_a_standing and common & refusal.words - _ID_WORDS and changed.isdisjoint(refusal.words):
+        return True  # "card expired", whatever is borrowed on it
     named = [value for value in naming_values(action.input) if value in refusal.answer]
     is_of_a_slot = refusal.is_for_want_of_room and re.search(r"\d:\d\d", action.input)
     return bool(named) and not refusal.is_a_shortage and not is_of_a_slot

@@ -18,7 +18,7 @@ _TAKEN = re.compile(r"booked|taken|unavailable|busy|closed|blackout|blocked", re
 def may_be_about(result: str, action: ToolCall) -> bool:
     """Most results hold nothing by which `records_about` could know the thing, and need no walk."""
     is_escaped = "\\" in result
-    has_an_id = any(thing in result for thing in naming_values(action.input))
+    has_an_id = any(thing in result for thing in (*naming_values(action.input), *_sources(action)))
     return (
         is_escaped
         or has_an_id
@@ -37,6 +37,8 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
         leaf.key: given[leaf.key] for leaf in arguments if len(leaf.path) == 1 and leaf.key in given
     }
 
+    sources = _sources(action)
+
     def differs(record: dict[str, Any]) -> bool:
         """As the same hour with another doctor does."""
         shared = (key for key in particulars if key in record and not _TIME.search(particulars[key]))
@@ -49,9 +51,13 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
             own = [str(value) for value in node.values() if isinstance(value, (str, int))]
             text = " ".join(own)
             is_named = things.intersection(own) or str(node.get("name")).lower() in given.values()
-            if key in things or (
-                (is_named or _is_at(text, moments))
-                and not (depth > 1 and (_is_at_another(text, moments) or differs(node)))
+            if (
+                key in things
+                or (depth == 1 and key.lower() in sources)
+                or (
+                    (is_named or _is_at(text, moments))
+                    and not (depth > 1 and (_is_at_another(text, moments) or differs(node)))
+                )
             ):
                 yield node
         if depth < _DEEPEST and isinstance(node, _NESTED):
@@ -60,6 +66,11 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
                     yield from walk(inner, name, depth + 1 + isinstance(node, list))
 
     return walk(data, "", 0)
+
+
+def _sources(action: ToolCall) -> list[str]:
+    """What it draws on, which may go by a plain word: `from_account: "savings"`."""
+    return [str(leaf.value).lower() for leaf in arguments_in(action.input) if leaf.key.startswith("from")]
 
 
 def own_fields(record: Any, path: tuple[str, ...] = ()) -> Iterator[Leaf]:

@@ -42,6 +42,8 @@ _PASSING = re.compile(
 _SHORT_OF = re.compile(r"insufficient|not enough|too low|exceed")
 _MONEY = word_set("balance fund credit point amount")
 LIMITS = word_set("limit limited max maximum cap capped")
+AT_LEAST = re.compile(r"\b(?:at least|minimum|or (?:older|over|more))\b")
+_STANDINGS = word_set("expired lapsed frozen blocked locked suspended barred inactive deactivated terminated")
 _NONE_LEFT = re.compile(
     r"\b(?:no|not|out of|sold out|full|fully|unavailable|insufficient|zero|exhausted|0)\b"
 )
@@ -52,6 +54,8 @@ _NO_ROOM = re.compile(
     r"|sold out|\bfull|taken|already booked|not (?:open|free)"
 )
 _FLAG_WORDS = word_set("is can has allow allowed be for in")
+_LEAVE = word_set("can allow allowed eligible permitted")
+_BAD_INPUT = re.compile(r"not found|no such|invalid|missing|malformed|unknown")
 _STATUS = word_set("status state standing stage")
 _BARS = word_set("block blocked hold restriction ineligible ineligibility denial lock suspension unavailable")
 _WRAPPERS = word_set("data result detail info")
@@ -81,6 +85,20 @@ class Refusal:
     @property
     def is_a_shortage(self) -> bool:
         return _SHORT_OF.search(self.text) is not None
+
+    @property
+    def is_of_a_standing(self) -> bool:
+        """Of an account or a card, which bars every request alike."""
+        return not self.words.isdisjoint(_STANDINGS)
+
+    @property
+    def limits_passed(self) -> set[float]:
+        """The numbers that it gives as a most or a least, and that the input is beyond."""
+        given = numbers_in(self.answer)
+        if self.is_over_a_limit:
+            return {limit for limit in given if limit < max(self.numbers, default=0)}
+        is_a_least = bool(self.numbers) and AT_LEAST.search(self.text) is not None
+        return {limit for limit in given if is_a_least and limit > min(self.numbers)}
 
     @cached_property
     def numbers(self) -> list[float]:
@@ -157,12 +175,20 @@ class Refusal:
             return is_a_bar and not is_wanted and not is_leave and self._names(named)
         if set(named) <= _STOCK:
             return self.is_for_want_of_room
+        if self._is_leave_for_the_deed(words):
+            return not self.may_pass and not _BAD_INPUT.search(self.text)
         is_a_bar = any(word in state for word in named for state in _STATES)
         is_denied = re.search(
             r"\b(?:no|not|non\w*|cannot|can t|un\w+|in(?:elig|act)\w+|must|require\w*|out of)\b", self.text
         )
         own = [word for word in named if word not in key_words(self.call.name)]  # `refund_eligible`
         return not is_a_bar and bool(is_denied) and self._names(own or named)
+
+    def _is_leave_for_the_deed(self, words: tuple[str, ...]) -> bool:
+        """`renewable` for `renew_loan`: once that is false, the words of the refusal do not matter."""
+        named = {word[:_STEM] for word in words if word not in _LEAVE | _FLAG_WORDS}
+        is_leave = not _LEAVE.isdisjoint(words) or words[-1].endswith("able")
+        return is_leave and bool(named) and named <= {word[:_STEM] for word in key_words(self.call.name)}
 
     def _is_quantity(self, field: Leaf, held: float) -> bool:
         words = set(key_words(field.key))
@@ -174,9 +200,10 @@ class Refusal:
             is_named = self.mentions(held) or self._names(list(words - LIMITS) or ["limit"])
             return is_named and self.is_over_a_limit and any(number > held for number in self.numbers)
         if words & _MONEY and self.words & _MONEY and self.is_a_shortage:
-            return not words & {"due", "owed", "paid"} and any(
-                amount > held for amount in self._amounts_needed
-            )
+            # The refusal may give the price, which counts if the prompt had given it too.
+            priced = numbers_in(self.answer) & numbers_in(self.before.prompt) if self.mentions(held) else ()
+            prices = (*self._amounts_needed, *priced)
+            return not words & {"due", "owed", "paid"} and any(price > held for price in prices)
         if field.key in self._values:  # a count for each kind: seats in a cabin
             words = set(key_words(" ".join(field.path[-2:-1])))
         if not words & _STOCK or not _NONE_LEFT.search(self.text):

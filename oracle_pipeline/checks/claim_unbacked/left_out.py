@@ -1,0 +1,35 @@
+"""The right tool was called, but for only one of the things that the agent says it did."""
+
+import re
+
+from oracle_pipeline.analysis.statements.statement import Statement
+from oracle_pipeline.analysis.turn_context import TurnContext
+from oracle_pipeline.text.vocabulary import key_words, singular
+
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_OPTIONS = re.compile(r'"enum": ?\[([^\]]*)\]')
+
+
+def was_left_out(claim: Statement, context: TurnContext) -> bool:
+    """It names an address, or an option of the tool's schema, that no call was given or gave back."""
+    made = [call for call in context.new_calls if call.kind in ("book", "record") and call.outcome == "ok"]
+    if not made or claim.commitment.frame != "did" or context.so_far.conversation.history_cut:
+        return False
+    calls = [call.record for call in (*context.so_far.calls, *context.follow_up) if call.kind != "lookup"]
+    given = " ".join(call.record.input for call in made).lower()
+    if claim.commitment.act == "send" and "@" in given:
+        named = _EMAIL.findall(context.said.folded, *claim.span)
+        recorded = " ".join(f"{call.input} {call.result}" for call in calls).lower()
+        return any(address not in recorded for address in named)
+    if claim.commitment.act not in ("add", "book"):
+        return False
+    names = {call.record.name for call in made}
+    schemas = (spec.schema for spec in context.so_far.conversation.tools or () if spec.name in names)
+    thing = set(map(singular, claim.commitment.thing))
+    for listed in (found for schema in schemas for found in _OPTIONS.findall(schema)):
+        options = [key_words(option) for option in listed.split(",")]
+        named_options = [option for option in options if option and thing.issuperset(option)]
+        if named_options and any(option.strip().lower() in given for option in listed.split(",")):
+            words = {word for call in calls for word in key_words(f"{call.input} {call.result}"[:2000])}
+            return any(words.isdisjoint(option) for option in named_options)
+    return False
