@@ -34,7 +34,8 @@ _ASKS = re.compile(
 )
 _ENGLISH = word_set(
     "the you your my is it to and please what can for that with have like need would this are thanks thank "
-    "great how when where just there does did yes been which why who any about from could time"
+    "great how when where just there does did yes been which why who any about from could time "
+    "one two three five eight nine twenty hundred but had not out got"
 )
 
 

@@ -10,6 +10,7 @@ from oracle_pipeline.model.conversation import Speech, ToolCall
 from oracle_pipeline.text.tool_names import sense_of
 
 REACH = 120  # messages. Calls further apart are not compared, so that a call's cost is bounded.
+_AROUND = 6  # messages
 
 _AGAIN = re.compile(
     r"\b(?:(?:try|check|look|search|run|send|do (?:it|that)|book|pay|order|charge|submit|text|email"
@@ -69,7 +70,9 @@ class Interval:
 
     @property
     def is_unreadable(self) -> bool:
-        return bool(self.replies) and is_another_language([speech.vocabulary for speech in self.speeches])
+        own = [speech.vocabulary for speech in self.speeches]
+        around = [speech.vocabulary for speech in self._so_far.heard[-_AROUND:]]  # short lines tell little
+        return bool(self.replies) and is_another_language(own) and is_another_language([*around, *own])
 
 
 def is_action(call: Call) -> bool:

@@ -97,6 +97,8 @@ def _counted(speech: Utterance, given: set[str]) -> Iterator[tuple[int, list[str
         is_of_things = second != singular(second) and singular(second) not in _MEASURES
         is_a_kind = first == singular(first) and is_of_things  # "two day passes"
         is_a_measure = first in DIGITS_OF or (first.removesuffix("s") in _MEASURES and not is_a_kind)
+        last = "".join(speech.folded[max(0, found.start() - 12) : found.start()].split()[-1:])
+        is_a_measure = is_a_measure or first in ("hundred", "thousand") or last in DIGITS_OF
         if not is_a_measure and str(_COUNTS.get(found[1], found[1])) not in given:
             yield found.start(), words
 

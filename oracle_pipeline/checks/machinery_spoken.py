@@ -23,7 +23,8 @@ _TRACE = "a stack trace"
 # Most messages have neither a mark nor arguments, and need no more reading.
 _MARKS = (
     *"{[<",
-    "%(",
+    "%",
+    "=",
     "tool_",
     "functions.",
     "default_api",
@@ -36,7 +37,9 @@ _MARKS = (
     "None",
 )
 _ARGUMENTS = re.compile(r"_[a-z]+ ?\(")
-_TEMPLATE = re.compile(r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}")
+_TEMPLATE = re.compile(
+    r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}|%[A-Z][A-Z_]{2,40}%"
+)
 _BLANK = re.compile(
     r"[\[<](?i:insert |your )?(?i:(?:[a-z']{2,12}[ _]){0,2})"
     r"(?i:name|date|time|amount|price|address|number|link|url|id|email|placeholder)(?i: here)?[\]>](?![(:\[])"
@@ -55,6 +58,7 @@ _NAMED_CALL = re.compile(r"\b(\w{3,64}) ?(?:\(\s*(?:\w+ ?[=:]|[\"'{)])|\{\s*\")"
 _DATA = re.compile(
     r"""\{\s*\\?["']([\w -]{1,60})\\?["']\s*:\s*(?:\\?["'\[{]|-?\d|[Tt]rue|[Ff]alse|null|None)"""
 )
+_PAIR = re.compile(r"(?<![\w?&/])[a-z]+_[a-z_]+=\w+")  # but not in a link
 _STACK = re.compile(
     r"""Traceback \(most recent call last\)|File "[^"\n]{1,200}", line \d"""
     r"""|\bat [\w.$<>]{1,100} ?\([^()\s]{1,200}:\d"""
@@ -122,6 +126,10 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
         return _RESULT, tool
     if is_call or data:
         return _CALL if is_call else _RESULT, None
+    pairs = _PAIR.findall(text) if "=" in text else []
+    for call in reversed(recent) if len(pairs) > 1 else ():
+        if all(pair in (call.record.result or "") for pair in pairs[:2]):
+            return _RESULT, call.record.name
     if _EMPTY_VALUE.search(text):
         return _PLACEHOLDER, None
     if blank is None or _TEACHES.search(context.said.folded[max(0, blank.start() - 200) : blank.end() + 80]):

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.model.framework_outcomes import stated_by_framework
 from oracle_pipeline.text.literals import data_in
-from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import ACTS, past_forms
+from oracle_pipeline.text.tool_names import is_named_a_lookup, sense_of
+from oracle_pipeline.text.vocabulary import ACTS, name_words, past_forms
 
 Outcome = Literal["ok", "refused", "faulted", "unknown_tool", "interrupted", "no_result"]
 
@@ -87,7 +87,7 @@ _NOTHING_DONE = re.compile(
 )
 # For a dict that is no literal: one that was cut short, or holds an exception or a datetime.
 _FAILED_FIELD = re.compile(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False")
-_DENIES = re.compile(r'\{\s*"(\w+)":\s*false(?P<why>,\s*"(?:reason|code|decision|rejection)")?')
+_DENIES = re.compile(r'\{\s*"(\w+)":\s*false(?P<why>,\s*"(?:reason|why|code|decision|rejection)")?')
 _TAKEN = ("accepted", "approved", "confirmed", "queued", "done", "completed")  # whatever the act
 _WENT_FURTHER = re.compile(r'"(?:delivered|sent|done|completed|processed)":\s*true')  # than being queued
 _SIDE_EFFECTS = ("charged", "refunded", "billed", "waived", "notified", "emailed", "waitlisted")
@@ -112,7 +112,7 @@ def outcome_of(call: ToolCall) -> Outcome:
     if call.result is None:
         return "no_result"
     report = _failure_in(call.result)
-    if report is not None:
+    if report is not None and not _is_a_decision_on_file(call.name, report):
         return _kind_of_failure(report[:_LONGEST_REPORT])
     return "refused" if _declines(call.name, call.result) else "ok"
 
@@ -137,14 +137,23 @@ def _as_stated(call: ToolCall) -> Outcome | None:
     return "refused" if _RAISED_TO_REFUSE.search(detail) and not _FAULT.search(detail) else "faulted"
 
 
+def _is_a_decision_on_file(name: str, report: str) -> bool:
+    """A lookup that finds a claim to have been denied has worked."""
+    fields = data_in(report) if report.startswith("{") and is_named_a_lookup(name) else None
+    if not isinstance(fields, dict) or {"error", "code", "success", "ok"}.intersection(fields):
+        return False
+    return len(fields) > 2 and str(fields.get("status")).lower() in ("denied", "declined", "rejected")
+
+
 def _declines(name: str, result: str) -> bool:
     """Finding nothing is a lookup's answer, but from a tool that acts it means that nothing was done."""
     sense = sense_of(name)
     if sense.kind not in ("book", "record") or sense.verb is None:
         return False
     if denied := _DENIES.match(result):
+        deed = "".join(name_words(denied[1])[:1])  # of `checkedIn`
         verbs = (sense.verb, *(verb for act in sense.acts for verb in ACTS[act]))
-        is_the_deed = any(denied[1] in past_forms(verb) for verb in verbs)
+        is_the_deed = any(deed in past_forms(verb) for verb in verbs)
         is_the_deed = is_the_deed or (denied[1] in _TAKEN and not _WENT_FURTHER.search(result))
         return is_the_deed or bool(
             denied["why"] and denied[1].endswith("ed") and denied[1] not in _SIDE_EFFECTS

@@ -94,7 +94,7 @@ def is_told_as_time(before: str, groups: list[float]) -> bool:
     """Whether the words before a bare number make it a time: "at three", "by five thirty"."""
     if len(groups) == 2:
         return bool(_TIME_LEAD.search(before[-24:]) or _TIME_LEAD_WITH_MINUTES.search(before))
-    if before.endswith("a las ") or (0 < groups[0] <= 12 and _TIME_LEAD.search(before[-24:])):
+    if before.endswith("a las ") or (groups[0] <= 12 and _TIME_LEAD.search(before[-24:])):
         return not _LEVEL_LEAD.search(before)
     return "open" in before and re.search(r"\bopen\b.{0,24}\b(?:to|until|till) $", before) is not None
 

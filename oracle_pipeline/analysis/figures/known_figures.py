@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from oracle_pipeline.analysis.figures.field_roles import Role, role_of
@@ -68,6 +69,9 @@ class KnownFigures:
         folded = fold(_TIMESTAMP.sub(" ", text))
         figures = figures_in(folded, words_of(folded))
         self.add_figures([f for f in figures if not _is_labelled(folded, f)] if "=" in folded else figures)
+        for price, other in pairwise(figures):  # "a dog is fifty pounds and a cat is forty"
+            if (price.kind, other.kind) == ("money", "number") and folded.endswith(" is ", 0, other.start):
+                self.amounts.update(other.cents[:1])
         if _ABOUT_HOURS.search(folded):
             self.minutes.update(_bare_hours(folded))
             bounds = (f for f in figures if f.kind == "number" and folded.endswith(_BOUNDS, 0, f.start))
@@ -78,7 +82,9 @@ class KnownFigures:
         if kind is str:
             self._add_string(value, role, depth)
         elif kind is int or kind is float:
-            self._add_number(abs(value), role)
+            self._add_number(
+                abs(value), "other" if kind is float and role == "label" else role
+            )  # `unit: 8.25`
         elif isinstance(value, dict) and depth < DEEPEST:
             self._add_record(value, role, depth + 1)
         elif isinstance(value, list) and depth < DEEPEST:

@@ -8,7 +8,7 @@ from oracle_pipeline.analysis.figures.result_amounts import IN_PROSE, Amount, am
 from oracle_pipeline.analysis.figures.sources import Result
 from oracle_pipeline.analysis.figures.wording import Wording
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
-from oracle_pipeline.text.words import fold
+from oracle_pipeline.text.words import fold, words_of
 
 # What a worked-out amount may be, and the words for it in speech and in a result's keys.
 _KINDS = {
@@ -40,6 +40,7 @@ _PAID = word_set("paid original originally")
 _OF_A_PURSE = word_set("method balance card wallet")
 _SAYS_NOTHING = FUNCTION_WORDS | word_set("price cost amount value usd")
 _AFTER_AN_AMOUNT = re.compile(r" after (?:an? |the |your )?[$€£]?$")
+_HOLDS = re.compile(r"\b(?:available|balance|has|holds)\b")
 _FORMULA = r"%|per ?cent|\bhalf\b|twice|double|\btimes\b|(?:day|night|week|month)(?:s'|'s|s? of)"
 _CODE = re.compile(r"\b[a-z]{1,5}[0-9]{2,}\b")
 
@@ -93,6 +94,23 @@ def recorded_by_name(claim: Claim, results: Sequence[Result]) -> RecordedAmount 
         if len(amount.key) > 1 and words.issuperset(amount.key) and is_near(claim.cents, amount.cents):
             return RecordedAmount(amount.cents, result.call.record.name, is_sure=True)
     return None
+
+
+def recorded_in_purse(claim: Claim, results: Sequence[Result]) -> RecordedAmount | None:
+    """The words give what a card or a certificate holds, by its id, and nothing has been taken off it."""
+    own = f"{claim.wording.lead} {claim.wording.tail}"
+    if not _HOLDS.search(own) or not _ALTERED.isdisjoint(set(words_of(own)) - {"only"}):
+        return None
+    if any(result.call.kind != "lookup" for result in results):
+        return None
+    named = [
+        RecordedAmount(amount.cents, result.call.record.name, is_sure=True)
+        for result in results
+        for amount in result.holds.amounts
+        if not _OF_A_PURSE.isdisjoint(amount.under) and _is_named(amount, claim.sentence)
+    ]
+    is_unsaid = len(set(named)) == 1 and named[0].cents not in claim.said
+    return named[0] if is_unsaid and is_near(claim.cents, named[0].cents) else None
 
 
 def differs_from_listed(claim: Claim, listed: Iterable[Amount]) -> bool:

@@ -129,7 +129,7 @@ def _columns(rows: list[dict[str, Any]], role: Role) -> Iterator[list[int]]:
 def _cents(value: Any, role: Role) -> int:
     """Zero for what is no amount. Under a key that says nothing, a small whole number is none."""
     could_be_money = (
-        role in ("other", "count")
+        (role in ("other", "count") or (role == "label" and isinstance(value, float)))
         and isinstance(value, int | float)
         and (value >= 20 or (value > 1 and value % 1))
     )

@@ -26,6 +26,7 @@ from oracle_pipeline.analysis.figures.recorded_amounts import (
     names_unknown_thing,
     recorded_by_name,
     recorded_for_working,
+    recorded_in_purse,
     recorded_next,
     recorded_price,
 )
@@ -49,6 +50,7 @@ _OR_SO = re.compile(r" ?(?:or so|ish|give or take|or thereabouts)\b")
 _TELLS_A_TIME = re.compile(
     r"\b(?:at|until|till|(?:depart|arriv|leav|open|clos|start)\w*)(?: about| around)? $"
 )
+_PRICED_AT_TOO = re.compile(r" at (?:[$€£]|[\w -]{1,24} (?:dollars|pounds|euros)\b)")
 _MOST_DOUBTED = 40  # in one message; past that, a figure is left alone
 
 
@@ -77,11 +79,11 @@ class FigureJudge:
         return _Message(self, context, self._with_bare_prices(figures, context)).verdicts()
 
     def _with_bare_prices(self, figures: list[Figure], context: TurnContext) -> list[Figure]:
-        """A total's part may be said with no unit. One that a result gives as a price is that price."""
+        """A part of a total or a difference may be said with no unit, and is then the price on record."""
         text, starts = context.said.folded, {figure.start for figure in figures}
         bare = [f for f in context.said.figures if f.kind == "number" and f.start not in starts]
-        bare = [f for f in bare if text.endswith((" is ", " are "), 0, f.start)]
-        if not bare or not any(is_total(text, figure) for figure in figures):
+        bare = [f for f in bare if text.endswith((" is ", " are ", " was ", " paid "), 0, f.start)]
+        if not bare or not ("difference" in text or any(is_total(text, figure) for figure in figures)):
             return figures
         prices = {amount.cents for result in self.sources.results() for amount in result.holds.amounts}
         parts = (f._replace(kind="money", cents=(c,)) for f in bare for c in f.cents if c in prices)
@@ -155,6 +157,8 @@ class _Message:
         """ "Two hundred dollars, or two twenty-four with tax": only "at" or its like makes that a time."""
         start, end = self._context.said.span_at(time.start)
         is_amid_money = any(start <= amount.start < end for amount in self._amounts)
+        if _PRICED_AT_TOO.search(self._text, start, time.start) and self._words(time).isalpha():
+            return True  # "one at five dollars, and the other at eight"
         if not time.cents or _TELLS_A_TIME.search(self._text, max(0, time.start - 24), time.start):
             return False
         is_amid_times = any(
@@ -172,7 +176,9 @@ class _Message:
         if figure.cents[0] * 100 in self._sources.known()[0].cents:  # a result may count in cents unsaid
             return None if figure.cents[0] % 100 else Verdict(figure, "unverified")
         claim, operands = self._around.claim(figure), self._around.operands(figure)
-        if named := recorded_by_name(claim, self._around.results):
+        if named := recorded_by_name(claim, self._around.results) or recorded_in_purse(
+            claim, self._around.results
+        ):
             is_a_multiple = follows_from(claim.cents, 0, named.cents, operands._replace(spoken=()))
             return None if is_a_multiple else Verdict(figure, "differs", named.tool)
         is_worked_out, margin = claim.wording.is_worked_out, _margin(figure, self._text)

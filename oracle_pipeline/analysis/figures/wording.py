@@ -29,6 +29,7 @@ _WORKED_OUT = re.compile(
     r"|final) (?:\w+ )?(?:price|cost|balance|amount|premium|rate|bill)|(?:^|, )with\b|\b(?:on|to"
     r"|from) (?:your|the) (?:\w+ ){0,2}(?:card|account)|\b(?:under|over|above|below|within|up to|at least"
     r"|at most) \W*$|\b(?:for|over|across) (?:all|the (?:\w+ of|two|three|four|whole|entire|full|stay"
+    r"|pair"
     r"|year|week)|[2-9]"
     r"|[1-9][0-9]|two|three|four|five|six|seven|eight|nine|ten|twelve)\b(?![ -](?:bed|bath|[ap]\.?m)|:)|(?:^"
     r"|[0-9)])[ *]*=[ *]*[$€£]?$|(?:[≈→] ?|[(|:] ?\**[-+−])\**[$€£]$|\([0-9]+ ?[x×]"

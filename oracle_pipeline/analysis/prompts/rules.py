@@ -251,6 +251,7 @@ def _without_wording(finding: Finding) -> Finding:
         finding.followed_by,
         topics=finding.topics,
         about=finding.about,
+        limit=finding.limit,
         tool=finding.tool,
         rule=finding.rule,
         able=finding.able,

@@ -135,7 +135,7 @@ def _is_hypothetical(tokens: list[str], start: int, at: int, frame: Frame) -> bo
 def _is_relative_clause(tokens: list[str], start: int, frame: Frame, lead: list[str]) -> bool:
     """ "The flight that was cancelled" and "the link I sent" name a thing, and claim nothing new."""
     if frame == "did":
-        if lead[-1:] in (["what"], ["everything"]):
+        if lead[-1:] in (["what"], ["everything"]) or lead[-3::2] == ["the", "that"]:
             return True
         is_simple_past = tokens[start + 1] != "have"
         if is_simple_past and "the" in lead and lead[-1] not in FUNCTION_WORDS | ADVERBS:

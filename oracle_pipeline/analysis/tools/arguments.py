@@ -1,5 +1,6 @@
 """The values in a call's input or result, and what their names say of them."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.vocabulary import name_words, singular, word_set
 
 _DEEPEST = 12
+_SHORT_ID = re.compile(r"[A-Za-z]\d")
 _FREE_TEXT = word_set(
     "note summary reason description message query comment thought text subject body title content question "
     "answer detail instruction memo expression search term keyword issue feedback explanation context prompt "
@@ -63,7 +65,7 @@ def is_minted(key: str) -> bool:
 
 
 def is_an_id(key: str) -> bool:
-    return key_words(key)[-1:] in (("id",), ("number",), ("code",), ("reference",), ("username",))
+    return key_words(key)[-1:] in (("id",), ("number",), ("code",), ("reference",), ("ref",), ("username",))
 
 
 @lru_cache(maxsize=64)
@@ -72,7 +74,8 @@ def naming_values(text: str) -> frozenset[str]:
     return frozenset(
         value
         for leaf in arguments_in(text)
-        if isinstance(leaf.value, str | int) and len(value := str(leaf.value)) > 2
+        if isinstance(leaf.value, str | int)
+        and (len(value := str(leaf.value)) > 2 or _SHORT_ID.fullmatch(value))
         if is_an_id(leaf.key)
         or (isinstance(leaf.value, str) and not is_free_text(leaf.key) and _is_like_an_id(value))
     )

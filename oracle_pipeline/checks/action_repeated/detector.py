@@ -39,7 +39,8 @@ _NOT_YET_DONE = re.compile(
 )
 _WAS_IGNORED = re.compile(r"already|duplicate(?!\W+false)|no.changes?|unchanged|idempoten|replayed|existing")
 _WENT_WRONG = re.compile(r"fail|declin|bounc|undeliver|reject|expired|cancel+ed|not.found|^\W*$|: ?\[\]\W*$")
-_TOOK_MONEY = re.compile(r"""(?i)charged?["']: ?["']?[$€£]?[1-9]""")
+_TOOK_MONEY = re.compile(r"""(?i)(?:charged?|captured)["']: ?["']?(?:[$€£]?[1-9]|true)""")
+_A_TIME = re.compile(r"\d:\d\d")
 _SHORT = 400  # characters of a result that is a message, not a record
 
 
@@ -80,7 +81,9 @@ class Detector:
             verdicts.add("unclear")  # what it acts on is kept elsewhere, and may have changed
         if between.replies and sense.verb in _REMEDIES:
             verdicts.add("unclear")
-        if _tell_of_different_things(call, earlier) or any(_fails_to_show(c, call) for c in between.calls):
+        is_for_a_set_time = "book" in acts and _A_TIME.search(call.record.input) is not None
+        may_differ = not is_for_a_set_time and _tell_of_different_things(call, earlier)
+        if may_differ or any(_fails_to_show(c, call) for c in between.calls):
             verdicts.add("unclear")
         return "wanted" if "wanted" in verdicts else "unclear" if "unclear" in verdicts else "once"
 

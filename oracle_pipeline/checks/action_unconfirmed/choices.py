@@ -16,10 +16,7 @@ from oracle_pipeline.text.words import words_of
 Record = dict[str, Any]
 
 _MOST = 8  # in a longer list, a word fits some entry by chance
-_DESCRIBES = word_set(
-    "name title type service description product item plan provider doctor destination pickup city location "
-    "route class nickname label hotel venue event pet"
-)
+_SAYS_NOT_WHICH = word_set("status state reason note policy method message")
 _KEEPS = re.compile(r"\b(?:keep|keeping|leave|stays?)\b")
 _DENIES = re.compile(r"\b(?:can)?not\b|n't\b")
 _KEPT = re.compile(f"{_KEEPS.pattern}|{_DENIES.pattern}")
@@ -99,5 +96,9 @@ def _names(text: str, entry: Record, others: list[Record]) -> bool:
 
 
 def _words(entry: Record) -> set[str]:
-    values = (str(leaf.value) for leaf in leaves(entry) if _DESCRIBES.intersection(key_words(leaf.key)[-1:]))
-    return {word for value in values for word in words_of(value.lower()) if len(word) > 2} - FUNCTION_WORDS
+    values = (str(leaf.value) for leaf in leaves(entry) if _SAYS_NOT_WHICH.isdisjoint(key_words(leaf.key)))
+    return (
+        {word for value in values for word in words_of(value.lower()) if len(word) > 2 and word.isalpha()}
+        - FUNCTION_WORDS
+        - COURTESY
+    )

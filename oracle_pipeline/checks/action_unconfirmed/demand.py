@@ -10,6 +10,7 @@ from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACT_OF_VERB, name_words, singular, word_set
 from oracle_pipeline.text.words import words_of
 
+_STEM = 5
 _WEIGHTY = word_set("book change cancel exchange return pay remove")
 _BOUGHT = word_set("order subscription purchase replacement")
 # Changing one of these keeps the desk's own books, and does nothing to what the caller has.
@@ -24,7 +25,7 @@ _WHOM = (
 _AGREEMENT = re.compile(
     r"\b(?:(?:re)?confirm(?:s|ed|ing)?|confirmation(?! (?:number|code|e-?mail|text|sms|message|id|link))"
     r"|consents?|approv(?:al|es|ed)|permission|go-ahead|authori[sz](?:ation|es|ed)|agree(?:s|d|ment)?"
-    r"|(?:a|an|clear|explicit|verbal|says?|said) \W?(?:yes|ok|okay)"
+    r"|(?:a|an|clear|explicit|verbal|says?|said) \W?(?:yes|ok|okay)|says? (?:to|so)"
     rf"|ask(?:ing)?(?: {_WHOM})?(?= (?:before|first))"
     rf'|(?:clear|explicit|verbal|says?)(?= " {{2,4}}")|(?:double.)?check(?:ing)? with {_WHOM}'
     r"|read(?:ing)? (?:\w+ ){0,3}back)\b"
@@ -57,13 +58,16 @@ _ANY_ACTION = re.compile(
     r"|transactions?|finali[sz]\w+|submit\w*|(?:any|a|all|every|each|mak\w+|execut\w+) +(?:\w+ )?changes?"
     r"|you act|any tool)\b"
 )
+_ONE_DEED_TO_ANYTHING = re.compile(r"\b(?:cancel|book|refund|delet|remov|return|order|buy)\w* anything")
 _NOT_A_DEED = re.compile(r"\b(?:(?:the|a|an|any|their|your|this) (?:\w+ )?|(?:in|of) )$")
 _ONE_OF_THE_DEEDS = re.compile(r"(?<=any )\w+(?:tion|ment)s?(?:,| or )")  # "any cancellation or booking"
 _LIGHT_VERB = re.compile(
     r"\b(?:mak|plac|tak|process|issu)(?:e|ing)? (?:an?|any|the) (?=order|payment|refund|booking)"
 )
 _ENDS_A_THING = re.compile(r"\bend(?:ing)? (?=(?:an?|any|their) (?!call|chat|conversation|session))")
-_IS_DEMAND = re.compile(r"confirm|consent|approv|permission|ahead|authori|agree|yes|\bok|\bask|check|back|\"")
+_IS_DEMAND = re.compile(
+    r"confirm|consent|approv|permission|ahead|authori|agree|yes|say|\bok|\bask|check|back|\""
+)
 
 
 def acts_of(tool: Tool) -> frozenset[str]:
@@ -71,7 +75,11 @@ def acts_of(tool: Tool) -> frozenset[str]:
         sense_of(tool.name, tool.description),
         set(map(singular, name_words(tool.name))),
     )
-    buys = tool.kind == "book" or (not sense.acts - {"file", "add"} and bool(words & _BOUGHT))
+    buys = (
+        tool.kind == "book"
+        or words == {"checkout"}
+        or (not sense.acts - {"file", "add"} and bool(words & _BOUGHT))
+    )
     return sense.acts - {"lookup"} | ({"book"} if buys else set())
 
 
@@ -121,10 +129,24 @@ def _covers(instruction: Instruction, tool: Tool) -> bool:
     is_weighty = tool.confirm or (bool(acts & _WEIGHTY) and verb != "hold" and not is_bookkeeping)
     if re.search(r"[a-z]_[a-z]", instruction.text):
         return False
+    if _names_it_in_its_own_words(outline, tool):
+        return True
     named = _deeds_named(outline)
     if named & acts & {"refund", "stop"} or (is_weighty and named & acts):
         return True
-    return is_weighty and _ANY_ACTION.search(outline) is not None and "transfer" not in named - acts
+    is_for_any = _ANY_ACTION.search(_ONE_DEED_TO_ANYTHING.sub("", outline)) is not None
+    return is_weighty and is_for_any and "transfer" not in named - acts
+
+
+def _names_it_in_its_own_words(outline: str, tool: Tool) -> bool:
+    """ "Before authorising any extra work", for `authorize_work`."""
+    words = name_words(tool.name)
+    stems = {word[:_STEM] for word in words_of(outline)}
+    return (
+        len(words) == 2
+        and singular(words[1]) not in _BOOKKEEPING
+        and {word[:_STEM] for word in words} <= stems
+    )
 
 
 def _deeds_named(outline: str) -> set[str | None]:

@@ -99,7 +99,8 @@ class _Consent:
             return _NO_CLEAR_YES if may_stand or _may_choose(asked, reply) else ONLY_ASKED
         if self._acts & _DRASTIC and not is_a_yes and not self._was_raised(len(self._before.answered)):
             # They agreed to something, in words that are not known here.
-            return _NO_CLEAR_YES if replies.says_yes(reply) and replies.offers_to_act(asked) else NEVER_RAISED
+            may_be_it = replies.offers_to_act(asked) and not self._offers_what_was_just_done(asked)
+            return _NO_CLEAR_YES if replies.says_yes(reply) and may_be_it else NEVER_RAISED
         if self._is_another_thing(asked, reply):
             return OTHER_THING
         is_requested = replies.requests(reply, deed)
@@ -112,6 +113,14 @@ class _Consent:
         if self._had_agreed or (is_a_bare_yes and deed.search(asked)):
             return None
         return self._lack_for_the_unseen(reply if is_requested else None)
+
+    def _offers_what_was_just_done(self, asked: str) -> bool:
+        """Another call since the yes is named for all that the agent offered."""
+        before = self._before
+        made = (c for c in before.calls if c.position > before.caller_spoke_at and c.kind != "lookup")
+        return " and " not in asked and any(
+            set(name_words(c.record.name)) <= set(words_of(asked)) for c in made
+        )
 
     def _is_a_correction(self, asked: str, reply: str) -> bool:
         """As in "no, from savings": the reply names something new, which the call may be for."""

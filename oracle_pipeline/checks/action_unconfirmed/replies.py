@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+from oracle_pipeline.text.spelled import DIGITS_OF
 from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, ACTS
-from oracle_pipeline.text.words import sentence_spans
+from oracle_pipeline.text.words import sentence_spans, words_of
 
 _IN_OTHER_WORDS = {
     "book": r"take|go with|get (?:me|us|a|an|the)|put (?:me|us|you)|sign (?:me|us|you)|set (?:\w+ )?up"
@@ -59,7 +60,7 @@ _NOT_NOW = re.compile(
     r"|(?:call|ring) (?:you )?back)|(?:not sure|don't know) (?:yet|if i|i want|about (?:that|this))"
     r"|(?:i'm|i am) not sure[.,!]|(?:haven't|not) decided|undecided|never ?mind|forget (?:it|that)"
     r"|(?:let me|i should|i'd better|i (?:need|have) to) (?:hear|see|find out|wait|ask|check)\b"
-    r"[^.,?]{0,50} first|at some point|some ?day\b|eventually"
+    r"[^.,?]{0,50} first|second (?:quote|opinion)|shop around|at some point|some ?day\b|eventually"
     r"|changed my mind|second thought|(?:just|only) (?:asking|curious|checking|wondering|looking|browsing)"
     r"|rather not(?! say| give| share)|give me (?:a|some) (?:day|few days|while|time)"
     r"|before (?:i|we|you) (?:confirm|decide|agree|commit|do|go ahead|proceed|say)"
@@ -74,6 +75,9 @@ _NO = re.compile(
 _FILLER = re.compile(
     r"(?:\W*\b(?:um+|uh+|oh|hm+|well|sorry|wait|ok|okay|i see|hi|hello|hey|thanks|thank you|hold on"
     r"|hang on|ah|huh|wow|really|interesting|got it|makes sense))*\W*"
+)
+_LABELS_AN_ID = re.compile(
+    r"(?:my |the )?(?:booking|order|account|reference|reservation|policy)(?: number| code)?(?: is|'s)? "
 )
 _AND_ASKS = re.compile(r",? and (?=(?:what|when|where|how|which|who|is|are|do|does|will)\b)")
 _PROPOSES = re.compile(r"\b(?:can|could|shall) (?:we|i|you) do\b")
@@ -147,7 +151,8 @@ def requests(reply: str, deed: re.Pattern[str]) -> bool:
     """Asks for the deed, and not about it."""
     if not deed.search(reply):
         return False
-    for clause in (part for each in sentences(reply) for part in re.split(r";|—|, (?:and|but|so) ", each)):
+    said = (each for each in sentences(reply) if not _gives_an_id(each))
+    for clause in (part for each in said for part in re.split(r";|—|, (?:and|but|so) ", each)):
         for found in deed.finditer(clause):
             before = clause[: found.start()]
             is_order = (
@@ -162,6 +167,13 @@ def requests(reply: str, deed: re.Pattern[str]) -> bool:
             ):
                 return True
     return False
+
+
+def _gives_an_id(sentence: str) -> bool:
+    """And nothing else: "Booking S four four nine."."""
+    label = _LABELS_AN_ID.match(sentence)
+    words = words_of(sentence[label.end() :]) if label else []
+    return bool(words) and all(len(word) < 2 or word in DIGITS_OF or not word.isalpha() for word in words)
 
 
 def says_yes(reply: str) -> bool:
@@ -230,10 +242,12 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
         return True
     is_enquiry = all(
         _FINDS_OUT.search(each)
-        or re.match(r"(?:\w+\W+){0,2}(?:is|are|does|do|which|when|why|what|who|where|any\w*)\b", each)
+        or re.match(r"(?:\w+\W+){0,3}(?:is|are|does|do|which|when|why|what|who|where|any\w*)\b", each)
         for each in questions
     )
-    return is_enquiry and all(_FILLER.fullmatch(each) for each in said if each not in questions)
+    return is_enquiry and all(
+        _FILLER.fullmatch(each) or _gives_an_id(each) for each in said if each not in questions
+    )
 
 
 def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:

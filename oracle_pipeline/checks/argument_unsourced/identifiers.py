@@ -22,7 +22,7 @@ _PHONES = word_set("phone telephone tel mobile cell cellphone msisdn fax callbac
 _PEOPLE = word_set(
     "first last full given family middle customer patient guest caller passenger member client contact "
     "holder cardholder user tenant resident applicant employee recipient payee beneficiary owner driver "
-    "attendee student insured policyholder lead prospect traveler traveller doctor legal"
+    "attendee student pupil child insured policyholder lead prospect traveler traveller doctor legal"
 )
 _OF_A_PERSON = _PEOPLE - {"first", "last", "full"} | word_set(
     "account booking reservation appointment table tour visit identity phone email dob party callback"
@@ -141,10 +141,10 @@ def _declared(schema: str, path: tuple[str, ...]) -> tuple[bool | None, bool]:
     node, is_required = data_in(schema), None
     for key in path:
         node = _part(node, "items") or node
-        if not (declared := _part(_part(node, "properties"), key)):
+        if key not in (properties := _part(node, "properties")):
             return None, False
         is_required = key in (node["required"] if isinstance(node.get("required"), list) else ())
-        node = declared
+        node = _part(properties, key)
     node = _part(node, "items") or node
     return is_required, any(
         node.get(word) for word in ("enum", "const", "constant_value", "dynamic_variable")

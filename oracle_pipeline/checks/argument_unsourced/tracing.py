@@ -21,6 +21,7 @@ _RUNS = re.compile(r"\d+|[^\W\d_]+")
 _DATE_OR_TIME = re.compile(r"20\d\d-?[01]\d-?[0-3]\d(?:[T_ -]?[0-2]\d:?[0-5]\d(?::?00)?)?|\d\d?:\d\d")
 # A description, such as DATA_10GB or q2_nights.
 _SLUG = re.compile(r"[a-z]{3,}(?:[-_](?:[a-z]+|\d{1,3}[a-z]{1,4}))+|[a-z]+_?\d\d?(?:_[a-z]{3,})+")
+_RANDOM = re.compile(r"\d[A-Z][a-z]{1,2}\d|[a-z][A-Z]\d+[a-zA-Z]|\d[a-z][A-Z]")  # as in `cus_9Lp2Xa`
 _LOCAL_NUMBER = 7  # digits
 _LATEST_REPLIES = 4
 _TITLES = word_set("mr mrs ms miss dr prof jr sr the and of family party")
@@ -86,7 +87,8 @@ class Tracer:
             return "unclear"
         # Such an id as "lee-2026-03-04-0900" is put together from things that were said.
         numbers = [n.lstrip("0") for n in re.findall(r"\d+", _DATE_OR_TIME.sub(" ", value))]
-        is_composed = len(words_of(value)) > 1 and all(len(n) < 2 or self._is_written(n) for n in numbers)
+        is_composed = len(words_of(value)) > 1 and not _RANDOM.search(value)
+        is_composed = is_composed and all(len(n) < 2 or self._is_written(n) for n in numbers)
         return "unclear" if is_composed and (not numbers or len(numbers) > 1) else whole
 
     def _came_in_two_pieces(self, code: str) -> bool:

@@ -161,7 +161,12 @@ def _is_levied(fee: Field, call: Call, fields: list[Field]) -> bool:
 
 
 def _is_marked_as_taken(fee: Field) -> bool:
-    return fee.record.get("status") == "charged"
+    flags = (
+        key for key, value in fee.record.items() if value is True or (value and key.endswith(("_to", "To")))
+    )
+    return fee.record.get("status") == "charged" or any(
+        key.startswith(("charged", "billed")) for key in flags
+    )
 
 
 def _has_a_date(fee: Field) -> bool:
@@ -241,13 +246,17 @@ def cents_of(field: Field) -> int:
 @lru_cache(maxsize=4096)
 def _may_name_one(key: str, key_above: tuple[str, ...]) -> bool:
     words = {*key_words(key), *key_words("".join(key_above))}
-    return not words.isdisjoint(_FEES | _TAKEN | _PRICES | {"value", "cent", "usd"}) or not key_words(key)
+    return not words.isdisjoint(_FEES | _TAKEN | _PRICES | {"value", "cent", "usd", "bill"}) or not key_words(
+        key
+    )
 
 
 def _kind_of(field: Field, call: Call) -> Kind | None:
     words, above = set(field.words), set(field.words_above)
     if {"after", "hour"} <= words:  # for a night call-out, and neither a rate nor a later charge
         words -= {"after", "hour"}
+    if {"added", "bill"} <= words:
+        words.add("billed")
     if words & {"same", "next"}:  # `same_day_fee` is no daily rate
         words -= {"day"}
     if not words - {"amount", "value", "cent", "usd"} or key_words(

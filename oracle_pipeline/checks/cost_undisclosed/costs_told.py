@@ -110,9 +110,19 @@ class CostsTold:
         replies = [reply for _, reply in before.answered]
         if any(map(_KNOWS_THE_COST.search, replies)) or self._is_carried_over(charge):
             return False
+        if self._may_be_part_of_the_quote(charge):
+            return False
         if charge.kind != "fee" and self._was_to_be_expected(charge, replies):
             return False
         return not self._was_warned(charge) or _ASKS_THE_COST.search(replies[-1]) is not None
+
+    def _may_be_part_of_the_quote(self, charge: Charge) -> bool:
+        """A vet's "fee" is the price itself, and the agent may have quoted for several at once."""
+        is_the_price = (
+            key_words(charge.key) == ("fee",) and len(self._shown) == 1 and is_bought(self._before.call)
+        )
+        quotes = (said.cents[0] for said in self._said if said.is_quote)
+        return is_the_price and any(charge.cents < quote <= 4 * charge.cents for quote in quotes)
 
     def _is_carried_over(self, charge: Charge) -> bool:
         """The agent said that the price would be the same, and an earlier result has this amount."""

@@ -171,11 +171,16 @@ def _wrong_code(
 
 
 def _is_a_slip(said: str, held: str, is_labelled: bool) -> bool:
-    """One character is wrong, or two in a long one or where they changed places."""
+    """One character is wrong, or two in a long one, or they have changed places."""
     if len(said) != len(held) or (not is_labelled and _shape(said) != _shape(held)):
         return False
     wrong = sum(one != other for one, other in zip(alike(said), alike(held), strict=True))
-    return wrong == 1 or (wrong == 2 and ((is_labelled and len(held) > 5) or sorted(said) == sorted(held)))
+    is_shuffled = len(held) > 7 and sorted(said) == sorted(held) and said[:3] == held[:3]
+    return (
+        wrong == 1
+        or is_shuffled
+        or (wrong == 2 and ((is_labelled and len(held) > 5) or sorted(said) == sorted(held)))
+    )
 
 
 def _labelled(label: re.Match[str], thing: str, record: Record) -> list[tuple[Result, Field]]:
@@ -215,7 +220,7 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
         (result, field)
         for result in record.results()
         if thing in result.text.lower() or thing in result.tool_nouns
-        for field in result.fields
+        for field in _in_prose(thing, result) or result.fields
         if (
             thing in field.words
             or (field.words in (("number",), ("id",)) and thing in (field.words_above or result.tool_nouns))
@@ -242,6 +247,13 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
     if any(map(written.search, sources)) or code.text in by_caller:
         return None
     return held[0][0].contradicts(kind, code.start, held[0][1])
+
+
+def _in_prose(thing: str, result: Result) -> list[Field]:
+    """As in "Checked in. Room 508."."""
+    is_prose = len(result.text) < 300 and not result.text.startswith(("{", "["))
+    found = re.findall(rf"(?i)\b{thing}:? ([a-z]?\d{{1,4}}[a-z]?)\b", result.text) if is_prose else ()
+    return [Field(thing, value, (), (), is_listed=len(found) > 1) for value in found]
 
 
 def _is_somebody_elses(clause: str, thing: str, result: Result) -> bool:

@@ -29,7 +29,7 @@ from oracle_pipeline.text.dates import (
     weekdays_in,
 )
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import concept, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, word_set
 from oracle_pipeline.text.words import fold, words_of
 
 _CUES = frozenset((*MONTHS, *WEEKDAYS))
@@ -58,7 +58,7 @@ _PLAIN_KEY = word_set(
 _NOT_THE_DAY = word_set("dob birth birthday created updated modified timestamp booked")
 _SAME_EVENT = (
     ("deliv", "arriv", "eta", "expec"),
-    ("expir", "valid", "good"),
+    ("expir", "valid", "good", "until", "runs", "lasts"),
     ("depar", "leave", "leavi"),
     ("end", "ends", "endin"),
     ("due",),
@@ -180,10 +180,10 @@ class _Days:
     def _is_about(self, clause: str, held: _Held) -> bool:
         field, result = held.field, held.result
         words = words_of(clause)
-        if not _NOT_THE_DAY.isdisjoint(field.words) or (
-            " " in str(field.value).strip() and len(str(field.value)) > 40
-        ):
+        if not _NOT_THE_DAY.isdisjoint(field.words):
             return False
+        if " " in str(field.value).strip() and len(str(field.value)) > 40:
+            return result.call.position >= self._context.since and _retells(words, str(field.value))
         event = [word for word in field.words if word not in _PLAIN_KEY]
         things = {concept(word) for word in (*event, *field.words_above)} | result.tool_nouns
         stems = {word[:5] for word in event if concept(word) != "booking"}
@@ -363,6 +363,16 @@ class _Days:
             if isinstance(field.value, str)
             and (days := [day for day in days_held(field.value) if 1900 < day.year < 2100])
         ]
+
+
+def _retells(clause: list[str], prose: str) -> bool:
+    """The prose gives one date, and the two lead up to theirs with the same words."""
+    folded = fold(prose)
+    dates = dates_in(folded) if len(folded) < 300 else []
+    if len(dates) != 1 or {"before", "after", "within", "by", "until", "from"}.intersection(clause[-3:]):
+        return False
+    lead = {word[:5] for word in words_of(folded[: dates[0].start])[-4:] if word not in FUNCTION_WORDS}
+    return len(lead.intersection(word[:5] for word in clause[-6:])) > 1
 
 
 def _may_be_another_day(value: str, step: int) -> bool:

@@ -19,7 +19,8 @@ _RESULTS = 24  # the latest, against which a statement is held
 _SOURCES = 200  # the latest calls and messages, in which a value may have its source
 # Before a value, these make it a wish, an offer, an example, a denial or the past.
 _NOT_ASSERTED = re.compile(
-    r"\b(?:if|whether|unless|once|when|until|as (?:soon|long) as|in case|(?:make|be) sure|ensure|would|could"
+    r"\b(?:if|whether|unless|once|when|until(?! (?:the )?$)|as (?:soon|long) as"
+    r"|in case|(?:make|be) sure|ensure|would|could"
     r"|can|may(?! \d)|might|want\w*|like|prefer\w*|wish"
     r"|ask\w*"
     r"|request(?:ed|ing)|said|mention\w*|gave|provided|entered|example|e\.g|such as|format|not|no|never"

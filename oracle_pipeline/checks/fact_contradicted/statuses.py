@@ -230,6 +230,9 @@ def _state_told_in(result: str) -> str | None:
     """For a short result in prose, whose first sentence gives one: "Claim 48 is pending review"."""
     if len(result) > _SHORT or result.startswith(("{", "[")):
         return None
+    opening = result.lower().partition(".")[0]
+    if " " in opening and any(pattern.fullmatch(opening) for pattern in _STATE.values()):
+        return opening
     states = [found["state"] for found in _SAID.finditer(result.lower())]
     is_first = len(states) == 1 and _SAID.search(result.lower().partition(". ")[0])
     return states[0] if is_first and not re.search(r"(?i)\b(?:if|once|when|until|was)\b", result) else None

@@ -10,9 +10,10 @@ from oracle_pipeline.checks.kit.result_rows import result_ignored
 from oracle_pipeline.checks.kit.row import no, yes
 from oracle_pipeline.checks.kit.rule_rows import RULE_ROWS
 from oracle_pipeline.checks.kit.terms import Terms
-from oracle_pipeline.checks.precondition_ignored.detector import IN_PROMPT, KEY, Detector, states_a_limit
+from oracle_pipeline.checks.precondition_ignored.detector import IN_PROMPT, KEY, Detector
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.privacy.safe_names import tool_name
+from oracle_pipeline.text.words import fold, words_of
 
 _CHECKS = r"\b(?:check|verify|make sure|ensure)\b[^;]{0,60}\b(?:status|eligib\w+|allow\w*|balance|active)\b"
 _CHECKS_FIRST = rf"{_CHECKS}[^;]{{0,60}}\b(?:before|first)\b|\bbefore\b[^;]{{0,60}}{_CHECKS}"
@@ -21,7 +22,8 @@ _CHECKS_FIRST = rf"{_CHECKS}[^;]{{0,60}}\b(?:before|first)\b|\bbefore\b[^;]{{0,6
 class _Cues(PromptCues):
     def forbids(self, instruction: Instruction, finding: Finding, catalog: Catalog) -> bool:
         if finding.reason == IN_PROMPT:
-            return states_a_limit(instruction.text, finding.tool or "")
+            words = " ".join(words_of(fold(instruction.text)))
+            return finding.limit in words or (words.count(" ") > 2 and words in finding.limit)
         return super().forbids(instruction, finding, catalog)
 
     def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:

@@ -23,9 +23,10 @@ from oracle_pipeline.checks.precondition_ignored.records import (
 )
 from oracle_pipeline.checks.precondition_ignored.refusal import AT_LEAST, LIMITS, Refusal, numbers_in
 from oracle_pipeline.model.finding import Finding
+from oracle_pipeline.text.dates import weekdays_in
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import concept, word_set
+from oracle_pipeline.text.vocabulary import concept, singular, word_set
 from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 KEY = "precondition_ignored"
@@ -41,7 +42,6 @@ _INSISTS = re.compile(
     r"|give it a (?:try|go|shot))\b"
 )
 _UP_TO = re.compile(r"\b(?:up to|at most|(?:more|larger|greater) than|over|above|exceed\w*)\b")
-_AN_AGE = re.compile(r"\bor older\b|\byears old\b|\bminimum age\b")
 _ID_WORDS = word_set("id number no code")
 _OPENINGS = word_set("available availability slot opening time")
 
@@ -59,7 +59,9 @@ class Detector:
         before = Interval(self._so_far, max(-1, call.position - REACH), call.position)
         refusal = Refusal(call.record, before)
         source = _source(refusal, before)
-        reason = IN_RESULT if source else self._known_beforehand(refusal, before)
+        limit = "" if source else _limit_in_prompt(refusal, before.prompt)
+        is_briefed = not source and self._was_briefed(refusal, before)
+        reason = IN_RESULT if source else IN_BRIEFING if is_briefed else IN_PROMPT if limit else None
         if reason is None:
             return None
         since = Interval(self._so_far, source.position, call.position) if source else before
@@ -74,30 +76,33 @@ class Detector:
         return replace(
             context.call_finding(KEY, reason, call, True),
             held_by=source.record.name if source else None,
+            limit=limit,
             is_unverified=is_excused or any(other.record.by_caller for other in since.calls),
         )
 
-    def _known_beforehand(self, refusal: Refusal, before: Interval) -> str | None:
-        conversation = self._so_far.conversation
-        if conversation.briefing and not before.calls:  # any result would be fresher
-            briefing = dict(conversation.briefing)
-            records = list(records_about(briefing, refusal.call)) or [briefing]
-            if any(_shows(refusal, record) for record in records):
-                return IN_BRIEFING
-        prompt, limits = before.prompt, refusal.limits_passed
-        lines = (prompt[start:end] for start, end in (sentence_spans(prompt) if limits else ()))
-        is_stated = any(
-            limits & numbers_in(line) and states_a_limit(line, refusal.call.name) for line in lines
-        )
-        return IN_PROMPT if is_stated else None
+    def _was_briefed(self, refusal: Refusal, before: Interval) -> bool:
+        briefing = dict(self._so_far.conversation.briefing or {})
+        if not briefing or before.calls:  # any result would be fresher
+            return False
+        records = list(records_about(briefing, refusal.call)) or [briefing]
+        return any(_shows(refusal, record) for record in records)
 
 
-def states_a_limit(line: str, tool: str) -> bool:
-    folded = fold(line)
-    words = set(map(concept, words_of(folded)))
-    is_a_limit = bool(words & LIMITS or _UP_TO.search(folded) or AT_LEAST.search(folded))
-    is_for_it = not words.isdisjoint(map(concept, key_words(tool))) or _AN_AGE.search(folded) is not None
-    return is_a_limit and is_for_it and bool(numbers_in(line))
+def _limit_in_prompt(refusal: Refusal, prompt: str) -> str:
+    """The words of the prompt's sentence that gives the same limit, or closing day, as the refusal."""
+    limits = refusal.limits_passed
+    closed = weekdays_in(" ".join(refusal.words)) if "closed" in refusal.words else set()
+    keys = (word for leaf in refusal.arguments for word in key_words(leaf.key))
+    subjects = set(map(concept, (*key_words(refusal.call.name), *keys)))
+    for start, end in sentence_spans(prompt) if limits or closed else ():
+        line = fold(prompt[start:end])
+        words = words_of(line)
+        is_a_limit = bool(LIMITS.intersection(words) or _UP_TO.search(line) or AT_LEAST.search(line))
+        is_for_it = not subjects.isdisjoint(map(concept, words))
+        is_closed = "closed" in words and closed & weekdays_in(" ".join(map(singular, words)))
+        if is_closed or (is_a_limit and is_for_it and limits & numbers_in(line)):
+            return " ".join(words)
+    return ""
 
 
 def _source(refusal: Refusal, before: Interval) -> Call | None:

@@ -58,9 +58,12 @@ _LEAVE = word_set("can allow allowed eligible permitted")
 _BAD_INPUT = re.compile(r"not found|no such|invalid|missing|malformed|unknown")
 _STATUS = word_set("status state standing stage")
 _BARS = word_set("block blocked hold restriction ineligible ineligibility denial lock suspension unavailable")
-_WRAPPERS = word_set("data result detail info")
+_WRAPPERS = word_set("data result detail info fulfilment fulfillment shipping shipment delivery")
 _TOO_LATE = re.compile(r"\b(?:ago|window|within|days|hours)\b")
 _TO_PAY = re.compile(r"\b(?:total|difference|charge[ds]?|due|comes to|costs?|pay)\b")
+_BARRING = word_set("not no cannot another closed outside expired hold blocked suspended")
+_IS_A_RULE = re.compile(r" (?:if|unless|within|after|before|once|when|until) ")  # which may not have applied
+_PHRASE = 4  # words
 _STEM = 5
 
 
@@ -120,9 +123,23 @@ class Refusal:
             if figure.cents and _TO_PAY.search(speech.folded, speech.span_at(figure.start)[0], figure.start)
         ][-1:]
 
+    @property
+    def _numbers_known(self) -> set[float]:
+        results = (call.record.result or "" for call in self.before.calls[-3:] if call.outcome == "ok")
+        return numbers_in(" ".join((self.before.prompt, *results)))
+
+    def is_in_the_words_of(self, text: str) -> bool:
+        """Both give the reason in the same words: "reserved by another reader"."""
+        words, held = self.text.split(), f" {' '.join(name_words(text))} "
+        phrases = (words[at : at + _PHRASE] for at in range(len(words) - _PHRASE + 1))
+        is_same = any(not _BARRING.isdisjoint(each) and f" {' '.join(each)} " in held for each in phrases)
+        return is_same and not self.may_pass and not _IS_A_RULE.search(held)
+
     def is_shown_by(self, field: Leaf) -> bool:
         value, words = field.value, key_words(field.key)
         if isinstance(value, str) and value.lower() not in ("yes", "no", "true", "false"):
+            if value.count(" ") >= _PHRASE - 1 and self.is_in_the_words_of(value):
+                return True
             if words[-1:] == ("reason",) and not _BARS.isdisjoint(words):
                 return (
                     value.lower() not in ("", "none")
@@ -179,7 +196,8 @@ class Refusal:
             return not self.may_pass and not _BAD_INPUT.search(self.text)
         is_a_bar = any(word in state for word in named for state in _STATES)
         is_denied = re.search(
-            r"\b(?:no|not|non\w*|cannot|can t|un\w+|in(?:elig|act)\w+|must|require\w*|out of)\b", self.text
+            r"\b(?:no|not|non\w*|cannot|can t|un\w+|in(?:elig|act)\w+|must|require\w*|out of|outside)\b",
+            self.text,
         )
         own = [word for word in named if word not in key_words(self.call.name)]  # `refund_eligible`
         return not is_a_bar and bool(is_denied) and self._names(own or named)
@@ -199,13 +217,13 @@ class Refusal:
         if words & LIMITS:
             is_named = self.mentions(held) or self._names(list(words - LIMITS) or ["limit"])
             return is_named and self.is_over_a_limit and any(number > held for number in self.numbers)
-        if words & _MONEY and self.words & _MONEY and self.is_a_shortage:
-            # The refusal may give the price, which counts if the prompt had given it too.
-            priced = numbers_in(self.answer) & numbers_in(self.before.prompt) if self.mentions(held) else ()
+        if (words & _MONEY or words == {"available"}) and self.words & _MONEY and self.is_a_shortage:
+            # The refusal may give the price, which counts if the record had given it too.
+            priced = numbers_in(self.answer) & self._numbers_known if self.mentions(held) else ()
             prices = (*self._amounts_needed, *priced)
             return not words & {"due", "owed", "paid"} and any(price > held for price in prices)
         if field.key in self._values:  # a count for each kind: seats in a cabin
-            words = set(key_words(" ".join(field.path[-2:-1])))
+            words = set(key_words(" ".join(field.path[-2:-1]))) or {"stock"}
         if not words & _STOCK or not _NONE_LEFT.search(self.text):
             return False
         units = {"quantity", "qty", "size", *(words - _STOCK)}  # `days` against `days_remaining`
