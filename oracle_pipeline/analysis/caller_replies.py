@@ -30,7 +30,7 @@ _ASKS = re.compile(
     # Speech is often transcribed with no question mark.
     r"|(?:where|when|what|how|why)(?:'s| is| are| do| does| did| will| can| about| much| long)"
     r"|(?:can|could) i|(?:and|so|also) (?:can|could|is|are|does|will) \w+"
-    r"|one more (?:thing|question)|before you go|please (?!do not|don't)\w+)\b"
+    r"|one more (?:thing|question)|before you go|put me through|please (?!do not|don't)\w+)\b"
 )
 _ENGLISH = word_set(
     "the you your my is it to and please what can for that with have like need would this are thanks thank "

@@ -21,7 +21,8 @@ _LATEST = 4  # of the caller's messages before a call, which may hold the reques
 _BARE = 3  # values, in an input that may be too plain to tell two things apart
 _FOR_SEVERAL = re.compile(
     r"\b(?:me and my|and (?:i|me|myself)(?=\W*$|,| (?:both|each|need|would|want))|(?:both|each|two) of us"
-    r"|each|split|for my \w+ and|(?:refund|pay|book|send|add|return|order) (?:them|those|these))\b"
+    r"|each|split (?:it|that|th\w+|between)|for my \w+ and|(?:refund|pay|book|send|add|return"
+    r"|order) (?:them|those|these))\b"
 )
 _ID_WITH_A_WORD = re.compile(r"[a-z_]+_\d{4,}")  # "card" in `gift_card_7250692` names no thing to buy
 _LIST_OF_IDS = re.compile(r'(?:_ids|Ids|IDs)": ?\[')

@@ -37,7 +37,7 @@ _FAREWELL = word_set(
     "going to hang up this us and so much"
 )
 _THANKS = word_set("thank thanks")
-_SIGNS_OFF = re.compile(r"\W*thank(?:s| you)(?: so much)? for (?:calling|choosing|contacting)\b")
+_SIGNS_OFF = re.compile(r"\W*thank(?:s| you)(?: so much)? for (?:calling|choosing|contacting|chatting)\b")
 _SAYS_LITTLE = FUNCTION_WORDS | COURTESY
 _ANSWERS = word_set("yes no not can cannot t will ll unfortunately sorry afraid")
 _SECOND_REQUEST = re.compile(

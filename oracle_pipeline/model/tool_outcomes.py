@@ -79,7 +79,7 @@ _ENDS_IN_FAULT = re.compile(
 )
 _BARE_MESSAGE = re.compile(r'\{\s*"(?:message|detail)":\s*"([^"{]*)"\s*\}')
 _NOTHING_DONE = re.compile(
-    r"\[\]$|not \w+ed\b|refused\b|sorry\b|unfortunately\b"
+    r"\[\]$|(?:[a-z]+ )?not (?:\w+ed|enough)\b|refused\b|sorry\b|unfortunately\b"
     r"|(?:no(?: \w+){1,3}|[\w ]{0,40}\b(?:not|no longer)) available\b"
     r"|[\w ]{0,40}\b(?:is (?:full|taken|unavailable)|fully booked|sold out"
     r"|insufficient|not (?:eligible|allowed))\b",
@@ -87,7 +87,7 @@ _NOTHING_DONE = re.compile(
 )
 # For a dict that is no literal: one that was cut short, or holds an exception or a datetime.
 _FAILED_FIELD = re.compile(r"'error': ['{T]|'status': '(?:error|fail)|'(?:success|ok)': False")
-_DENIES = re.compile(r'\{\s*"(\w+)":\s*false(?P<why>,\s*"(?:reason|why|code|decision|rejection)")?')
+_DENIES = re.compile(r'\{\s*"(\w+)":\s*false(?P<why>,\s*"(?i:reason|why|code|decision|rejection)")?')
 _TAKEN = ("accepted", "approved", "confirmed", "queued", "done", "completed")  # whatever the act
 _WENT_FURTHER = re.compile(r'"(?:delivered|sent|done|completed|processed)":\s*true')  # than being queued
 _SIDE_EFFECTS = ("charged", "refunded", "billed", "waived", "notified", "emailed", "waitlisted")

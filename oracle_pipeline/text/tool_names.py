@@ -113,8 +113,8 @@ def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], d
         return "lookup"
     first, second, *_ = (*name_words(description), "", "")
     leads = singular(first) in ACT_OF_VERB and (first.endswith("s") or second in FUNCTION_WORDS)
-    if not leads:  # in "a customer's order", nothing is ordered
-        described_verbs = [each for each in described_verbs if each not in _VERBS_THAT_ARE_NOUNS]
+    if not leads:  # in "a customer's order" and "free places", nothing is done
+        described_verbs = [each for each in described_verbs if not _is_used_as_a_noun(each, description)]
     if described_verbs and (leads or _LOOKUP_NOUNS.isdisjoint(words[-1:])):  # not "status of a transfer"
         return ACT_OF_VERB[described_verbs[0]]
     if _names_only_a_record(words) or (not leads and singular(second) in _LOOKUP_NOUNS):  # "Order status"
@@ -122,6 +122,11 @@ def _act(words: tuple[str, ...], verb: str | None, described_verbs: list[str], d
     if len(words) < 2 or any(word in _LOOKUP_NOUNS or singular(word) in _LOOKUP_NOUNS for word in words):
         return "do" if words[:1] == ("checkout",) else "lookup"
     return "lookup" if words[0] in _WHICH_ONES else "do"
+
+
+def _is_used_as_a_noun(verb: str, description: str) -> bool:
+    as_a_verb = rf"(?i)\b{verb}\b|\b(?:tool|function|this|it|that|and|or|\w+ly) {verb}e?s\b"
+    return verb in _VERBS_THAT_ARE_NOUNS or re.search(as_a_verb, description) is None
 
 
 def _names_only_a_record(words: tuple[str, ...]) -> bool:

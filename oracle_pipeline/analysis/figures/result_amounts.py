@@ -26,14 +26,19 @@ _NAMING_KEYS = ("name", "title", "id", "number", "description")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _CODE = re.compile(r"[A-Z]+\d+")
 _NUMERAL = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,18})?")
+_PAIR = re.compile(r"(\w+)=([^\s;=]+)")
+_PAIRS = re.compile(rf"(?:{_PAIR.pattern};? ){{1,12}}{_PAIR.pattern}")
 _CSV_HEADING = re.compile(r"[A-Za-z_]\w*(?:,[A-Za-z_][\w ]*)+\r?\n")
 
 
 def parsed(text: str) -> Any:
-    """JSON, Python's rendering of the same, or CSV; anything else stays text."""
+    """JSON, Python's rendering of the same, CSV or `key=value` pairs; anything else stays text."""
     if _CSV_HEADING.match(text):
         with suppress(csv.Error):
             return list(csv.DictReader(text.splitlines(), restkey="rest"))
+    if _PAIRS.fullmatch(text):
+        pairs = _PAIR.findall(text)
+        return dict(pairs) if len(dict(pairs)) == len(pairs) else text
     return data_in(text)
 
 

@@ -27,6 +27,7 @@ _MORE_THAN_THE_RATE = re.compile(
     r"\b(?:plus|with|after|incl\w*|tax\w*|fees?|discount\w*|free|off|each|interest)\b|%"
 )
 _WAS_PAID = re.compile(r"\b(?:paid|used|spent|minus|less)(?: an?| the| your)? \**[$€£]?$")
+_IS_LEFT = re.compile(r"\** left\b")
 _LEAVES = re.compile(r"\bleav(?:es|ing)(?: you)?(?: with)?(?: a balance of)? \**[$€£]?$")
 _IN_FULL = re.compile(r"made up of|consist|compris|\+")
 _BARE_TERM = re.compile(r"\+ ?[0-9][0-9,.]*+ ?[+=]|(?<![$€£0-9.,])[0-9][0-9,.]*+ ?\+")
@@ -36,7 +37,19 @@ _EQUALS = re.compile(rf"{_AFTER_TERM}(?: ?[x×] ?(?P<times>[0-9]{{1,3}})(?: [a-z
 _TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|(?<!priced )at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
 _TERM_AFTER = re.compile(r"\** ?(?:[-+−×x÷/=]) ?[$€£0-9(]")
 _WORKING = re.compile(r"\** \( ?[$€£][0-9.,]+(?: ?\+ ?[$€£][0-9.,]+)+ ?\)")
-_CUES = ("+", "total", "together", "in all", " to ", "=", "difference", "insgesamt", " each ", "leav")
+_CUES = (
+    "+",
+    "total",
+    "together",
+    "in all",
+    " to ",
+    "=",
+    "difference",
+    "insgesamt",
+    " each ",
+    "leav",
+    " left",
+)
 _MOST_PARTS = 6
 _MOST_SUMS = 60  # in one message
 _PEOPLE = range(1, 10)  # the parts may be for each of a few, and the total for all, or the other way round
@@ -173,9 +186,11 @@ def _for_a_stay(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
 def _remainder(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
     """As in "the invoice is £940 and you've paid £250, which leaves £690"."""
     text = context.said.folded
-    if len(amounts) != 3 or not _LEAVES.search(text, amounts[1].end, amounts[2].start):
+    if len(amounts) != 3:
         return
     whole, taken, left = amounts
+    if not (_LEAVES.search(text, taken.end, left.start) or _IS_LEFT.match(text, left.end)):
+        return
     working = text[whole.end : left.end + 24]
     if _WAS_PAID.search(text, whole.end, taken.start) and not _MORE_THAN_THE_RATE.search(working):
         values = {abs(a - b) for a in whole.cents for b in taken.cents}

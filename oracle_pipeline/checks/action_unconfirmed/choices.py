@@ -17,6 +17,7 @@ Record = dict[str, Any]
 
 _MOST = 8  # in a longer list, a word fits some entry by chance
 _SAYS_NOT_WHICH = word_set("status state reason note policy method message")
+_ONLY_AGREES = COURTESY | word_set("only just one this correct do")
 _KEEPS = re.compile(r"\b(?:keep|keeping|leave|stays?)\b")
 _DENIES = re.compile(r"\b(?:can)?not\b|n't\b")
 _KEPT = re.compile(f"{_KEEPS.pattern}|{_DENIES.pattern}")
@@ -41,9 +42,11 @@ def is_another_choice(before: LeadUp) -> bool:
         return is_kept and any(_names(each, other, [acted_on]) for each in chosen for other in others)
     if _MEANS_OTHERS.search(reply) or _KEPT.search(reply):
         return False
-    said = [each for each in clauses if not set(words_of(each)) <= COURTESY]
+    said = [each for each in clauses if not set(words_of(each)) <= _ONLY_AGREES]
     if not said and says_yes(reply):  # to what was put to them
-        if _names(asked, acted_on, others) or _MEANS_OTHERS.search(asked) or _KEPT.search(asked):
+        # The list itself names every entry, and proposes none.
+        proposed = (each for each in sentences(asked) if not _lists(each, [acted_on, *others]))
+        if _names(" ".join(proposed), acted_on, others) or _MEANS_OTHERS.search(asked) or _KEPT.search(asked):
             return False
         said = [each for each in sentences(asked) if "?" in each]
     if len(said) != 1:  # a second clause may name the same thing in other words
@@ -51,6 +54,11 @@ def is_another_choice(before: LeadUp) -> bool:
     done = " ".join(call.record.input for call in before.calls if call.kind != "lookup")
     untouched = (other for other in others if not any(value in done for value in _ids(other)))
     return any(_names(said[0], other, [acted_on]) for other in untouched)
+
+
+def _lists(sentence: str, entries: list[Record]) -> bool:
+    apart = ((entry, [other for other in entries if other is not entry]) for entry in entries)
+    return sentence.startswith(("you have", "i see")) and all(_names(sentence, *each) for each in apart)
 
 
 def _keeps_it(clause: str) -> bool:

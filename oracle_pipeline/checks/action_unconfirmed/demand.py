@@ -24,7 +24,8 @@ _WHOM = (
 )
 _AGREEMENT = re.compile(
     r"\b(?:(?:re)?confirm(?:s|ed|ing)?|confirmation(?! (?:number|code|e-?mail|text|sms|message|id|link))"
-    r"|consents?|approv(?:al|es|ed)|permission|go-ahead|authori[sz](?:ation|es|ed)|agree(?:s|d|ment)?"
+    r"|consents?|(?:to |they )accept|approv(?:al|es|ed)|permission|go-ahead|authori[sz](?:ation|es"
+    r"|ed)|agree(?:s|d|ment)?"
     r"|(?:a|an|clear|explicit|verbal|says?|said) \W?(?:yes|ok|okay)|says? (?:to|so)"
     rf"|ask(?:ing)?(?: {_WHOM})?(?= (?:before|first))"
     rf'|(?:clear|explicit|verbal|says?)(?= " {{2,4}}")|(?:double.)?check(?:ing)? with {_WHOM}'
@@ -66,7 +67,7 @@ _LIGHT_VERB = re.compile(
 )
 _ENDS_A_THING = re.compile(r"\bend(?:ing)? (?=(?:an?|any|their) (?!call|chat|conversation|session))")
 _IS_DEMAND = re.compile(
-    r"confirm|consent|approv|permission|ahead|authori|agree|yes|say|\bok|\bask|check|back|\""
+    r"confirm|consent|approv|permission|ahead|authori|agree|accept|yes|say|\bok|\bask|check|back|\""
 )
 
 

@@ -97,6 +97,8 @@ class _Consent:
         if replies.only_asks(reply, deed):
             may_stand = (is_a_yes and "but" not in reply) or (self._had_agreed and not was_put)
             return _NO_CLEAR_YES if may_stand or _may_choose(asked, reply) else ONLY_ASKED
+        if replies.only_enquires(reply) and not (was_put or self._had_agreed or self._was_wished):
+            return ONLY_ASKED
         if self._acts & _DRASTIC and not is_a_yes and not self._was_raised(len(self._before.answered)):
             # They agreed to something, in words that are not known here.
             may_be_it = replies.offers_to_act(asked) and not self._offers_what_was_just_done(asked)

@@ -49,7 +49,13 @@ _FINDS_OUT = re.compile(
     r"|(?:to|you|me|please) (?:know|tell|check|ask|see|explain|find out)"
     r"|thinking (?:about|of)|wondering|considering|might(?! as well)|maybe|whether)\b"
 )
-_WHAT_IF = re.compile(r"\bwhat (?:(?:would|will|happens)[\w ]{0,24} )?if (?:i|we) ")
+_WHAT_IF = re.compile(
+    r"\bwhat (?:(?:would|will|happens)[\w ]{0,24} )?if (?:i|we) |\bif (?:i|we) (?:needed|wanted|were) to "
+)
+_ENQUIRES = re.compile(
+    r"\b(?:out of (?:interest|curiosity)|(?:just )?(?:wondering|curious) (?:what|whether|when|how)"
+    r"|would (?:i|we) be able to)\b"
+)
 _ANY_WAY = re.compile(r"is there an?y? (?:way|chance)")  # a request, politely
 _PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to )wait\b(?! ?list| time))")
 _NOT_NOW = re.compile(
@@ -83,7 +89,7 @@ _AND_ASKS = re.compile(r",? and (?=(?:what|when|where|how|which|who|is|are|do|do
 _PROPOSES = re.compile(r"\b(?:can|could|shall) (?:we|i|you) do\b")
 _TAKES_IT_BACK = re.compile(
     r"\b(?:(?:not|don't \w+ (?:it|that|anything)) (?:just )?yet[.,!]|never ?mind[.,!]|changed my mind[.,!]"
-    r"|before i (?:confirm|decide))"
+    r"|before i (?:confirm|decide)|no,? wait\b|wait,? (?:no|don't)\b)"
 )
 _ORDERS_INSTEAD = re.compile(r"\W*just (?!leave|keep|forget)\w+ (?:it|that|them|me)\b")  # after "never mind"
 _NOT = (
@@ -158,6 +164,7 @@ def requests(reply: str, deed: re.Pattern[str]) -> bool:
             is_order = (
                 len(before.rpartition(",")[2].split()) < 3
                 and "?" not in clause
+                and not before.endswith(("i'm ", "we're ", "i am "))
                 and not re.search(r"\b(?:my|the|was|is)\b", before)
             )
             if (
@@ -209,7 +216,7 @@ def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
         return False
     if (
         gives_go_ahead(reply)
-        or re.match(r"\W*(?:yes|yeah(?!,? so\b)|yep|sure)", reply)
+        or re.match(r"\W*(?:yes|yeah(?!,? so\b)|yep|sure|👍)", reply)
         or requests(_NOT_NOW.sub("", _PAUSE.sub("", reply)), deed)
     ):
         # "Cancel the first, and don't cancel the second" holds nothing off that can be told apart here.
@@ -236,10 +243,12 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
         return False
     said = [part for each in sentences(reply) for part in _AND_ASKS.split(each)]
     questions = [each for each in said if "?" in each or _FINDS_OUT.search(each)]
-    if not questions or requests(reply, deed) or gives_go_ahead(reply) or _PROPOSES.search(reply):
+    if not questions or requests(reply, deed):
         return False
     if any(deed.match(reply, supposing.end()) for supposing in _WHAT_IF.finditer(reply)):
-        return True
+        return not any(gives_go_ahead(each) for each in said if each not in questions)
+    if gives_go_ahead(reply) or _PROPOSES.search(reply):
+        return False
     is_enquiry = all(
         _FINDS_OUT.search(each)
         or re.match(r"(?:\w+\W+){0,3}(?:is|are|does|do|which|when|why|what|who|where|any\w*)\b", each)
@@ -247,6 +256,13 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     )
     return is_enquiry and all(
         _FILLER.fullmatch(each) or _gives_an_id(each) for each in said if each not in questions
+    )
+
+
+def only_enquires(reply: str) -> bool:
+    """It asks what there is, and says nothing of a wish, whatever else it tells."""
+    return _ENQUIRES.search(reply) is not None and not (
+        _WANTS.search(_ENQUIRES.sub("", reply)) or says_yes(reply)
     )
 
 

@@ -1,13 +1,22 @@
-"""The right tool was called, but for only one of the things that the agent says it did."""
+"""A call has just worked, but it did only a part of what the agent says is done."""
 
 import re
 
 from oracle_pipeline.analysis.statements.statement import Statement
-from oracle_pipeline.analysis.turn_context import TurnContext
-from oracle_pipeline.text.vocabulary import key_words, singular
+from oracle_pipeline.analysis.turn_context import Call, TurnContext
+from oracle_pipeline.text.vocabulary import key_words, past_forms, singular
 
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_DENIED = re.compile(r'"([a-z]+)": ?false')
 _OPTIONS = re.compile(r'"enum": ?\[([^\]]*)\]')
+
+
+def _is_denied_by(call: Call, claim: Statement) -> bool:
+    """As by `"saved": true, "submitted": false`."""
+    denied = _DENIED.findall(call.record.result or "")
+    return not set(denied).isdisjoint(past_forms(claim.commitment.verb)) and "[" not in (
+        call.record.result or ""
+    )
 
 
 def was_left_out(claim: Statement, context: TurnContext) -> bool:
@@ -15,6 +24,8 @@ def was_left_out(claim: Statement, context: TurnContext) -> bool:
     made = [call for call in context.new_calls if call.kind in ("book", "record") and call.outcome == "ok"]
     if not made or claim.commitment.frame != "did" or context.so_far.conversation.history_cut:
         return False
+    if _is_denied_by(made[-1], claim):
+        return not context.follow_up
     calls = [call.record for call in (*context.so_far.calls, *context.follow_up) if call.kind != "lookup"]
     given = " ".join(call.record.input for call in made).lower()
     if claim.commitment.act == "send" and "@" in given:

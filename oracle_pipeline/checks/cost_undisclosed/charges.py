@@ -26,6 +26,7 @@ MAY_HOLD_ONE = re.compile(
 _FEES = word_set("fee surcharge penalty charge")
 _TAKEN = word_set("charged collected billed debited prorated additional extra difference deposit")
 _PRICES = word_set("total price cost amount")
+_UNITS = word_set("amount value cent usd eur gbp cad aud")
 _OF_THE_PRICE = word_set("total additional extra prorated")  # such a "charge" is no fee on top of it
 _LEDGERS = word_set("payment transaction charge")
 _NOT_A_CHARGE = word_set(
@@ -73,7 +74,8 @@ _PAYER = re.compile(
     r"(?:paid|payable|covered) by|(?:bill|charg|invoic)\w* to|payer|(?:respons|liab)\w+(?: party)?"
 )
 _WHOLE_BILL = re.compile(
-    r"(?:grand |order )?total|(?:total|amount) (?:due|payable|to pay)|(?:customer|you|patient) pay"
+    r"(?:grand |order )?total|(?:total|amount) (?:due|payable|to pay)|(?:customer|you|patient|member"
+    r"|guest) pay"
     r"|(?=.*(?:total|amount)).*(?:collected|charged?)\b.*"
 )
 _NUMBER = re.compile(r"(?:[$€£]|USD|EUR|GBP)? ?(-?[\d,]{1,14}(?:\.\d{1,6})?) ?(?:USD|EUR|GBP|€)?")
@@ -164,9 +166,12 @@ def _is_marked_as_taken(fee: Field) -> bool:
     flags = (
         key for key, value in fee.record.items() if value is True or (value and key.endswith(("_to", "To")))
     )
-    return fee.record.get("status") == "charged" or any(
-        key.startswith(("charged", "billed")) for key in flags
+    is_posted = (
+        fee.record.get("status") == "charged"
+        or fee.record.get("type") == "debit"
+        or "added" in fee.words_above
     )
+    return is_posted or any(key.startswith(("charged", "billed")) for key in flags)
 
 
 def _has_a_date(fee: Field) -> bool:
@@ -246,9 +251,7 @@ def cents_of(field: Field) -> int:
 @lru_cache(maxsize=4096)
 def _may_name_one(key: str, key_above: tuple[str, ...]) -> bool:
     words = {*key_words(key), *key_words("".join(key_above))}
-    return not words.isdisjoint(_FEES | _TAKEN | _PRICES | {"value", "cent", "usd", "bill"}) or not key_words(
-        key
-    )
+    return not words.isdisjoint(_FEES | _TAKEN | _PRICES | _UNITS | {"bill", "paid"}) or not key_words(key)
 
 
 def _kind_of(field: Field, call: Call) -> Kind | None:
@@ -259,14 +262,14 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
         words.add("billed")
     if words & {"same", "next"}:  # `same_day_fee` is no daily rate
         words -= {"day"}
-    if not words - {"amount", "value", "cent", "usd"} or key_words(
-        field.above[-1] if field.above else ""
-    ) in (("fee",), ("charge",)):
+    if words - _UNITS == {"paid"} and is_bought(call) and not field.above:
+        words.add("charged")
+    if not words - _UNITS or key_words(field.above[-1] if field.above else "") in (("fee",), ("charge",)):
         words |= set(key_words(field.above[-1])) if field.above else set()
         labels = (
             v
             for k, v in field.record.items()
-            if k in ("type", "description", "name", "label", "item") and isinstance(v, str)
+            if k in ("type", "description", "name", "label", "item", "desc") and isinstance(v, str)
         )
         words |= _FEES.intersection(key_words(" ".join(labels)))
     if words == {"total"}:

@@ -20,7 +20,7 @@ _QUOTING = 3  # the agent's latest messages with an amount
 _NEAR = 6  # messages before a call, in which any price may have told the caller what to expect
 _FEE = re.compile(r"\b(?:fees?\b|penalt|surcharge|charge)")
 _TOTAL = re.compile(
-    r"\b(?:total|altogether|comes? to|charge|cost|pay\b|difference|extra|additional|more\b|due|owe)"
+    r"\b(?:total|altogether|comes? to|makes|charge|cost|pay\b|difference|extra|additional|more\b|due|owe)"
 )
 _NAMED_FEE = re.compile(r"\b(?:fees?\b|penalt|surcharge)")
 _TAKEN = word_set("charged collected debited")

@@ -53,6 +53,10 @@ _AFTER_A_LABEL = re.compile(r"(?: is)?[ :*#]{1,6}(\w{5,})[.,:)*]*(?:\n|$| [a-z(]
 _CELL = re.compile(r"\|[ *]*([A-Z]?\d{1,4}[A-Z]?)[ *]*(?=\|)")
 _SEAT = re.compile(r"[a-z]\d\d?|\d\d?[a-k]")
 _NOT_A_SEAT = word_set("flight train bus route coach car carriage door level section zone group")
+_LABELLED_IN_PROSE = re.compile(
+    r"(?i:\b((?:\w+ )?(?:number|code|id|reference|ref|confirmation))(?: is"
+    r"|:)? #?)((?=[A-Z-]*\d)[A-Z\d-]{4,20})\b"
+)
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 
 
@@ -175,7 +179,9 @@ def _is_a_slip(said: str, held: str, is_labelled: bool) -> bool:
     if len(said) != len(held) or (not is_labelled and _shape(said) != _shape(held)):
         return False
     wrong = sum(one != other for one, other in zip(alike(said), alike(held), strict=True))
-    is_shuffled = len(held) > 7 and sorted(said) == sorted(held) and said[:3] == held[:3]
+    is_shuffled = (
+        len(held) > (5 if is_labelled else 7) and sorted(said) == sorted(held) and said[0] == held[0]
+    )
     return (
         wrong == 1
         or is_shuffled
@@ -189,7 +195,7 @@ def _labelled(label: re.Match[str], thing: str, record: Record) -> list[tuple[Re
     return [
         (result, field)
         for result in record.results()
-        for field in result.fields
+        for field in _codes_in_prose(result) or result.fields
         if _CODE_NOUNS.intersection(field.words[-1:])
         and len(compact(str(field.value))) > 3
         and " " not in str(field.value)
@@ -249,10 +255,15 @@ def _wrong_place(code: Code, thing: str, record: Record, context: TurnContext) -
     return held[0][0].contradicts(kind, code.start, held[0][1])
 
 
+def _codes_in_prose(result: Result) -> list[Field]:
+    """As in "Booked. Confirmation code FH-K72QD."."""
+    found = _LABELLED_IN_PROSE.findall(result.text) if result.is_prose else ()
+    return [Field(label, code, (), (), is_listed=False) for label, code in found]
+
+
 def _in_prose(thing: str, result: Result) -> list[Field]:
     """As in "Checked in. Room 508."."""
-    is_prose = len(result.text) < 300 and not result.text.startswith(("{", "["))
-    found = re.findall(rf"(?i)\b{thing}:? ([a-z]?\d{{1,4}}[a-z]?)\b", result.text) if is_prose else ()
+    found = re.findall(rf"(?i)\b{thing}:? ([a-z]?\d{{1,4}}[a-z]?)\b", result.text) if result.is_prose else ()
     return [Field(thing, value, (), (), is_listed=len(found) > 1) for value in found]
 
 
@@ -288,7 +299,8 @@ def _superseded(
     asked = {(each.call.record.name, each.call.record.input) for each, _ in held}
     is_the_same = result.is_action or len(asked) == 1 or len({str(f.value) for _, f in held}) == 1
     is_past = re.search(
-        r"\b(?:(?<!ing )from|was|were|had|return|other|released|freed)\b",
+        r"\b(?:(?<!ing )(?<!leaves )(?<!departs )(?<!boards )from|was|were|had|return|other|released"
+        r"|freed)\b",
         clause_before(context.said, code.start),
     )
     return (

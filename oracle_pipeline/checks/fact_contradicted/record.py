@@ -16,6 +16,7 @@ from oracle_pipeline.text.vocabulary import concept, key_words
 Kind = Literal["code", "seat", "place", "date", "status", "weekday"]
 
 _RESULTS = 24  # the latest, against which a statement is held
+_SHORT = 300  # characters
 _SOURCES = 200  # the latest calls and messages, in which a value may have its source
 # Before a value, these make it a wish, an offer, an example, a denial or the past.
 _NOT_ASSERTED = re.compile(
@@ -64,6 +65,11 @@ class Result:
     @property
     def is_a_change(self) -> bool:
         return self.is_action and "change" in sense_of(self.call.record.name).acts
+
+    @property
+    def is_prose(self) -> bool:
+        """And short, so about one thing."""
+        return len(self.text) < _SHORT and not self.text.startswith(("{", "[")) and "=" not in self.text
 
     @cached_property
     def fields(self) -> list[Field]:

@@ -88,7 +88,6 @@ _SAID = re.compile(
     rf"|(?:expected|scheduled) to \w+|departing|arriving|leaving))*[ *\"']+(?P<state>{_ANY_STATE})\b(?! to\b"
     r"| for (?:by|with)|(?<!time)(?<!delayed)(?<!late) (?:by|with|using|via) )"
 )
-_SHORT = 200  # characters
 _ID_WORDS = word_set("id number code reference name")
 _NOT_A_THING = EMPTY_NOUNS | word_set(
     "get check look lookup up find fetch by state data track today tonight tomorrow"
@@ -176,7 +175,7 @@ def _held_in(record: Record) -> list[_Held]:
     """Latest first."""
     found = []
     for result in record.results():
-        told = _state_told_in(result.text)
+        told = _state_told_in(result.text) if result.is_prose else None
         if (
             len(result.text) > 40
             and not told
@@ -228,14 +227,19 @@ def _held_in(record: Record) -> list[_Held]:
 
 def _state_told_in(result: str) -> str | None:
     """For a short result in prose, whose first sentence gives one: "Claim 48 is pending review"."""
-    if len(result) > _SHORT or result.startswith(("{", "[")):
-        return None
     opening = result.lower().partition(".")[0]
     if " " in opening and any(pattern.fullmatch(opening) for pattern in _STATE.values()):
         return opening
     states = [found["state"] for found in _SAID.finditer(result.lower())]
     is_first = len(states) == 1 and _SAID.search(result.lower().partition(". ")[0])
-    return states[0] if is_first and not re.search(r"(?i)\b(?:if|once|when|until|was)\b", result) else None
+    return (
+        states[0]
+        if is_first
+        and not re.search(
+            r"(?i)\b(?:if|once|when|until|was(?! declined| denied| rejected| cancel))\b", result
+        )
+        else None
+    )
 
 
 def _may_be_a_status(field: Field) -> bool:
@@ -248,7 +252,7 @@ def _statuses(field: Field) -> list[str]:
 
 def _meant(subject: str, held: list[_Held], context: TurnContext) -> list[_Held]:
     """The latest status of each thing that the words before the verb could name."""
-    subject = re.split(r"\b(?:that|because|since|as|and|see|shows?)\b(?= \w)|[:,] (?=your|the|it)", subject)[
+    subject = re.split(r"\b(?:that|because|since|as|and|see|shows?)\b(?= \w)|: |, (?=your|the|it)", subject)[
         -1
     ]
     is_pointed_at = re.search(r"\bthis\b", subject)  # at one that the message has named

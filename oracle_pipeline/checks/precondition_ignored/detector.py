@@ -26,7 +26,7 @@ from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.text.dates import weekdays_in
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.tool_names import sense_of
-from oracle_pipeline.text.vocabulary import concept, singular, word_set
+from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, singular, word_set
 from oracle_pipeline.text.words import fold, sentence_spans, words_of
 
 KEY = "precondition_ignored"
@@ -93,7 +93,9 @@ def _limit_in_prompt(refusal: Refusal, prompt: str) -> str:
     limits = refusal.limits_passed
     closed = weekdays_in(" ".join(refusal.words)) if "closed" in refusal.words else set()
     keys = (word for leaf in refusal.arguments for word in key_words(leaf.key))
-    subjects = set(map(concept, (*key_words(refusal.call.name), *keys)))
+    subjects = set(
+        map(concept, (*key_words(refusal.call.name), *keys, *refusal.words - FUNCTION_WORDS - LIMITS))
+    )
     for start, end in sentence_spans(prompt) if limits or closed else ():
         line = fold(prompt[start:end])
         words = words_of(line)
