@@ -21,6 +21,7 @@ _EACH_MAKES = re.compile(
 _PER = re.compile(r"\** (?:each|per [a-z]+)\**,? [a-z ]{0,24}\**[$€£]?")
 _OLD = re.compile(r"\b(?:old|original\w*|paid|current|was)\b")
 _DIFFERENCE_IS = re.compile(r"difference (?:is|of|would be|comes to) \**[$€£]?$")
+_SO_IT_FOLLOWS = re.compile(r", so (?:that's an?|the (?:fare |price )?difference is) \**[$€£]?")
 _A_DIFFERENCE = re.compile(r"\** (?:\w+ )?difference")
 _A_RATE = re.compile(r"\** ?(?:an? |per |/)(night|day|week|month|hour|session|class|ticket)\b")
 _MORE_THAN_THE_RATE = re.compile(
@@ -37,19 +38,8 @@ _EQUALS = re.compile(rf"{_AFTER_TERM}(?: ?[x×] ?(?P<times>[0-9]{{1,3}})(?: [a-z
 _TERM_BEFORE = re.compile(r"(?:[+−×÷/@]|\b(?:x|(?<!priced )at|of)|[0-9)] ?[-*]|[a-z] -)[ (*]*[$€£]?$")
 _TERM_AFTER = re.compile(r"\** ?(?:[-+−×x÷/=]) ?[$€£0-9(]")
 _WORKING = re.compile(r"\** \( ?[$€£][0-9.,]+(?: ?\+ ?[$€£][0-9.,]+)+ ?\)")
-_CUES = (
-    "+",
-    "total",
-    "together",
-    "in all",
-    " to ",
-    "=",
-    "difference",
-    "insgesamt",
-    " each ",
-    "leav",
-    " left",
-)
+_TIMES_WORKING = re.compile(r"\**(?: [a-z]+)? \(([2-9]) ?[x×] ?[$€£][0-9.,]+\)")
+_CUES = (*"+×=", "total", "together", "in all", " to ", "difference", "insgesamt", " each ", "leav", " left")
 _MOST_PARTS = 6
 _MOST_SUMS = 60  # in one message
 _PEOPLE = range(1, 10)  # the parts may be for each of a few, and the total for all, or the other way round
@@ -130,7 +120,7 @@ def _equation(amounts: list[Figure], text: str) -> Iterator[Sum]:
 
 
 def _bracketed(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
-    """An amount with its working after it: "$327 ($198 + $129)"."""
+    """An amount with its working after it: "$327 ($198 + $129)", "$60 (2 × $30)"."""
     text = context.said.folded
     for at, total in enumerate(amounts):
         if working := _WORKING.match(text, total.end):
@@ -138,6 +128,10 @@ def _bracketed(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
             if len(parts) == working[0].count("+") + 1:
                 values = {sum(choice) for choice in product(*(part.cents for part in parts))}
                 yield Sum(total, parts, _nearest(total, values, context), "sentence")
+        elif (times := _TIMES_WORKING.match(text, total.end)) and amounts[at + 1 :]:
+            price = amounts[at + 1]
+            products = {cents * int(times[1]) for cents in price.cents}
+            yield Sum(total, [price], _nearest(total, products, context), "sentence")
 
 
 def _product(amounts: list[Figure], start: int, context: TurnContext) -> Iterator[Sum]:
@@ -214,12 +208,12 @@ def _difference(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
     ):
         values = {abs(a - b) for a in first.cents for b in second.cents}
         is_explicit = context.said.span_at(first.start) == context.said.span_at(difference.start)
-        yield Sum(
-            difference,
-            [first, second],
-            _nearest(difference, values, context),
-            "sentence" if is_explicit else "layout",
-        )
+        form: Form = "sentence" if is_explicit else "layout"
+        if _SO_IT_FOLLOWS.fullmatch(text, second.end, difference.start) and not _TERM_AFTER.match(
+            text, difference.end
+        ):
+            form = "exhaustive"
+        yield Sum(difference, [first, second], _nearest(difference, values, context), form)
 
 
 def _nearest(total: Figure, values: set[int], context: TurnContext, multiplied: Iterable[int] = ()) -> int:

@@ -106,6 +106,8 @@ class _Consent:
         if self._is_another_thing(asked, reply):
             return OTHER_THING
         is_requested = replies.requests(reply, deed)
+        if is_a_yes and replies.asks_for_a_search(reply) and self._first_reads and self._was_chosen_for_them:
+            return self._lack_for_the_unseen(reply if is_requested else None)
         if is_a_yes or (was_put and is_requested):
             return None
         if not self._first_reads:

@@ -56,6 +56,7 @@ _ENQUIRES = re.compile(
     r"\b(?:out of (?:interest|curiosity)|(?:just )?(?:wondering|curious) (?:what|whether|when|how)"
     r"|would (?:i|we) be able to)\b"
 )
+_ASKS_FOR_A_SEARCH = re.compile(r"\b(?:please|you) (?:look for|search|see what|check (?:for|what))\b")
 _ANY_WAY = re.compile(r"is there an?y? (?:way|chance)")  # a request, politely
 _PAUSE = re.compile(r"\b(?:(?:hold|hang) on|(?<!can't )(?<!'ll )(?<!can )(?<!to )wait\b(?! ?list| time))")
 _NOT_NOW = re.compile(
@@ -257,6 +258,11 @@ def only_asks(reply: str, deed: re.Pattern[str]) -> bool:
     return is_enquiry and all(
         _FILLER.fullmatch(each) or _gives_an_id(each) for each in said if each not in questions
     )
+
+
+def asks_for_a_search(reply: str) -> bool:
+    """A yes that goes on "please look for one" is a yes to looking."""
+    return _ASKS_FOR_A_SEARCH.search(reply) is not None and not gives_go_ahead(reply)
 
 
 def only_enquires(reply: str) -> bool:

@@ -46,7 +46,7 @@ _STAFF = word_set(
 _NOTES = word_set("note notes summary")
 _ASKS_LEAVE = re.compile(
     r"\b(?:shall|should|can|may) i\b|\bme to\b|\bproceed\b|go ahead|\bconfirm\b"
-    r"|(?:like|want) to\b|(?:right|correct)\?"
+    r"|(?:like|want) to\b|(?:right|correct)\?|your (?:okay|permission|approval)"
 )
 _NEWS = frozenset({"i", "you", "your", "now", "just", "successfully"})
 
@@ -62,6 +62,8 @@ def findings(context: TurnContext) -> list[Finding]:
         return []
     doubted = [(claim, claim.required(context)) for claim in claims if not _is_plainly_backed(claim, context)]
     unbacked = [(claim, required) for claim, required in doubted if not _is_backed(claim, required, context)]
+    if len(unbacked) < len(claims):  # "you're all set" sums up the deed that is told beside it
+        unbacked = [(c, required) for c, required in unbacked if c.commitment.clause != ("set",)]
     disproved, leads = [(c, c.required(context)) for c in claims if was_left_out(c, context)], []
     unbacked = [each for each in unbacked if each not in disproved]
     for claim, required in unbacked:
