@@ -3,7 +3,6 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.finding import Finding, FollowedBy
 from oracle_pipeline.model.tool_outcomes import Outcome, outcome_of
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import ToolKind
 
 EXCHANGE = 6  # messages that count as the exchange around a turn
@@ -76,7 +76,7 @@ class TurnContext:
         self._topics: dict[Utterance, tuple[str, ...]] = {}
         self.own = new_calls[len(new_calls) - len(turn.own) :]
 
-    @cached_property
+    @lazy
     def follow_up(self) -> list[Call]:
         messages = self.so_far.conversation.messages
         calls: list[Call] = []
@@ -88,7 +88,7 @@ class TurnContext:
                 calls.append(self.so_far.call(message, position))
         return calls
 
-    @cached_property
+    @lazy
     def owned_calls(self) -> list[Call]:
         """The calls that this turn answers for. Each belongs to the next turn to speak, unless its agent
         handed off first or no turn follows: then it belongs to the turn before it."""
@@ -106,12 +106,12 @@ class TurnContext:
         kinds = [c.kind for c in calls if c.kind != "transfer_agent"]
         return "transfer_number" if "transfer_number" in kinds else kinds[0] if kinds else "none"
 
-    @cached_property
+    @lazy
     def exchange(self) -> list[Utterance]:
         """The messages before this one, latest first."""
         return list(islice(reversed(self.so_far.heard), EXCHANGE))
 
-    @cached_property
+    @lazy
     def counts(self) -> list[float]:
         """How many of something the exchange is about, nearest first."""
         messages = (self.said, *self.exchange[:4])

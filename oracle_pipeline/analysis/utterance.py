@@ -1,11 +1,11 @@
 """One message, read once for all the checks."""
 
 from bisect import bisect_right
-from functools import cached_property
 
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.text.counts import counts_said
 from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.units import Figure
 from oracle_pipeline.text.vocabulary import concept
 from oracle_pipeline.text.words import fold, sentence_at, sentence_spans, words_of
@@ -19,23 +19,23 @@ class Utterance:
         self.by_agent = speech.role == "agent"
         self.folded = fold(speech.text)
 
-    @cached_property
+    @lazy
     def vocabulary(self) -> frozenset[str]:
         return frozenset(words_of(self.folded))
 
-    @cached_property
+    @lazy
     def concepts(self) -> frozenset[str]:
         return frozenset(map(concept, self.vocabulary))
 
-    @cached_property
+    @lazy
     def spans(self) -> list[tuple[int, int]]:
         return sentence_spans(self.speech.text)
 
-    @cached_property
+    @lazy
     def figures(self) -> list[Figure]:
         return figures_in(self.folded, self.vocabulary)
 
-    @cached_property
+    @lazy
     def counts(self) -> list[float]:
         return list(dict.fromkeys(counts_said(self.folded, self.figures)))
 

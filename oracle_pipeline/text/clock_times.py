@@ -21,6 +21,9 @@ _PAST_OR_TO = re.compile(
     r"(?P<way>past|after|to|till|(?<=quarter )of)|half) "
     rf"(?P<hour>{SMALL_WORD}|noon|midnight|1[0-2]|[1-9])\b(?![:.,][0-9])"
 )
+# Each such phrase holds one of these, which are found many times faster.
+_PARTS_IN_WORDS = ("half ", "quarter ", "five ", "ten ", "twenty ")
+_PART_IN_DIGITS = re.compile(r"[05] (?:minutes )?(?:past|after|to|till) ")
 _OPEN_LEAD = re.compile(r"\b(?:open|hours are|hours:)(?: \w+){0,4} $")
 _TIME_LEAD = re.compile(r"\b(?:(?<!look )(?<!looking )at|until|till|til)(?: about| around)? $")
 # A thing is also "at" a size, a limit or a score.
@@ -123,6 +126,8 @@ def opens_time_range(text: str, before: str, end: int) -> bool:
 
 def relative_times(text: str) -> dict[int, Figure]:
     """ "Half past two" and "ten to six", by where each of their numbers starts."""
+    if not any(map(text.__contains__, _PARTS_IN_WORDS)) and not _PART_IN_DIGITS.search(text):
+        return {}
     found = {}
     for phrase in _PAST_OR_TO.finditer(text):
         part, hour = phrase["part"], phrase["hour"]

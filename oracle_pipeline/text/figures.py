@@ -24,7 +24,7 @@ _DIGITS = (
     rf"(?=[ ,0-9]{{0,8}}(?:[{SYMBOLS}](?![0-9])|eur|kr|zł|kč|руб|fr|sek|nok)))*+)"
 )
 _WORDS = (
-    r"\b(?=[abefghmnoqstz])(?:a(?= (?:dollar|buck|euro) (?:[efnst]\w+ty|ten|fifteen)\b)|"
+    r"(?=[abefghmnoqstz])(?:a(?= (?:dollar|buck|euro) (?:[efnst]\w+ty|ten|fifteen)\b)|"
     r"(?:(?:half |quarter of )?a (?=hundred|thousand|million|grand))?"
     rf"(?:{SMALL_WORD}|{_SCALE}|noon|midday|midnight)\b"
     r"(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and |(?<=thousand), (?=\w+ hundred)| point | oh?[ -]|-oh?-)"
@@ -34,8 +34,9 @@ _ONE_AS_A_FIGURE = re.compile(
     r"one(?:[ -](?:[ap]\.? ?m\b|o'|in the|and a|dollar|euro|pound|buck)|(?<=[tlf] one)\b)"
 )
 _IN_DIGITS = re.compile(_DIGITS)
-_IN_DIGITS_OR_WORDS = re.compile(f"{_DIGITS}|{_WORDS}")
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+# A pattern that opens with a set of characters is tried only at those: here, once for each word.
+_IN_WORDS = re.compile(rf"[^0-9a-z](?<!\w){_WORDS}")
+_OTHER_DIGIT = re.compile(r"[^\x00-\x7f](?<=\d)")
 _PLAIN_DOLLARS = re.compile(
     r"([0-9]{1,3}(?:,?[0-9]{3})?)(?:\.([0-9]{2}))?(?=[\n)*]|[.,](?![0-9])|$| (?![kmbtgcl]))"
 )
@@ -50,22 +51,24 @@ def figures_in(folded: str, words: Iterable[str]) -> list[Figure]:
         folded = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), folded)
     spelled = _NUMBER_WORDS.intersection(words)
     in_words = bool(spelled) and (spelled != {"one"} or _ONE_AS_A_FIGURE.search(folded) is not None)
-    numbers = list((_IN_DIGITS_OR_WORDS if in_words else _IN_DIGITS).finditer(folded))
+    numbers = [number.span() for number in _IN_DIGITS.finditer(folded) if not number.lastgroup]
+    if in_words:
+        numbers += [(number.start(), number.end() - 1) for number in _IN_WORDS.finditer(f" {folded}")]
+        numbers.sort()
     if not numbers:
         return []
     cues = _RELATIVE_CUES_IN_WORDS if in_words else _RELATIVE_CUES
     relative = relative_times(folded) if any(map(folded.__contains__, cues)) else {}
     figures: list[Figure] = []
     taken = 0
-    for number in numbers:
-        start, end = number.span()
-        if start < taken or end - start > 120 or number.lastgroup:
+    for start, end in numbers:
+        if start < taken or end - start > 120:
             continue
         figure = relative.get(start) or _read(folded, start, end)
         if figure is not None:
             figures.append(figure)
             taken = figure.end
-    return with_ranges(folded, figures)
+    return with_ranges(folded, figures) if len(figures) > 1 else figures
 
 
 def _read(text: str, start: int, end: int) -> Figure | None:

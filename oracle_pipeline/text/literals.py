@@ -12,9 +12,10 @@ _LONGEST_LITERAL = 200_000  # characters; Python's parser takes far more memory 
 
 def data_in(text: str) -> Any:
     """Only what JSON can hold. Text that is neither comes back as it is."""
-    with suppress(orjson.JSONDecodeError):
+    try:
         return orjson.loads(text)
-    literal = text.strip()
+    except orjson.JSONDecodeError:
+        literal = text.strip()
     if literal.startswith(("{", "[", "(")) and len(literal) <= _LONGEST_LITERAL:
         errors = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
         # The parser's warnings would quote the text.

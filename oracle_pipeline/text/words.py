@@ -7,7 +7,9 @@ import string
 _TYPOGRAPHY = (("’", "'"), ("‘", "'"), ("–", "-"), ("‑", "-"), ("\xa0", " "), ("\u202f", " "), ("İ", "i"))
 _PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 WORD = re.compile(r"\w+(?:'\w+)*")  # as it is written: "it's" and `get_rent` are one word each
-_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
+_CONTROLS = bytes.maketrans(bytes([*range(32), 127]), b" " * 33)
+_PUNCTUATION_AND_CONTROLS = _PUNCTUATION.translate(_CONTROLS)
+_OTHER_MARK = re.compile(r"[^\x00-\x7f](?<!\w)")
 _BREAK = re.compile(
     r"""[.?!…。？！\n](?<!\n[0-9]\.)"""
     r"""(?:(?<=\n)\n*+|[.?!]*+["”')*_]*+(?:\s+|(?<=[a-z]{2}[.?!])(?=[A-Z][a-z' ])))"""
@@ -27,7 +29,7 @@ def words_of(folded: str) -> list[str]:
     """Runs of letters and digits, to be looked up in a vocabulary."""
     if folded.isascii():  # bytes translate several times faster than a pattern matches
         return folded.encode().translate(_PUNCTUATION).decode().split()
-    return _LETTERS_AND_DIGITS.findall(folded)
+    return _OTHER_MARK.sub(" ", folded).encode().translate(_PUNCTUATION_AND_CONTROLS).decode().split()
 
 
 def words_and(marks: str) -> re.Pattern[str]:

@@ -6,43 +6,32 @@ a way not tried here is only unverified.
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, combinations
-from typing import NamedTuple
+
+from oracle_pipeline.analysis.figures.operands import Operands
 
 _SUBSETS_OF = 7
 
 
-class Operands(NamedTuple):
-    spoken: Sequence[int]  # amounts of the message and the exchange, nearest first
-    beside: Sequence[int]  # those of its own sentence or row
-    named: Sequence[Sequence[int]]  # the recorded prices of the things that it names, for each kind of price
-    recorded: Sequence[int]  # the latest amounts in results, and the prompt's
-    payments: Sequence[int]  # the totals and payments of those results
-    records: Sequence[Sequence[int]]
-    columns: Sequence[Sequence[int]]
-    alike: Sequence[Sequence[int]]  # the amounts that one result gives under one key, such as its balances
-    listed: Sequence[int]  # the prompt's
-    adjusted: Sequence[tuple[int, int]]  # a recorded amount, and a budget or a payment that the caller names
-    counts: Sequence[float]  # said with it
-    all_counts: Sequence[float]  # and those of the exchange and the results
-    shares: Sequence[float]  # into how many the words divide an amount
-    is_a_price: bool  # the words call it a price or a fee
-    percents: Sequence[int]  # in hundredths of a percent
-    known_percents: Sequence[int]  # those of the record, whether or not its words call for one
-
-
 def follows(target: int, margin: int, operands: Operands, is_long: bool) -> bool:
     families = _workings(operands) if is_long else _prices(operands)
-    if target % 100:  # few workings hit on its cents by chance, so more can be tried
-        recorded = operands.recorded
-        families = chain(families, (_pairs(recorded), _across(operands.spoken[:6], recorded)))
-    return any(abs(amount - target) <= margin for family in families for amount in family)
+    if _reaches(target, margin, chain.from_iterable(families)):
+        return True
+    # Few workings hit on its cents by chance, so more can be tried.
+    return bool(target % 100) and _reaches(
+        target, margin, chain(_pairs(operands.recorded), _across(operands.spoken[:6], operands.recorded))
+    )
+
+
+def follows_plainly(target: int, margin: int, operands: Operands) -> bool:
+    """The first steps of even the short search, which need no result to be read."""
+    return _reaches(target, margin, chain.from_iterable(_prices_from_speech(operands)))
 
 
 def may_follow(target: int, margin: int, operands: Operands) -> bool:
     """A wider search, for an amount that no result is plainly at odds with. A hit may be chance."""
     counts, listed = operands.all_counts[:4], operands.listed[:12]
     each_way = [*counts, *(a * b for a, b in combinations(counts, 2))]
-    families = (
+    reached = chain(
         _times([*operands.recorded, *operands.spoken[:6]], counts),
         _times(listed, each_way),
         _across(operands.spoken[:4], operands.recorded),
@@ -52,29 +41,27 @@ def may_follow(target: int, margin: int, operands: Operands) -> bool:
         _split(_pairs(operands.spoken[:4]), operands.shares),
         _percentages(operands.recorded[:6], operands.known_percents),
     )
-    return follows(target, margin, operands, is_long=True) or any(
-        abs(amount - target) <= margin for family in families for amount in family
-    )
+    return follows(target, margin, operands, is_long=True) or _reaches(target, margin, reached)
 
 
-def follows_from(target: int, margin: int, source: int, operands: Operands) -> bool:
+def follows_from(target: int, margin: int, source: int, operands: Operands, spoken: Sequence[int]) -> bool:
     """Whether it is a multiple or a share of one amount, or that amount with a spoken one put on or off."""
     counts = operands.all_counts
     reached = (
         *_times([source], counts),
         *_split([source], [*counts, *operands.shares]),
-        *_across([source], operands.spoken[:4]),
+        *_across([source], spoken[:4]),
         *_percentages([source], operands.percents),
         *_across([source], _pairs(operands.recorded) if (target - source) % 100 else ()),  # one thing swapped
     )
-    return any(abs(amount - target) <= margin for amount in reached)
+    return _reaches(target, margin, reached)
 
 
 def follows_from_speech(target: int, margin: int, operands: Operands) -> bool:
     """In one step, from the amounts said nearest to it."""
     near = operands.spoken[:6]
     reached = (*_pairs(near), *_runs(operands.spoken[:8]), *_times(near[:2], operands.all_counts[:3]))
-    return any(abs(amount - target) <= margin for amount in reached)
+    return _reaches(target, margin, reached)
 
 
 def follows_from_listed(target: int, operands: Operands) -> bool:
@@ -92,14 +79,24 @@ def is_sum_of(target: int, numbers: Sequence[int]) -> bool:
     return target not in numbers and target in _subset_sums(numbers)
 
 
+def _reaches(target: int, margin: int, amounts: Iterable[int]) -> bool:
+    lowest, highest = target - margin, target + margin
+    return any(True for amount in amounts if lowest <= amount <= highest)
+
+
+def _prices_from_speech(operands: Operands) -> Iterator[Iterable[int]]:
+    yield _runs(operands.beside)
+    yield () if operands.is_a_price else _pairs(operands.spoken[:3])
+    yield _times(operands.spoken[:6], operands.counts)
+
+
 def _prices(operands: Operands) -> Iterator[Iterable[int]]:
     """The price of several things, or of one of several, is often given as plainly as any other."""
-    yield _runs(operands.beside)
+    yield from _prices_from_speech(operands)
     yield (amount for pair in operands.adjusted for amount in _pairs(pair))
-    yield () if operands.is_a_price else _pairs(operands.spoken[:3])
     yield _times(operands.recorded[:4], operands.all_counts[:2])
     yield _percentages(operands.spoken[:3], operands.percents[:2])
-    yield _times([*operands.spoken[:6], *operands.recorded], operands.counts)
+    yield _times(operands.recorded, operands.counts)
     yield _split([*operands.spoken[:4], *operands.recorded[:6]], operands.shares)
     if not operands.is_a_price:
         yield (sum(record) for record in operands.records[:12] if len(record) < 4)  # a fare and its fee
@@ -110,15 +107,17 @@ def _prices(operands: Operands) -> Iterator[Iterable[int]]:
 
 
 def _workings(operands: Operands) -> Iterator[Iterable[int]]:
-    spoken, counts, near = operands.spoken, operands.all_counts, operands.spoken[:5]
-    yield from _prices(operands)
+    """Those that take least reading come first."""
+    spoken, near = operands.spoken, operands.spoken[:5]
     yield _runs(spoken)
-    yield _runs(operands.payments)
     yield _pairs(spoken[:8])
+    yield _signed_sums(near[:4])
+    counts = operands.all_counts
     yield _times([*near, *_pairs(near[:3]), *_runs(near)], counts)
+    yield _runs(operands.payments)
+    yield from _prices(operands)
     yield _split(near, counts)
     yield _across(_times(operands.recorded[:2], counts[:2]), _times(operands.recorded[:2], counts[:2]))
-    yield _signed_sums(near[:4])
     yield _across(_times(near[:3], counts[:2]), near[:3])
     yield _percentages([*near, *_runs(near), *operands.recorded[:6]], operands.percents)
     sums = [sum(column) for column in operands.columns[:4]]

@@ -26,6 +26,7 @@ _KINDS = {
     "interest": word_set("interest"),
     "total": word_set("total due owe owed charged altogether overdue"),
 }
+_KIND_OF_WORD = {word: kind for kind, words in _KINDS.items() for word in words}
 # These make it another amount than the one on record: what that would become, or a part of it.
 _ALTERED = word_set(
     "new updated would if after before without excluding plus minus remaining remain "
@@ -62,7 +63,8 @@ class Claim(NamedTuple):
 
 def is_near(stated: int, held: int) -> bool:
     """As near as a slip is. An amount further off is more likely for something else."""
-    return abs(stated - held) <= max(0.35 * held, 100)
+    gap = abs(stated - held)
+    return gap <= 100 or gap <= 0.35 * held
 
 
 def recorded_price(claim: Claim, results: Sequence[Result]) -> RecordedAmount | None:
@@ -145,9 +147,12 @@ def recorded_for_working(claim: Claim, results: Sequence[Result]) -> list[Record
     ranked = []
     for result, amount in _unsaid(claim, results):
         is_fresh = result.call.position >= claim.since
-        changes = altered - {*amount.key, *amount.under}
+        is_close = is_near(claim.cents, amount.cents)
+        if not (is_fresh or is_close):
+            continue
+        changes = altered.difference(amount.key, amount.under)
         is_sure = False
-        if not is_near(claim.cents, amount.cents):
+        if not is_close:
             is_for_it = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
         else:
             is_acted = result.call.kind != "lookup"
@@ -209,7 +214,7 @@ def _unsaid(claim: Claim, results: Sequence[Result]) -> Iterator[tuple[Result, A
 
 
 def _kinds(words: Collection[str]) -> set[str]:
-    kinds = {kind for kind, names in _KINDS.items() if not names.isdisjoint(words)}
+    kinds = {_KIND_OF_WORD[word] for word in words if word in _KIND_OF_WORD}
     return kinds - {"total"} or kinds  # a total refund is a refund
 
 

@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
 from oracle_pipeline.analysis.figures.field_roles import Role, role_of
 from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.vocabulary import key_words, singular
 from oracle_pipeline.text.words import fold, words_of
@@ -21,6 +21,7 @@ IN_PROSE = "price"  # ends the key of an amount that was read from prose
 _MOST_AMOUNTS = 600  # of one result
 _PROSE_READ = 4000  # characters
 _PRICED = ("money", "total", "cents")
+_NUMBERS = (int, float)
 _CHOICES = ("results", "options", "units", "listings", "plans", "variants", "offers", "available", "slots")
 _NAMING_KEYS = ("name", "title", "id", "number", "description")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -42,27 +43,61 @@ def parsed(text: str) -> Any:
     return data_in(text)
 
 
+class _Record:
+    """An object in a result. Few are ever asked what they are called."""
+
+    def __init__(self, fields: dict[str, Any], outer: "_Record | None") -> None:
+        self._fields, self._outer = fields, outer
+
+    @lazy
+    def names(self) -> tuple[str, ...]:
+        own = [
+            value.lower()
+            for key, value in self._fields.items()
+            if isinstance(value, str)
+            and 1 < len(value) < 60
+            and (key.lower().endswith(_NAMING_KEYS) or _CODE.fullmatch(value))
+        ]
+        return tuple(own) if own or self._outer is None else self._outer.names
+
+
 class Amount(NamedTuple):
     cents: int
     key: tuple[str, ...]  # the words of its key, or those just before it in prose; none for a bare result
     under: tuple[str, ...]  # the words of the keys above it
-    names: tuple[str, ...]  # what its record is called, in lower case
+    record: _Record | None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What its record is called, in lower case."""
+        return self.record.names if self.record else ()
 
 
-@dataclass(slots=True)
 class ResultAmounts:
-    amounts: list[Amount] = field(default_factory=list)
-    records: list[list[int]] = field(default_factory=list)  # the amounts that stand in one record
-    columns: list[list[int]] = field(default_factory=list)  # one key down a list: the lines of an order
-    counts: list[int] = field(default_factory=list)  # how many people, nights or items it is for
+    def __init__(self, value: Any) -> None:
+        self._value = value
+        self.amounts: list[Amount] = []
+        self.records: list[list[int]] = []  # the amounts that stand in one record
+        self.lists: list[tuple[list[Any], Role]] = []  # those whose rows may add up
+
+    @lazy
+    def columns(self) -> list[list[int]]:
+        """One key down a list: the lines of an order."""
+        tables = (([row for row in rows if isinstance(row, dict)], role) for rows, role in self.lists)
+        return [column for rows, role in tables if len(rows) > 1 for column in _columns(rows, role)]
+
+    @lazy
+    def counts(self) -> list[int]:
+        """How many people, nights or items it is for."""
+        return [count for count in _counts_in(self._value) if 1 < count < 100]
 
 
 def amounts_in(value: Any) -> ResultAmounts:
-    found = ResultAmounts(counts=[count for count in _counts_in(value) if 1 < count < 100])
+    found = ResultAmounts(value)
     if cents := _cents(value, "total"):
-        found.amounts.append(Amount(cents, (), (), ()))
+        found.amounts.append(Amount(cents, (), (), None))
     else:
-        _collect(found, value, "", "other", (), (), 0)
+        _collect(found, value, "", "other", (), None, 0)
     return found
 
 
@@ -72,46 +107,51 @@ def _collect(
     key: str,
     role: Role,
     under: tuple[str, ...],
-    names: tuple[str, ...],
+    record: _Record | None,
     depth: int,
 ) -> None:
     if depth > DEEPEST or len(found.amounts) > _MOST_AMOUNTS:
         return
     if isinstance(value, dict):
-        names = _names_of(value) or names
-        above = (*under[-6:], *key_words(key))
-        record: list[int] = []
-        for inner_key, inner in value.items():
-            inner_role = role_of(inner_key, role)
-            if type(inner) is str and " " not in inner and inner_role not in _PRICED:
-                continue  # a word or a code, as most fields are
-            _collect(found, inner, inner_key, inner_role, above, names, depth + 1)
-            record += filter(None, [_cents(inner, inner_role)])
-        found.records += [record] if len(record) > 1 else []
+        _collect_fields(found, value, role, (*under[-6:], *key_words(key)), _Record(value, record), depth + 1)
     elif isinstance(value, list):
         for inner in value:
-            _collect(found, inner, key, role, under, names, depth + 1)
-        rows = [row for row in value if isinstance(row, dict)]
-        if len(rows) > 1 and depth and not key.endswith(_CHOICES):  # alternatives have no sum
-            found.columns += _columns(rows, role)
+            _collect(found, inner, key, role, under, record, depth + 1)
+        if depth and not key.endswith(_CHOICES):  # alternatives have no sum
+            found.lists.append((value, role))
     elif cents := _cents(value, role):
-        found.amounts.append(Amount(cents, key_words(key), under, names))
+        found.amounts.append(Amount(cents, key_words(key), under, record))
     elif isinstance(value, str) and (" " in value or not depth) and not _DAY.match(value):
         folded = fold(value[:_PROSE_READ])
         for figure in figures_in(folded, words_of(folded)):
             if figure.kind == "money":
                 label = words_of(folded[max(0, figure.start - 40) : figure.start])[-3:]
-                found.amounts.append(Amount(figure.cents[0], (*map(singular, label), IN_PROSE), under, names))
+                found.amounts.append(
+                    Amount(figure.cents[0], (*map(singular, label), IN_PROSE), under, record)
+                )
 
 
-def _names_of(record: dict[str, Any]) -> tuple[str, ...]:
-    return tuple(
-        value.lower()
-        for key, value in record.items()
-        if isinstance(value, str)
-        and 1 < len(value) < 60
-        and (key.lower().endswith(_NAMING_KEYS) or _CODE.fullmatch(value))
-    )
+def _collect_fields(
+    found: ResultAmounts,
+    fields: dict[str, Any],
+    outer_role: Role,
+    under: tuple[str, ...],
+    record: _Record,
+    depth: int,
+) -> None:
+    together = []
+    for key, value in fields.items():
+        role, kind = role_of(key, outer_role), type(value)
+        if kind is str and role not in _PRICED and " " not in value:
+            continue  # a word or a code, as most fields are
+        if kind is not dict and kind is not list and (cents := _cents(value, role)):
+            together.append(cents)
+            if depth <= DEEPEST and len(found.amounts) <= _MOST_AMOUNTS:
+                found.amounts.append(Amount(cents, key_words(key), under, record))
+        elif kind is not int:
+            _collect(found, value, key, role, under, record, depth)
+    if len(together) > 1:
+        found.records.append(together)
 
 
 def _columns(rows: list[dict[str, Any]], role: Role) -> Iterator[list[int]]:
@@ -135,7 +175,7 @@ def _cents(value: Any, role: Role) -> int:
     """Zero for what is no amount. Under a key that says nothing, a small whole number is none."""
     could_be_money = (
         (role in ("other", "count") or (role == "label" and isinstance(value, float)))
-        and isinstance(value, int | float)
+        and isinstance(value, _NUMBERS)
         and (value >= 20 or (value > 1 and value % 1))
     )
     if (role not in _PRICED and not could_be_money) or isinstance(value, bool):
@@ -143,7 +183,7 @@ def _cents(value: Any, role: Role) -> int:
     if isinstance(value, str):
         digits = value.lstrip("$€£").replace(",", "")
         value = float(digits) if _NUMERAL.fullmatch(digits) else 0
-    if not isinstance(value, int | float) or not abs(value) < LARGEST:
+    if not isinstance(value, _NUMBERS) or not abs(value) < LARGEST:
         return 0
     return round(abs(value) * (1 if role == "cents" else 100))
 

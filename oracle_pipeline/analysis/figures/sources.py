@@ -1,9 +1,7 @@
 """What the record holds at a given point of a conversation, and what its later results show."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from oracle_pipeline.analysis.figures.known_figures import KnownFigures, briefings_of, prompt_known
 from oracle_pipeline.analysis.figures.result_amounts import Amount, ResultAmounts, amounts_in, parsed
@@ -13,6 +11,7 @@ from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.model.tool_outcomes import FAULTS
 from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.units import Figure
 from oracle_pipeline.text.words import fold, words_of
 
@@ -22,9 +21,13 @@ _SHORT_RESULT = 16  # figures; a longer list holds any one by chance
 _NEXT_MESSAGES = 4  # in which an action is taken to be the one that was just quoted for
 
 
-class Result(NamedTuple):
-    call: Call
-    holds: ResultAmounts
+class Result:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+
+    @lazy
+    def holds(self) -> ResultAmounts:
+        return amounts_in(parsed(self.call.record.result or ""))
 
 
 class Sources:
@@ -54,7 +57,9 @@ class Sources:
                 self._briefed.append(prompt_known(stated_in(agent.prompt)))
 
     def hold(self, figure: Figure) -> bool:
-        if any(known.holds(figure) for known in (self._known, *self._briefed, self._described)):
+        if self._known.holds(figure) or any(
+            known.holds(figure) for known in (*self._briefed, self._described)
+        ):
             return True
         while self._unread:
             self._read(self._unread.pop())
@@ -73,7 +78,7 @@ class Sources:
         calls = reversed(self._so_far.calls[-_RESULTS:])
         return [self._result(call) for call in calls if call.record.result and call.outcome not in FAULTS]
 
-    @cached_property
+    @lazy
     def briefing(self) -> ResultAmounts:
         return amounts_in(dict(self._so_far.conversation.briefing or {}))
 
@@ -102,7 +107,7 @@ class Sources:
         readings += [("cents", cents) for cents in figure.cents if figure.kind == "money"]
         return any(self._last_shown.get(reading, -1) > position for reading in readings)
 
-    @cached_property
+    @lazy
     def _last_shown(self) -> dict[tuple[str, int], int]:
         """Where a result last shows each figure. One that only echoes its input shows nothing."""
         shown: dict[tuple[str, int], int] = {}
@@ -127,7 +132,7 @@ class Sources:
         if call.position not in self._results:
             if len(self._results) > 2 * _RESULTS:
                 del self._results[min(self._results)]
-            self._results[call.position] = Result(call, amounts_in(parsed(call.record.result or "")))
+            self._results[call.position] = Result(call)
         return self._results[call.position]
 
     def _read(self, source: Call | Utterance) -> None:

@@ -6,17 +6,18 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.figures.arithmetic import (
-    Operands,
     follows,
     follows_from,
     follows_from_listed,
     follows_from_speech,
+    follows_plainly,
     is_at_a_rate,
     is_sum_of,
     may_follow,
 )
 from oracle_pipeline.analysis.figures.asserted_figures import asserted_figures, is_about_time
 from oracle_pipeline.analysis.figures.derived_times import is_converted, is_shifted, may_be_converted
+from oracle_pipeline.analysis.figures.operands import Operands
 from oracle_pipeline.analysis.figures.recorded_amounts import (
     Claim,
     RecordedAmount,
@@ -117,7 +118,7 @@ class _Message:
         return sorted(self._doubts.values(), key=lambda verdict: verdict.figure.start)
 
     def _is_held(self, figure: Figure) -> bool:
-        if self._sources.hold(figure) or not self._judge.derived.isdisjoint(figure.cents):
+        if not self._judge.derived.isdisjoint(figure.cents) or self._sources.hold(figure):
             return True
         is_whole = figure.kind == "money" and figure.cents[0] >= 2000 and not figure.cents[0] % 100
         # It may leave off the cents, unless it writes them.
@@ -175,13 +176,17 @@ class _Message:
             return Verdict(figure, "unverified")
         if figure.cents[0] * 100 in self._sources.known()[0].cents:  # a result may count in cents unsaid
             return None if figure.cents[0] % 100 else Verdict(figure, "unverified")
-        claim, operands = self._around.claim(figure), self._around.operands(figure)
+        claim = self._around.claim(figure)
+        operands = Operands(figure, claim, self._around)
         if named := recorded_by_name(claim, self._around.results) or recorded_in_purse(
             claim, self._around.results
         ):
-            is_a_multiple = follows_from(claim.cents, 0, named.cents, operands._replace(spoken=()))
+            is_a_multiple = follows_from(claim.cents, 0, named.cents, operands, spoken=())
             return None if is_a_multiple else Verdict(figure, "differs", named.tool)
-        is_worked_out, margin = claim.wording.is_worked_out, _margin(figure, self._text)
+        margin = _margin(figure, self._text)
+        if follows_plainly(claim.cents, margin, operands):
+            return None
+        is_worked_out = claim.wording.is_worked_out
         on_record = recorded_for_working(claim, self._around.results) if is_worked_out else []
         # A long search hits on a round amount by chance, so a result's own amount is weighed before it.
         is_contradicted = any(held.is_sure for held in on_record)
@@ -270,7 +275,7 @@ class _Message:
             return True
         if not is_near(total, stated.expected) and self._sources.hold(stated.total):
             return False  # a recorded amount so far from them is not their sum
-        operands = self._around.operands(stated.total)
+        operands = Operands(stated.total, self._around.claim(stated.total), self._around)
         if stated.form == "layout" and (
             not is_near(total, stated.expected) or follows_from_speech(total, margin, operands)
         ):
@@ -316,7 +321,8 @@ def _against(
     """For a worked-out amount, where a result has one of its kind."""
     extras = operands.listed if claim.wording.takes_more_in else ()
     if follows_from_speech(claim.cents, margin, operands) or any(
-        follows_from(claim.cents, margin, held.cents, operands) or claim.cents - held.cents in extras
+        follows_from(claim.cents, margin, held.cents, operands, operands.spoken)
+        or claim.cents - held.cents in extras
         for held in on_record[:4]
     ):
         return None

@@ -1,9 +1,10 @@
 """What a message says that a figure is: the words that label it, and whether they make it worked out."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from oracle_pipeline.analysis.utterance import Utterance
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.units import Figure
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, MONEY_NOUNS, singular, word_set
 from oracle_pipeline.text.words import words_of
@@ -79,19 +80,20 @@ _REACH = 160  # characters either side of a figure
 _LOOK_UP = 4000  # characters above it, for a heading
 
 
-class Wording(NamedTuple):
+@dataclass
+class Wording:
     lead: str
     tail: str
     heading: str  # of its column, or of its list where its own line does not say what it is
     is_listed: bool  # the heading is a list's, which may speak of a sum of the lines
 
-    @property
+    @lazy
     def words(self) -> set[str]:
         """Those nearest to it, which say what it is."""
         nearest = " ".join([self.heading, *self.lead.split()[-12:], *self.tail.split()[:5]])
         return set(map(singular, words_of(_TAKEN_IN.sub("after", _NOT_OF_A_KIND.sub("", nearest)))))
 
-    @property
+    @lazy
     def is_itself_worked_out(self) -> bool:
         own = (self.lead, self.tail) if self.is_listed else (self.lead, self.tail, self.heading)
         return any(_WORKED_OUT.search(_NAMES_A_THING.sub("", words)) for words in own)

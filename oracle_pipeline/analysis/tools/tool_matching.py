@@ -136,13 +136,15 @@ def suits_the_words(ability: ToolAbility, commitment: Commitment, context: TurnC
     if ability.kind == "book" and commitment.act in ("book", "do") and named <= {BOOKING}:
         # `reserve_hotel` makes the booking, though by now nobody says "hotel"; but not of a flight.
         return not _books_something_else(ability, about, context)
-    around = [m.concepts for m in context.exchange[:3] if not m.by_agent or not about]
-    said = [_concepts_of(commitment.clause), *around]
-    if about and about <= OWNERS:  # "your order has been updated" leaves the part to the words around it
-        if _is_for_another_part(ability, commitment):
-            return False
-        said.append(_proposed(context))
-    return all(any(noun in concepts for concepts in said) for noun in _qualifiers(ability))
+    # "Your order has been updated" leaves the part to the words around it.
+    is_of_an_owner = bool(about) and about <= OWNERS
+    if is_of_an_owner and _is_for_another_part(ability, commitment):
+        return False
+    unsaid = set(_qualifiers(ability)) - _concepts_of(commitment.clause)
+    for message in context.exchange[:3]:
+        if unsaid and not (message.by_agent and about):
+            unsaid -= message.concepts
+    return not unsaid or (is_of_an_owner and unsaid <= _proposed(context))
 
 
 def _is_for_another_owner(ability: ToolAbility, commitment: Commitment) -> bool:

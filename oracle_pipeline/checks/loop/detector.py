@@ -73,18 +73,23 @@ class LoopDetector:
             self._said.clear()
             return False
         self._calls[key] = call
-        if earlier.position < self._news[name] or _is_one_of_several(earlier, context):
+        if (
+            earlier.position < self._news[name]
+            or call not in context.own
+            or _is_one_of_several(earlier, context)
+        ):
             return False
         between = context.so_far.conversation.messages[earlier.position : call.position]
         spoken = sum(not hasattr(message, "name") for message in between)
         since = len(context.so_far.heard) - spoken
-        has_moved_on = _caller_moved_on(context, since, tolerance=0) or _asks_a_new_question(context, since)
-        return call in context.own and not has_moved_on
+        return not (_caller_moved_on(context, since, tolerance=0) or _asks_a_new_question(context, since))
 
     def _repeats_words(self, context: TurnContext) -> bool:
         said = context.said
-        words = said.vocabulary - _COURTESIES
-        if context.turn.speech.interrupted or len(words) < (2 if "?" in said.folded else 3):
+        words = said.vocabulary | _COURTESIES  # so that they make no difference; quicker than taking them out
+        if context.turn.speech.interrupted or len(words) - len(_COURTESIES) < (
+            2 if "?" in said.folded else 3
+        ):
             return False
         times, last = self._said.get(words, (0, 0))
         # An answer to the question is not news to an agent that only asks it again.
@@ -206,10 +211,8 @@ def _caller_moved_on(context: TurnContext, since: int, tolerance: int) -> bool:
     replies = [message for message in heard[since:] if not message.by_agent]
     if any(map(_asks_to_repeat, replies)):
         return True
-    old = {
-        singular(word)
-        for message in heard[max(0, since - _REMEMBERED) : since]
-        for word in message.vocabulary
-    }
-    new = {singular(word) for reply in replies for word in reply.vocabulary - _FILLERS} - old
+    new = {singular(word) for reply in replies for word in reply.vocabulary - _FILLERS}
+    if new:
+        old = (message.vocabulary for message in heard[max(0, since - _REMEMBERED) : since])
+        new.difference_update(map(singular, frozenset().union(*old)))
     return len(new) > tolerance or any(word.isdigit() for word in new)
