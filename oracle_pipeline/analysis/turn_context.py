@@ -3,7 +3,6 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.turns import Turn, kind_of_call
@@ -36,6 +35,7 @@ class RecordSoFar:
         self.calls: list[Call] = []  # every call so far
         self.calls_by_tool: dict[str, deque[Call]] = defaultdict(lambda: deque(maxlen=CALLS_KEPT))
         self.found: list[tuple[int, Finding]] = []  # each finding so far, with its turn's number
+        self._read: dict[int, Call] = {}
         self._next = 0
 
     def turn_contexts(self) -> Iterator["TurnContext"]:
@@ -47,7 +47,11 @@ class RecordSoFar:
             self.heard.append(context.said)
 
     def call(self, record: ToolCall, position: int) -> Call:
-        return Call(record, outcome_of(record), kind_of_call(record, self.catalog), position)
+        if position not in self._read:  # a turn may look ahead to calls that the record reaches later
+            self._read[position] = Call(
+                record, outcome_of(record), kind_of_call(record, self.catalog), position
+            )
+        return self._read[position]
 
     def _advance_to(self, end: int) -> None:
         for position in range(self._next, end):
@@ -109,7 +113,7 @@ class TurnContext:
     @lazy
     def exchange(self) -> list[Utterance]:
         """The messages before this one, latest first."""
-        return list(islice(reversed(self.so_far.heard), EXCHANGE))
+        return self.so_far.heard[-EXCHANGE:][::-1]
 
     @lazy
     def counts(self) -> list[float]:

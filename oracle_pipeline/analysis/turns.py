@@ -66,8 +66,8 @@ def kind_of_call(call: ToolCall, catalog: Catalog) -> ToolKind:
 
 def operation_of(call: ToolCall) -> ToolSense | None:
     """What a tool that does many things was told to do: `crm({"action": "send_receipt"})`."""
-    named = _OPERATION.match(call.input)
-    if named is None or not sense_of(call.name).is_general:
+    named = _OPERATION.match(call.input) if sense_of(call.name).is_general else None
+    if named is None:
         return None
     sense = sense_of(named[1])
     return None if sense.kind.startswith("transfer") else sense
@@ -75,8 +75,10 @@ def operation_of(call: ToolCall) -> ToolSense | None:
 
 def is_handoff(call: ToolCall, catalog: Catalog) -> bool:
     """Whether another agent took over with this call. One that failed or was refused is no hand-off."""
-    if call.handoff_to is None and kind_of_call(call, catalog) != "transfer_agent":
-        return False
+    if call.handoff_to is None:
+        by_name = catalog.tools.get(call.name) or sense_of(call.name)  # no input can make a call a transfer
+        if by_name.kind != "transfer_agent" or kind_of_call(call, catalog) != "transfer_agent":
+            return False
     return outcome_of(call) in ("ok", "no_result")
 
 

@@ -1,6 +1,6 @@
 """One message, read once for all the checks."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.text.counts import counts_said
@@ -41,7 +41,7 @@ class Utterance:
 
     def span_at(self, offset: int) -> tuple[int, int]:
         """The sentence that holds this character."""
-        return self.spans[max(0, bisect_right(self.spans, offset, key=lambda span: span[0]) - 1)]
+        return self.spans[max(0, bisect_left(self.spans, (offset + 1,)) - 1)]
 
     def sentence(self, span: tuple[int, int]) -> str:
         return sentence_at(self.speech.text, span)

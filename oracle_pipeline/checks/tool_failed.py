@@ -19,6 +19,8 @@ _SUMMARY = "a tool call that failed"
 
 
 def _findings(context: TurnContext) -> list[Finding]:
+    if not context.own:
+        return []
     first_faults = {call.record.name: call for call in reversed(context.own) if call.outcome in FAULTS}
     return [_describe(call, context) for call in sorted(first_faults.values(), key=lambda c: c.position)]
 

@@ -37,8 +37,7 @@ def bare_number(
     text: str, before: str, start: int, groups: list[float], unit: re.Match[str]
 ) -> Figure | None:
     end = max(unit.start(), unit.end("scale"))
-    cents = cents_of(groups, unit["scale"])
-    if not cents or _is_code(text, before, start, end):
+    if _is_code(text, before, start, end) or not (cents := cents_of(groups, unit["scale"])):
         return None
     said = text[start:end]
     minutes = clock_minutes(groups) if not unit["scale"] else ()

@@ -3,15 +3,22 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from oracle_pipeline.text.numbers import spoken_groups
-from oracle_pipeline.text.spelled import DIGITS_OF, NUMBER_WORD, PHONETIC_ALPHABET, NumberRun
+from oracle_pipeline.text.spelled import DIGITS_OF, PHONETIC_ALPHABET, NumberRun
 from oracle_pipeline.text.words import words_of
 
 _AS_IN = r"(?:,? (?:as in|for|like) (?=(?P=letter))[a-z]+)?"
+_WORDS = sorted({*DIGITS_OF, "hundred", "thousand", "double", "triple", *PHONETIC_ALPHABET})
+# By first letter: where case is ignored, a flat list is tried word by word.
+_ANY_WORD = "|".join(
+    f"{first}(?:{'|'.join(word[1:] for word in words)})" for first, words in groupby(_WORDS, itemgetter(0))
+)
 _PIECE = re.compile(
-    rf"(?<![\w'’$€£])(?:(?P<word>(?i:{NUMBER_WORD}|double|triple|{'|'.join(sorted(PHONETIC_ALPHABET))}))"
+    rf"(?<![\w'’$€£])(?=\w)(?:(?P<word>(?i:{_ANY_WORD}))"
     rf"|(?P<written>\w*\d\w*|[A-Z]{{2,12}})|(?i:(?P<letter>[a-z]){_AS_IN}))(?![\w'’])"
 )
 _JOINT = re.compile(r"[ ,*…–‑-]{1,4}(?:(?:dash|hyphen|underscore)[ ,]{1,2})?|\.{3} ?")

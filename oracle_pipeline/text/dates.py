@@ -30,10 +30,9 @@ _MONTH_FIRST = re.compile(
 _DAY_FIRST = re.compile(
     rf"\b(?<![:.$])(?P<day>{ORDINAL}|[0-3]?\d) (?:of )?(?P<month>{_MONTH})\b(?! \d\d?\b){_YEAR}"
 )
-_YEAR_FIRST = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)[-/](?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?!\d)")
+_YEAR_FIRST = re.compile(r"(?P<year>(?:19|20)(?<!\d..)\d\d)[-/](?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?!\d)")
 # These begin with a literal, and so are found many times faster than the patterns that they stand in for.
 _MONTH_STARTS = {name[:3]: re.compile(rf"{name[:3]}(?<!\w...)") for name in MONTHS}
-_MAY_BE_YEAR_FIRST = re.compile(r"[-/][01]\d[-/]")
 _REACH = 24  # characters: the most that a day, a month or a year takes in words
 _AFTER_THE_VERB = re.compile(r" (?:be|have|not|take|apply|need)\b")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -61,14 +60,12 @@ class SaidDate(NamedTuple):
 def dates_in(folded: str) -> list[SaidDate]:
     """Those with a month and a day, in order. Digits with slashes are left out: they read two ways."""
     found: list[SaidDate] = []
-    matches = list(_YEAR_FIRST.finditer(folded)) if _MAY_BE_YEAR_FIRST.search(folded) else []
-    months = (
-        m.start() for name, start in _MONTH_STARTS.items() if name in folded for m in start.finditer(folded)
-    )
-    for at in months:
-        nearby = _DAY_FIRST.finditer(folded, max(0, at - _REACH), at + 2 * _REACH)
-        is_after_a_day = at > 1 and folded[at - 2] in "0123456789tdhf"
-        matches += [match for match in nearby if match.start("month") == at] if is_after_a_day else []
+    matches = list(_YEAR_FIRST.finditer(folded)) if "20" in folded or "19" in folded else []
+    starts = [start for name, start in _MONTH_STARTS.items() if name in folded]
+    for at in [month.start() for start in starts for month in start.finditer(folded)]:
+        if at > 1 and folded[at - 2] in "0123456789tdhf":  # as a day ends
+            nearby = _DAY_FIRST.finditer(folded, max(0, at - _REACH), at + 2 * _REACH)
+            matches += [match for match in nearby if match.start("month") == at]
         matches += filter(None, [_MONTH_FIRST.match(folded, at)])
     for match in sorted(matches, key=re.Match.start):
         is_verb = match["month"] == "may" and _AFTER_THE_VERB.match(folded, match.end())

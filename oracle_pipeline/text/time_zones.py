@@ -1,6 +1,7 @@
 """Time zones by name. With no date to go by, a zone has both its winter and its summer offset."""
 
 import re
+from functools import lru_cache
 
 # Hours from UTC in winter, whether the clocks change, and the names.
 _ZONES = (
@@ -34,7 +35,8 @@ _NAMED = re.compile(
 )
 
 
-def zones_in(folded: str) -> set[tuple[int, int]]:
+@lru_cache(maxsize=4)  # the same texts are searched for each time that a message gives
+def zones_in(folded: str) -> frozenset[tuple[int, int]]:
     """The winter and summer offset, in minutes, of each zone that the text names."""
     names = (name for found in _NAMED.findall(folded) for name in found)
-    return {_OFFSETS[name] for name in names if name in _OFFSETS}
+    return frozenset(_OFFSETS[name] for name in names if name in _OFFSETS)

@@ -10,7 +10,8 @@ from oracle_pipeline.text.vocabulary import MONEY_NOUNS
 from oracle_pipeline.text.words import words_of
 
 _EXAMPLE = re.compile(r"(?:for (?:example|instance)|e\.g\.|such as|, say)[^.)\n]{0,70}$")
-_EXAMPLES_BELOW = re.compile(r"(?:example|illustrat|hypothetical)[^.\n]{0,60}:\**\n+(?:[-*|•].*\n?)+")
+_FOR_EXAMPLE = ("example", "illustrat", "hypothetical")
+_EXAMPLES_BELOW = re.compile(rf"(?:{'|'.join(_FOR_EXAMPLE)})[^.\n]{{0,60}}:\**\n+(?:[-*|•].*\n?)+")
 _PRICE_LEAD = re.compile(
     r"(?:\b(?:is|are|be|at|for|from|runs?|running|asking)|'s|[|:])"
     r"(?: (?:about|around|only|just|roughly))?[ *]+$"
@@ -39,13 +40,19 @@ _YEARS = range(2020_00, 2040_00)
 
 def asserted_figures(context: TurnContext) -> list[Figure]:
     said = context.said
+    if not said.figures:
+        return []
     figures = [_explained(figure, context) if figure.kind == "number" else figure for figure in said.figures]
     if figures != said.figures:
         figures = with_ranges(said.folded, figures)
     figures = [f for f in figures if f.kind == "time" or (f.kind == "money" and any(f.cents))]
     if figures and context.turn.speech.interrupted and not said.folded[figures[-1].end :].strip(" .…-—"):
         figures.pop()  # it may have been cut short
-    for block in _EXAMPLES_BELOW.finditer(said.folded) if figures and "\n" in said.folded else ():
+    for block in (
+        _EXAMPLES_BELOW.finditer(said.folded)
+        if figures and any(map(said.folded.__contains__, _FOR_EXAMPLE))
+        else ()
+    ):
         figures = [f for f in figures if not block.start() <= f.start < block.end()]
     if figures and not said.vocabulary.isdisjoint(("example", "instance", "g", "such", "say")):
         return [f for f in figures if not _EXAMPLE.search(said.folded[max(0, f.start - 88) : f.start])]
@@ -55,6 +62,8 @@ def asserted_figures(context: TurnContext) -> list[Figure]:
 def _explained(number: Figure, context: TurnContext) -> Figure:
     """A number without a unit is money where a price is being given, and a time where one is offered."""
     text = context.said.folded
+    if len(number.cents) == 1 and _is_small(number) and "|" not in text and " between " not in text:
+        return number  # as most are: only a table's heading or a range of hours could explain it
     start, end = context.said.span_at(number.start)
     lead = text[max(start, number.start - 80) : number.start]
     if _is_a_price(number, lead, context) or (lead.startswith("|") and _is_in_price_column(text, number)):
@@ -66,11 +75,13 @@ def _explained(number: Figure, context: TurnContext) -> Figure:
     return number
 
 
+def _is_small(number: Figure) -> bool:
+    return number.cents[0] < 1000 and not number.cents[0] % 100
+
+
 def _is_a_price(number: Figure, lead: str, context: TurnContext) -> bool:
     cents = number.cents[0]
-    if cents < 1000 and not cents % 100:
-        return False
-    if not _PRICE_LEAD.search(lead[-20:]) or _OTHER_MEASURE.search(lead):
+    if _is_small(number) or not _PRICE_LEAD.search(lead[-20:]) or _OTHER_MEASURE.search(lead):
         return False
     said = context.said.folded[number.start : number.end]
     is_asked = _ASKS_PRICE.search(_question(context)) is not None

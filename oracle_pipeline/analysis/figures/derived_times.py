@@ -60,12 +60,12 @@ def may_be_converted(figure: Figure, sources: Sequence[KnownFigures], context: T
     return not (zones_in(context.said.folded[:_READ_FOR_ZONES]) or _recorded_zones(context))
 
 
-def _spoken_zones(context: TurnContext) -> set[tuple[int, int]]:
+def _spoken_zones(context: TurnContext) -> frozenset[tuple[int, int]]:
     messages = (context.said, *context.exchange[:2])
     return zones_in(" ".join(message.folded[:_READ_FOR_ZONES] for message in messages))
 
 
-def _recorded_zones(context: TurnContext) -> set[tuple[int, int]]:
+def _recorded_zones(context: TurnContext) -> frozenset[tuple[int, int]]:
     conversation = context.so_far.conversation
     results = [call.record.result or "" for call in context.so_far.calls[-6:]]
     texts = (conversation.system_prompt or "", str(conversation.briefing), *results)

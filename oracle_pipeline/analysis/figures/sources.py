@@ -38,11 +38,18 @@ class Sources:
         self._known = KnownFigures()
         self._unread: list[Call | Utterance] = []
         self._calls_seen = self._heard_seen = 0
-        self._briefed = list(briefings_of(so_far.conversation))
-        described = "\n".join(tool.description for tool in so_far.conversation.tools or ())
-        self._described = prompt_known(described)  # a tool's description may give its price or its hours
         self._prompts: set[str] = set()
         self._results: dict[int, Result] = {}
+        self._last_shown: dict[tuple[str, int], int] | None = None
+
+    @lazy
+    def _briefed(self) -> list[KnownFigures]:
+        return list(briefings_of(self._so_far.conversation))
+
+    @lazy
+    def _described(self) -> KnownFigures:
+        """A tool's description may give its price or its hours."""
+        return prompt_known("\n".join([tool.description for tool in self._so_far.conversation.tools or ()]))
 
     def catch_up(self, context: TurnContext) -> None:
         so_far, speaker = self._so_far, context.turn.speaker
@@ -105,19 +112,22 @@ class Sources:
     def confirm_later(self, figure: Figure, position: int) -> bool:
         readings = [("minutes", minutes) for minutes in figure.minutes if figure.kind == "time"]
         readings += [("cents", cents) for cents in figure.cents if figure.kind == "money"]
+        if self._last_shown is None:  # turns come in order, so none will ask about an earlier result
+            self._last_shown = self._shown_after(position)
         return any(self._last_shown.get(reading, -1) > position for reading in readings)
 
-    @lazy
-    def _last_shown(self) -> dict[tuple[str, int], int]:
+    def _shown_after(self, position: int) -> dict[tuple[str, int], int]:
         """Where a result last shows each figure. One that only echoes its input shows nothing."""
         shown: dict[tuple[str, int], int] = {}
-        for call in self._calls_from(self._so_far.calls[-1].position if self._so_far.calls else 0, None):
+        for call in self._calls_from(position, None):
             if call.outcome in FAULTS or not call.record.result:
                 continue
             known, given = KnownFigures(), KnownFigures()
             known.add_value(parsed(call.record.result))
-            given.add_value(parsed(call.record.input))
             is_short = known.size <= _SHORT_RESULT
+            if not (is_short or known.settled):
+                continue
+            given.add_value(parsed(call.record.input))
             amounts = (known.cents if is_short else known.settled) - given.cents
             shown |= {("cents", cents): call.position for cents in amounts}
             shown |= {("minutes", time): call.position for time in known.minutes - given.minutes if is_short}

@@ -7,8 +7,8 @@ from itertools import pairwise
 from oracle_pipeline.text.units import Figure
 
 _TOTAL_BEFORE = re.compile(
-    r"(?:(?<!sub)total|insgesamt|altogether|together,? (?:that|it)|in all|comes? to|adds? up to|=|equals)"
-    r"[^.;,\n$€£]{0,40}[$€£]?$"
+    r"(?:total(?<!subtotal)|insgesamt|altogether|together,? (?:that|it)|in all|comes? to|adds? up to"
+    r"|=|equals)[^.;,\n$€£]{0,40}[$€£]?$"
 )
 _TOTAL_AFTER = re.compile(r"\** (?:in )?(?:total|all in|altogether)\b(?! (?:is|of|would))")
 _BREAKS_DOWN = re.compile(r"made up of|consist|compris|which is|that(?:'s| is)|breaks? down|[:(=—]")

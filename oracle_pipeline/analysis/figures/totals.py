@@ -67,13 +67,15 @@ def sums_in(amounts: list[Figure], context: TurnContext) -> list[Sum]:
 
 def _sums(amounts: list[Figure], context: TurnContext) -> Iterator[Sum]:
     text, seen = context.said.folded, 0
+    has_a_difference = "difference" in text
     yield from _for_a_stay(amounts, context)
     for (start, _), group in groupby(amounts, key=lambda figure: context.said.span_at(figure.start)):
         together = list(group)
-        yield from _product(together, start, context)
-        yield from _for_several(together, context)
-        yield from _remainder(together, context)
-        for at in range(max(seen, 2), seen + len(together)):
+        if len(together) > 1:
+            yield from _product(together, start, context)
+            yield from _for_several(together, context)
+            yield from _remainder(together, context)
+        for at in range(max(seen, 2), seen + len(together)) if has_a_difference else ():
             yield from _difference(amounts[at - 2 : at + 1], context)
         equations = [
             found

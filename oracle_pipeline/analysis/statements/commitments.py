@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from oracle_pipeline.analysis.statements.acts import act_of, named_act
 from oracle_pipeline.analysis.statements.frames import ADVERBS, Frame, frame_before, tokens_of
-from oracle_pipeline.analysis.statements.hedges import CLAUSE_BREAKS, is_asserted
+from oracle_pipeline.analysis.statements.hedges import CLAUSE_BREAKS, is_a_question, is_asserted
 from oracle_pipeline.analysis.statements.idioms import IMPLIED, RESULTING, idiom_in
 from oracle_pipeline.analysis.statements.phrases import LEAD_INS, clause_length, object_of, subject_before
 from oracle_pipeline.analysis.statements.verbs import Lexicon, Verb
@@ -49,6 +49,8 @@ _LONGEST_SENTENCE = 1500
 
 def commitments_in(folded_sentence: str, verbs: Lexicon) -> list[Commitment]:
     tokens = tokens_of(folded_sentence[:_LONGEST_SENTENCE])
+    if not tokens or is_a_question(tokens):
+        return []
     found: list[Commitment] = []
     for commitment in _by_verb(tokens, verbs):
         if all(commitment[:4] != earlier[:4] for earlier in found):

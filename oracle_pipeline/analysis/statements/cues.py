@@ -1,7 +1,5 @@
 """A cheap first look at a message, since most sentences commit to nothing and parsing one is dear."""
 
-from collections.abc import Iterator
-
 from oracle_pipeline.analysis.statements.verbs import Lexicon
 
 # By one word of each, the phrases that can frame a verb that is not in the past tense, or make an idiom.
@@ -57,7 +55,7 @@ def cues_in(folded: str, words: frozenset[str], verbs: Lexicon) -> list[int]:
     """In order, the offsets at which the text may commit to something. Most texts have none."""
     cues = [cue for word in words & _FRAME_WORDS for cue in _FRAMES[word] if cue in folded]
     offsets = []
-    for word in filter(verbs.__contains__, words):
+    for word in verbs.keys() & words:
         if "past" in (forms := verbs[word].forms):
             cues.append(word)
         elif "ing" in forms:  # with no subject, as in "Sure, checking now"
@@ -73,8 +71,8 @@ def cues_in(folded: str, words: frozenset[str], verbs: Lexicon) -> list[int]:
     return sorted(offsets)
 
 
-def _offsets(cue: str, folded: str) -> Iterator[int]:
-    at = folded.find(cue)
-    while at >= 0:
-        yield at
-        at = folded.find(cue, at + 1)
+def _offsets(cue: str, folded: str) -> list[int]:
+    offsets, at = [], -1
+    while (at := folded.find(cue, at + 1)) >= 0:
+        offsets.append(at)
+    return offsets

@@ -78,8 +78,11 @@ def frame_before(tokens: list[str], at: int, verb: Verb) -> tuple[Frame, int] | 
     last = at - 1
     while last >= 0 and tokens[last] in ADVERBS and at - last < _LOOK_BACK:
         last -= 1
-    may_be_had = "past" in verb.forms and not _HAVING.isdisjoint(tokens[max(0, at - 4) : at])
-    if last < 0 or not (tokens[last] in _ENDINGS or may_be_had):
+    if last < 0:
+        return None
+    if tokens[last] not in _ENDINGS and (
+        "past" not in verb.forms or _HAVING.isdisjoint(tokens[max(0, at - 4) : at])
+    ):
         return None
     if (
         verb.forms == _BASE
@@ -92,7 +95,7 @@ def frame_before(tokens: list[str], at: int, verb: Verb) -> tuple[Frame, int] | 
     places = [place for place in range(max(0, last - _LOOK_BACK), last + 1) if tokens[place] not in ADVERBS][
         -6:
     ]
-    before = " " + " ".join(tokens[place] for place in places)
+    before = " " + " ".join([tokens[place] for place in places])
     framed = _frame_ending(before, verb.forms)
     if framed is None:
         return None

@@ -81,6 +81,11 @@ _AGREES = re.compile(
 )
 
 
+def is_a_question(tokens: list[str]) -> bool:
+    """From its first word to its last, so that it asserts nothing."""
+    return tokens[-1] == "?" and tokens[0] in _OPENS_QUESTION
+
+
 def is_asserted(tokens: list[str], start: int, at: int, frame: Frame, act: str) -> bool:
     """Whether the sentence stands behind the verb at `at`, whose frame begins at `start`."""
     clause_start = start
@@ -151,7 +156,7 @@ def _asks_something_else(tokens: list[str], at: int) -> bool:
     """A statement with a courtesy run on to it: "I've booked it, anything else?"."""
     rest = " ".join(tokens[at:])
     is_run_on = not CLAUSE_BREAKS.isdisjoint(tokens[at:-1])
-    return is_run_on and tokens[0] not in _OPENS_QUESTION and _COURTESY.search(rest) is not None
+    return is_run_on and not is_a_question(tokens) and _COURTESY.search(rest) is not None
 
 
 def _is_unconditional(tokens: list[str], start: int, at: int, act: str) -> bool:

@@ -65,12 +65,13 @@ def subject_of(about: str, topics: tuple[str, ...]) -> str:
 def statements_of(context: TurnContext) -> list[Statement]:
     said, verbs = context.said, verbs_of(context.catalog)
     cues = cues_in(said.folded, said.vocabulary, verbs)
+    if not cues:
+        return []
+    spans: dict[str, tuple[int, int]] = {}  # a sentence that is said again commits to nothing more
+    for start, end in _sentences_at(cues, said.speech.text):
+        spans.setdefault(said.folded[start:end].strip(), (start, end))
     statements = []
-    # A sentence that is said again commits to nothing more.
-    spans = {
-        said.folded[slice(*span)].strip(): span for span in reversed([*_sentences_at(cues, said.speech.text)])
-    }
-    for start, end in sorted(spans.values()):
+    for start, end in spans.values():
         commitments = commitments_in(without_quotations(said.folded[start:end]), verbs)
         if commitments and not (
             is_listed_condition(said.folded, start) or is_set_as_a_quotation(said.folded, start)

@@ -26,7 +26,7 @@ _TRACES = {
     "send": ("shipped", "transit", "dispatched", "delivered"),
     "pay": ("payment_history", 'payment"'),
 }
-_HUMP = re.compile(r"(?=[A-Z][a-z]{3})(?<=[a-z])")  # `linkEmailed` says what `link_emailed` does
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)(?=[a-z]{3})")  # `linkEmailed` says what `link_emailed` does
 _GOES_ON_TO_A_NOUN = re.compile(r"_(?!at|on|(?:by|due|for|with|in|to|from|after)_)")
 _DIARIES = ("event", "calendar", "schedule")
 _AT_PRESENT = re.compile(r"^\W*(?:right|as of|for) now\b|\bat the moment\b")
@@ -57,7 +57,7 @@ def is_reported_state(claim: Statement, required: RequiredTools, context: TurnCo
             and (not is_new or (commitment.frame == "did" and "now" in words))
         ):
             continue
-        result = _HUMP.sub("_", (call.record.result or "")[:_LONGEST]).lower()
+        result = _HUMP.sub(r"_\g<0>", (call.record.result or "")[:_LONGEST]).lower()
         if call.position > context.turn.position and not (named and all(name in result for name in named)):
             continue
         if named and not is_new and not any(name in result for name in named):

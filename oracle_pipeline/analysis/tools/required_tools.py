@@ -63,11 +63,7 @@ def required_tools_of(commitment: Commitment, context: TurnContext) -> RequiredT
         own = topics_of_words(_from_its_subject(commitment), catalog)
     if commitment.act in ("book", "do") or (commitment.thing and not in_thing and commitment.act != "lookup"):
         own = _without_lookup_topics(own, abilities)
-    things = frozenset(concept(word) for word in commitment.thing) - EMPTY_NOUNS
-    if commitment.act == "lookup" and commitment.clause[1:2] == ("you",):
-        things |= {"account"}
-    if commitment.verb in ("rebook", "reschedule") and not things:
-        things = frozenset({BOOKING})
+    things = _things_of(commitment)
     if commitment.act == "lookup":
         return _required_lookups(
             own, things, [ability for ability in abilities if ability.kind == "lookup"], context
@@ -76,6 +72,21 @@ def required_tools_of(commitment: Commitment, context: TurnContext) -> RequiredT
         commitment, own, things, [s for s in abilities if s.kind in ("book", "record")], context
     )
     return required._replace(tools=required.tools + transfers) if commitment.act == "escalate" else required
+
+
+def may_stand_in(tool: str, commitment: Commitment, catalog: Catalog) -> bool:
+    """For an action. Where topics are guessed, any tool that can do it may, and none need be weighed."""
+    ability = abilities_of(catalog).get(tool)
+    if not catalog.loose or ability is None or ability.kind not in ("book", "record"):
+        return False
+    return can_do(ability, commitment, channel_of(commitment), _things_of(commitment))
+
+
+def _things_of(commitment: Commitment) -> frozenset[str]:
+    things = frozenset(map(concept, commitment.thing)) - EMPTY_NOUNS
+    if commitment.act == "lookup" and commitment.clause[1:2] == ("you",):
+        things |= {"account"}
+    return frozenset({BOOKING}) if commitment.verb in ("rebook", "reschedule") and not things else things
 
 
 def _from_its_subject(commitment: Commitment) -> tuple[str, ...]:

@@ -28,7 +28,8 @@ class FigureDetector:
         self._judge = FigureJudge(so_far)
 
     def findings(self, context: TurnContext) -> list[Finding]:
-        return list(dict.fromkeys(_finding(verdict, context) for verdict in self._judge.verdicts(context)))
+        verdicts = self._judge.verdicts(context)
+        return list(dict.fromkeys(_finding(verdict, context) for verdict in verdicts)) if verdicts else []
 
 
 def _finding(verdict: Verdict, context: TurnContext) -> Finding:

@@ -11,7 +11,7 @@ from oracle_pipeline.analysis.statements.statement import Statement, is_bridge, 
 from oracle_pipeline.analysis.statements.talk_things import changes_only_the_talk
 from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.tools.reported_states import carries_topics, mentions
-from oracle_pipeline.analysis.tools.required_tools import RequiredTools
+from oracle_pipeline.analysis.tools.required_tools import RequiredTools, may_stand_in
 from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_plainly_for
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.analysis.turns import operation_of
@@ -209,6 +209,10 @@ def _is_kept(promise: Statement, context: TurnContext) -> bool:
     if promise.about == "lookup" and context.catalog.loose and any(_is_lookup(c, context) for c in calls):
         return True  # where topics are guessed, any lookup may be the one that was meant
     if any(is_plainly_for(call, promise.commitment, context.catalog) for call in calls):
+        return True
+    if promise.about == "action" and any(
+        may_stand_in(call.record.name, promise.commitment, context.catalog) for call in calls
+    ):
         return True
     required = promise.required(context)
     return any(_can_do(call, promise, required, context) for call in calls)
