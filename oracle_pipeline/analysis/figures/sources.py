@@ -125,12 +125,11 @@ class Sources:
             known, given = KnownFigures(), KnownFigures()
             known.add_value(parsed(call.record.result))
             is_short = known.size <= _SHORT_RESULT
-            if not (is_short or known.settled):
-                continue
-            given.add_value(parsed(call.record.input))
-            amounts = (known.cents if is_short else known.settled) - given.cents
-            shown |= {("cents", cents): call.position for cents in amounts}
-            shown |= {("minutes", time): call.position for time in known.minutes - given.minutes if is_short}
+            amounts, times = (known.cents, known.minutes) if is_short else (known.settled, set())
+            if amounts or times:
+                given.add_value(parsed(call.record.input))
+            shown |= {("cents", cents): call.position for cents in amounts - given.cents}
+            shown |= {("minutes", time): call.position for time in times - given.minutes}
         return shown
 
     def _calls_from(self, start: int, end: int | None) -> Iterator[Call]:

@@ -11,7 +11,7 @@ IMPLIED = "implied"
 RESULTING = "resulting"
 
 _IDIOMS = re.compile(
-    r"(?<![^ ])(?=[acghiosyw'])(?:"  # tried only where one of their words could start
+    r" (?=[acghiosyw'])(?:"  # tried only where one of their words could start
     r"(?P<book>\b(?:i|we) (?:have got|have|got) you (?:down|in) (?:for|at|on)\b"
     r"|\byou are (?:now |all )?(?:on the (?:calendar|books|schedule|(?:wait ?|waiting )?list)"
     r"|(?:down|in) for(?! an? ))"
@@ -19,7 +19,7 @@ _IDIOMS = re.compile(
     r"|(?P<send>(?<=\b(?:is|'s) )on (?:its|the) way to your (?:inbox|email|phone))"
     r"|(?P<file>(?:(?<=order )|(?<=request )|(?<=ticket ))is in(?= *$| ,| and))"
     r"|(?P<do>consider it done|\b(?:went|(?:has|'s) gone) through(?! (?:the|your|all|each))"
-    r"|\b(?:is|was) a success|\bsucceeded|^success$)|(?P<start>(?:\bis|\bare|'s) now active)"
+    r"|\b(?:is|was) a success|\bsucceeded|(?<=^ )success$)|(?P<start>(?:\bis|\bare|'s) now active)"
     r"|(?P<implied>(?:\bis|\bare|'s) (?:now |all )?(?:yours|good to go|on hold|on file|on your calendar"
     r"|on (?:its|the|their) way(?! to your))"
     r"|\byou have an? (?:booking|reservation|appointment)))"
@@ -40,7 +40,7 @@ def idiom_in(tokens: list[str], verbs: Lexicon) -> tuple[str, str, int] | None:
     if _KEY_WORDS.isdisjoint(tokens):
         return None
     text = " ".join(tokens)
-    found = _IDIOMS.search(text)
+    found = _IDIOMS.search(f" {text}")
     if found is None or found.lastgroup is None:
         result = _RESULT.match(text)
         if result is None or (result["word"] or result["next"]) in verbs:
