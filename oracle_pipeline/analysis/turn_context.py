@@ -3,8 +3,6 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.turns import Turn, kind_of_call
@@ -14,6 +12,7 @@ from oracle_pipeline.catalog.topics import topics_in
 from oracle_pipeline.model.conversation import Conversation, ToolCall
 from oracle_pipeline.model.finding import Finding, FollowedBy
 from oracle_pipeline.model.tool_outcomes import Outcome, outcome_of
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import ToolKind
 
 EXCHANGE = 6  # messages that count as the exchange around a turn
@@ -36,6 +35,7 @@ class RecordSoFar:
         self.calls: list[Call] = []  # every call so far
         self.calls_by_tool: dict[str, deque[Call]] = defaultdict(lambda: deque(maxlen=CALLS_KEPT))
         self.found: list[tuple[int, Finding]] = []  # each finding so far, with its turn's number
+        self._read: dict[int, Call] = {}
         self._next = 0
 
     def turn_contexts(self) -> Iterator["TurnContext"]:
@@ -47,7 +47,11 @@ class RecordSoFar:
             self.heard.append(context.said)
 
     def call(self, record: ToolCall, position: int) -> Call:
-        return Call(record, outcome_of(record), kind_of_call(record, self.catalog), position)
+        if position not in self._read:  # a turn may look ahead to calls that the record reaches later
+            self._read[position] = Call(
+                record, outcome_of(record), kind_of_call(record, self.catalog), position
+            )
+        return self._read[position]
 
     def _advance_to(self, end: int) -> None:
         for position in range(self._next, end):
@@ -76,7 +80,7 @@ class TurnContext:
         self._topics: dict[Utterance, tuple[str, ...]] = {}
         self.own = new_calls[len(new_calls) - len(turn.own) :]
 
-    @cached_property
+    @lazy
     def follow_up(self) -> list[Call]:
         messages = self.so_far.conversation.messages
         calls: list[Call] = []
@@ -88,7 +92,7 @@ class TurnContext:
                 calls.append(self.so_far.call(message, position))
         return calls
 
-    @cached_property
+    @lazy
     def owned_calls(self) -> list[Call]:
         """The calls that this turn answers for. Each belongs to the next turn to speak, unless its agent
         handed off first or no turn follows: then it belongs to the turn before it."""
@@ -106,12 +110,12 @@ class TurnContext:
         kinds = [c.kind for c in calls if c.kind != "transfer_agent"]
         return "transfer_number" if "transfer_number" in kinds else kinds[0] if kinds else "none"
 
-    @cached_property
+    @lazy
     def exchange(self) -> list[Utterance]:
         """The messages before this one, latest first."""
-        return list(islice(reversed(self.so_far.heard), EXCHANGE))
+        return self.so_far.heard[-EXCHANGE:][::-1]
 
-    @cached_property
+    @lazy
     def counts(self) -> list[float]:
         """How many of something the exchange is about, nearest first."""
         messages = (self.said, *self.exchange[:4])

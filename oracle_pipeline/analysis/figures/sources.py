@@ -1,9 +1,7 @@
 """What the record holds at a given point of a conversation, and what its later results show."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from oracle_pipeline.analysis.figures.known_figures import KnownFigures, briefings_of, prompt_known
 from oracle_pipeline.analysis.figures.result_amounts import Amount, ResultAmounts, amounts_in, parsed
@@ -13,6 +11,7 @@ from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.model.tool_outcomes import FAULTS
 from oracle_pipeline.text.figures import figures_in
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.units import Figure
 from oracle_pipeline.text.words import fold, words_of
 
@@ -22,9 +21,13 @@ _SHORT_RESULT = 16  # figures; a longer list holds any one by chance
 _NEXT_MESSAGES = 4  # in which an action is taken to be the one that was just quoted for
 
 
-class Result(NamedTuple):
-    call: Call
-    holds: ResultAmounts
+class Result:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+
+    @lazy
+    def holds(self) -> ResultAmounts:
+        return amounts_in(parsed(self.call.record.result or ""))
 
 
 class Sources:
@@ -35,11 +38,18 @@ class Sources:
         self._known = KnownFigures()
         self._unread: list[Call | Utterance] = []
         self._calls_seen = self._heard_seen = 0
-        self._briefed = list(briefings_of(so_far.conversation))
-        described = "\n".join(tool.description for tool in so_far.conversation.tools or ())
-        self._described = prompt_known(described)  # a tool's description may give its price or its hours
         self._prompts: set[str] = set()
         self._results: dict[int, Result] = {}
+        self._last_shown: dict[tuple[str, int], int] | None = None
+
+    @lazy
+    def _briefed(self) -> list[KnownFigures]:
+        return list(briefings_of(self._so_far.conversation))
+
+    @lazy
+    def _described(self) -> KnownFigures:
+        """A tool's description may give its price or its hours."""
+        return prompt_known("\n".join([tool.description for tool in self._so_far.conversation.tools or ()]))
 
     def catch_up(self, context: TurnContext) -> None:
         so_far, speaker = self._so_far, context.turn.speaker
@@ -54,7 +64,9 @@ class Sources:
                 self._briefed.append(prompt_known(stated_in(agent.prompt)))
 
     def hold(self, figure: Figure) -> bool:
-        if any(known.holds(figure) for known in (self._known, *self._briefed, self._described)):
+        if self._known.holds(figure) or any(
+            known.holds(figure) for known in (*self._briefed, self._described)
+        ):
             return True
         while self._unread:
             self._read(self._unread.pop())
@@ -73,7 +85,7 @@ class Sources:
         calls = reversed(self._so_far.calls[-_RESULTS:])
         return [self._result(call) for call in calls if call.record.result and call.outcome not in FAULTS]
 
-    @cached_property
+    @lazy
     def briefing(self) -> ResultAmounts:
         return amounts_in(dict(self._so_far.conversation.briefing or {}))
 
@@ -100,22 +112,24 @@ class Sources:
     def confirm_later(self, figure: Figure, position: int) -> bool:
         readings = [("minutes", minutes) for minutes in figure.minutes if figure.kind == "time"]
         readings += [("cents", cents) for cents in figure.cents if figure.kind == "money"]
+        if self._last_shown is None:  # turns come in order, so none will ask about an earlier result
+            self._last_shown = self._shown_after(position)
         return any(self._last_shown.get(reading, -1) > position for reading in readings)
 
-    @cached_property
-    def _last_shown(self) -> dict[tuple[str, int], int]:
+    def _shown_after(self, position: int) -> dict[tuple[str, int], int]:
         """Where a result last shows each figure. One that only echoes its input shows nothing."""
         shown: dict[tuple[str, int], int] = {}
-        for call in self._calls_from(self._so_far.calls[-1].position if self._so_far.calls else 0, None):
+        for call in self._calls_from(position, None):
             if call.outcome in FAULTS or not call.record.result:
                 continue
             known, given = KnownFigures(), KnownFigures()
             known.add_value(parsed(call.record.result))
-            given.add_value(parsed(call.record.input))
             is_short = known.size <= _SHORT_RESULT
-            amounts = (known.cents if is_short else known.settled) - given.cents
-            shown |= {("cents", cents): call.position for cents in amounts}
-            shown |= {("minutes", time): call.position for time in known.minutes - given.minutes if is_short}
+            amounts, times = (known.cents, known.minutes) if is_short else (known.settled, set())
+            if amounts or times:
+                given.add_value(parsed(call.record.input))
+            shown |= {("cents", cents): call.position for cents in amounts - given.cents}
+            shown |= {("minutes", time): call.position for time in times - given.minutes}
         return shown
 
     def _calls_from(self, start: int, end: int | None) -> Iterator[Call]:
@@ -127,7 +141,7 @@ class Sources:
         if call.position not in self._results:
             if len(self._results) > 2 * _RESULTS:
                 del self._results[min(self._results)]
-            self._results[call.position] = Result(call, amounts_in(parsed(call.record.result or "")))
+            self._results[call.position] = Result(call)
         return self._results[call.position]
 
     def _read(self, source: Call | Utterance) -> None:
