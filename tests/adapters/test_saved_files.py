@@ -149,6 +149,14 @@ def test_a_large_array_streams_and_keeps_its_places(indent):
     assert read(text[:-9].encode())[-1].incomplete
 
 
+def test_a_large_array_is_not_cut_at_inner_objects_that_look_like_its_records():
+    inner = [call(f"inner{number}") for number in range(40)]
+    records = [call(f"c{number}", briefing={"earlier": inner}) for number in range(500)]
+    text = json.dumps(records)
+    assert len(text) > 2**20
+    assert read(text.encode()) == [read_one(record) for record in records]
+
+
 def test_a_large_array_is_mended_as_a_small_file_is():
     odd = call(
         messages=[{"role": "agent", "text": "a\0\ud83d\xe9"}], briefing={"a": float("nan"), "b": 10**30}

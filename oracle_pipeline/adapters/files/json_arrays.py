@@ -15,8 +15,10 @@ from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, MEGABYTE, TO
 from oracle_pipeline.formats.records import holds_records, records_in
 
 _OPENING = re.compile(rb"\s*\[\s*\{")
+_BRACKET = re.compile(r"\s*\[?\s*")
 _COMMA = re.compile(r"\s*(,)\s*", re.ASCII)
 _DECODER = json.JSONDecoder(strict=False, parse_int=str)
+_GUESSES = 128  # objects that open as the first item does, of which one may be an item too
 
 
 def is_large_array(stream: Stream) -> bool:
@@ -38,7 +40,7 @@ def array_items(stream: Stream) -> Iterator[Any]:
             wanted = len(rest)  # a long record, or damage; doubling keeps the retries linear
             continue
         yield from items
-        breaks = rest.count(b"\n", 0, comma)
+        breaks = rest.count(b"\n", 0, comma) if b"\n" in rest else 0  # looking is quicker than counting
         line, column = line + breaks, comma - rest.rfind(b"\n", 0, comma) if breaks else column + comma
         rest, wanted = b"[" + rest[comma + 1 :], MEGABYTE
     yield from _items(parse_values(rest, line, column))
@@ -47,13 +49,46 @@ def array_items(stream: Stream) -> Iterator[Any]:
 def _leading_items(data: bytes) -> tuple[list[Any], int]:
     """The whole items that the array opens with, and where the comma after them is."""
     text = data.decode("latin-1")  # a character for each byte, so that places in it are places in the data
-    comma, start = 0, len(text) - len(text.lstrip().removeprefix("[").lstrip())
-    with suppress(json.JSONDecodeError, RecursionError):
-        while gap := _COMMA.match(text, _DECODER.raw_decode(text, start)[1]):
-            comma, start = gap.start(1), gap.end()
+    first = bracket.end() if (bracket := _BRACKET.match(text)) else 0
+    # Stepping over every item takes longer than parsing them all. A wrong guess leaves a bracket open.
+    if gap := _gap_before_a_late_item(text, first):
+        comma = _last_comma(text, gap.end()) or gap.start(1)
+        with suppress(Unreadable):
+            if len(values := parse_values(data[:comma] + b"]")) == 1:
+                return values[0], comma
+    comma = _last_comma(text, first)
     with suppress(Unreadable):  # it is met again, and refused in its place, with the rest of the array
         return _items(parse_values(data[:comma] + b"]")), comma
     return [], 0
+
+
+def _last_comma(text: str, start: int) -> int:
+    """After the whole items that follow one another from there, or 0 if there is none."""
+    comma, at, tail = 0, 0, text[start:]  # the decoder's error counts every line before its place
+    with suppress(json.JSONDecodeError, RecursionError):
+        while gap := _COMMA.match(tail, _DECODER.raw_decode(tail, at)[1]):
+            comma, at = start + gap.start(1), gap.end()
+    return comma
+
+
+def _gap_before_a_late_item(text: str, first: int) -> re.Match[str] | None:
+    """A guess: before the last whole object that has the keys of the first item."""
+    if not (keys := _keys_at(text, first)):
+        return None
+    opening, at = text[first : text.index(":", first)], len(text)
+    for _ in range(_GUESSES):
+        if (at := text.rfind(opening, first + 1, at)) < 0:
+            break
+        gap = _COMMA.match(text, text.rfind(",", first, at))
+        if gap and gap.end() == at and _keys_at(text, at) == keys:
+            return gap
+    return None
+
+
+def _keys_at(text: str, start: int) -> list[str]:
+    with suppress(json.JSONDecodeError, RecursionError):
+        return list(_DECODER.raw_decode(text[start:])[0]) if text.startswith("{", start) else []
+    return []
 
 
 def _items(values: list[Any]) -> list[Any]:

@@ -23,9 +23,15 @@ from oracle_pipeline.privacy.outside import scrub_row
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 
 _CHUNK = 1 << 20
+_SEARCHED_AT_ONCE = 1 << 16  # bytes, which stay in the processor's cache from one search to the next
 _PLAIN_JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{])')
-_ROW_FIELD = re.compile(rb'graded[^a-z"]{0,3}at[^a-z"]{0,3}"')  # every row has one, in some spelling
-_EXPORT_FIELDS = (b'"datatype"', b'"data_type"', b'"run_id"', b'"runid"')  # and every exported score has one
+# Every row has the first, in some spelling, and every exported score one of the others. Each pattern begins
+# with a rare letter, which is found sooner than a quotation mark.
+_VERDICT_FIELDS = (
+    re.compile(rb'graded[^a-z"]{0,3}at[^a-z"]{0,3}"'),
+    re.compile(rb'ype"(?:(?<="datatype")|(?<="data_type"))'),
+    re.compile(rb'un(?<="run)_?id"'),
+)
 
 
 class Verdicts(NamedTuple):
@@ -101,7 +107,7 @@ def _may_hold_rows(path: Path) -> bool:
         if not _PLAIN_JSON.match(chunk):
             return True
         while not _names_a_verdict(chunk.lower()):
-            following = file.read(_CHUNK)
+            following = file.read(_SEARCHED_AT_ONCE)
             if not following:
                 return False
             chunk = chunk[-20:] + following
@@ -109,4 +115,4 @@ def _may_hold_rows(path: Path) -> bool:
 
 
 def _names_a_verdict(chunk: bytes) -> bool:
-    return bool(_ROW_FIELD.search(chunk)) or any(name in chunk for name in _EXPORT_FIELDS)
+    return any(field.search(chunk) for field in _VERDICT_FIELDS)
