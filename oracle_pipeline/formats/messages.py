@@ -79,7 +79,7 @@ def is_message_list(value: Any) -> bool:
 
 def add_message(message: Fields, timeline: Timeline, format_name: str | None = None) -> None:
     """Adds a message of any known shape, or of the named one."""
-    if "parts" in message or "tool_calls" in message:
+    if "parts" in message or isinstance(message.get("tool_calls"), str):
         message = _with_lists(message)
     shape = (format_name and _BY_NAME.get(format_name)) or _shape_of(message)
     if timeline.format is None or (shape is not _NATIVE and timeline.format in PLAIN_TITLES):

@@ -254,7 +254,7 @@ class Timeline:
 
 
 def _key(call_id: Any) -> str | None:
-    return str(call_id) if isinstance(call_id, str | int | float) and call_id != "" else None
+    return str(call_id) if isinstance(call_id, (str, int, float)) and call_id != "" else None
 
 
 def each_message(messages: Any, add: Callable[[Fields], None]) -> None:

@@ -1,6 +1,8 @@
 """Lists of the tools that an agent was offered, in any vendor's shape."""
 
+import marshal
 import re
+from functools import lru_cache
 from typing import Any
 
 from oracle_pipeline.formats.values import (
@@ -19,6 +21,7 @@ _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema",
 _GEMINI_TOOLS = ("functionDeclarations", "function_declarations")
 _GEMINI_OWN = re.compile(r"search|retrieval|maps|code_?execution|url_?context|computer_?use|^mcp", re.I)
 _GEMINI_TYPE = re.compile(r'"type":"(?:OBJECT|ARRAY|STRING|NUMBER|INTEGER|BOOLEAN|NULL)"')
+_PLAIN_MARSHAL = 2  # the last version in which equal values are always the same bytes
 
 
 def is_tool(value: Any) -> bool:
@@ -32,6 +35,19 @@ def is_tool(value: Any) -> bool:
 def tools_of(value: Any) -> tuple[ToolSpec, ...] | None:
     if value is None:
         return None
+    try:
+        packed = marshal.dumps(value, _PLAIN_MARSHAL)
+    except ValueError:  # it holds something that JSON does not, such as a Parquet file's dates
+        return _read(value)
+    return _read_packed(packed)
+
+
+@lru_cache(maxsize=16)  # the conversations of one agent all carry the same list
+def _read_packed(packed: bytes) -> tuple[ToolSpec, ...]:
+    return _read(marshal.loads(packed))
+
+
+def _read(value: Any) -> tuple[ToolSpec, ...]:
     if isinstance(value, dict):
         value = [{"name": name, **object_at(tool)} for name, tool in value.items()]
     if not isinstance(value, list):

@@ -1,7 +1,7 @@
 """A conversation, whatever format it came in. Everything here but the ids is private to the store."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -102,6 +102,13 @@ class Conversation:
     agent_version: str | None = None  # the platform's id for the version that took the call
     scores: tuple[Score, ...] = ()  # the platform's own verdicts, where the record carries them
     origin: Origin = field(default=Origin(), compare=False, repr=False)
+
+
+def with_changes(conversation: Conversation, **fields: Any) -> Conversation:
+    """The conversation itself where it already has these values, since a copy is slow to make."""
+    if all(getattr(conversation, name) == value for name, value in fields.items()):
+        return conversation
+    return replace(conversation, **fields)
 
 
 def turn_key(conversation_id: str, number: int) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.model.conversation import Anchor, Conversation, Message, ToolCall
+from oracle_pipeline.model.conversation import Anchor, Conversation, Message, ToolCall, with_changes
 from oracle_pipeline.model.tool_outcomes import FAULTS, outcome_of
 from oracle_pipeline.privacy.details import details_in
 from oracle_pipeline.privacy.ids import public_id
@@ -21,7 +21,7 @@ UNNAMED_TOOL = "unnamed_tool"
 
 def with_public_labels(conversation: Conversation, catalog: Catalog | None) -> Conversation:
     """Done once, as it is read, so that nothing later has to remember to."""
-    return replace(
+    return with_changes(
         conversation,
         messages=_with_public_tool_names(conversation, catalog),
         property_id=public_property(conversation.property_id, catalog),

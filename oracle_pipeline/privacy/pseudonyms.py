@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.model.conversation import Conversation, Message, Speech
+from oracle_pipeline.model.conversation import Conversation, Message, Speech, with_changes
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.privacy.ids import plain_hash, public_id, split_turn_key
@@ -82,12 +82,12 @@ class Pseudonyms:
     def conversation(self, one: Conversation, catalog: Catalog | None) -> Conversation:
         from oracle_pipeline.privacy import labels  # the push door does without
 
-        if one.origin.file:
-            one = replace(one, origin=replace(one.origin, file=self.of_path(one.origin.file)))
+        if one.origin.file and (file := self.of_path(one.origin.file)) != one.origin.file:
+            one = replace(one, origin=replace(one.origin, file=file))
         property_id = self.of_property(one.property_id, catalog)
         if property_id and labels.names_a_caller(property_id, one, catalog):
             property_id = self._stored(plain_hash(property_id))
-        renamed = replace(
+        renamed = with_changes(
             one,
             id=self.of(one.id),
             messages=tuple(map(self._message, labels.without_personal_tool_names(one, catalog))),
@@ -96,7 +96,7 @@ class Pseudonyms:
             channel=one.channel and self.of(one.channel),
             anchor=replace(one.anchor, channel=one.anchor.channel and self.within(one.anchor.channel)),
         )
-        if renamed == one:
+        if renamed is one:
             return one
         return replace(one, scores=renamed.scores) if self.earlier(plain_hash(one.id)) else renamed
 
