@@ -74,7 +74,7 @@ class TurnCase:
     def findings(self) -> tuple[RowFinding, ...]:
         return self.rows.checks.findings if self.rows.checks else ()
 
-    @property
+    @cached_property
     def replay(self) -> tuple[Finding, ...] | None:
         """What the checks find when they are run again; None where they cannot be."""
         return self._replay_of(self.rows.checks) if self.rows.checks else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from oracle_pipeline.text.words import sentence_spans
@@ -93,6 +93,7 @@ class Instruction:
         return "prohibits" if self.ruled_out_by and not _AFFIRMS.search(before) else "asks"
 
 
+@lru_cache(maxsize=64)  # the checks and the diagnosis each read the prompt
 def instructions_in(prose: str) -> tuple[Instruction, ...]:
     found: list[Instruction] = []
     heading: str | None = None  # each is set only where it rules out what is listed under it
@@ -167,8 +168,9 @@ def _starts_block(line: str, previous: str, block: str) -> bool:
 
 
 def _sentences(offset: int, block: str, ruled_out_by: str | None) -> Iterator[Instruction]:
-    quoted = [found.span(found.lastindex or 0) for found in _QUOTED.finditer(block)]
-    masked = _QUOTED.sub(_masked, block)
+    quotations = _QUOTED.finditer(block) if any(mark in block for mark in "\"'`") else ()
+    quoted = [found.span(found.lastindex or 0) for found in quotations]
+    masked = _QUOTED.sub(_masked, block) if quoted else block
     item = _ITEM.match(block)
     first = item.end() if item and not _NEGATION.search(item[0]) else 0
     spans_found = sentence_spans(_CLOSES_SENTENCE.sub('."', masked[first:]))

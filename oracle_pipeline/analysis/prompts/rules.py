@@ -21,6 +21,7 @@ MAX_EXCERPT = 160
 PLACEHOLDER = re.compile(r"\$?\{+[^{}]{0,60}\}+|\[[^\[\]]{1,60}\]|<[^<>]{1,60}>|%s|_{3,}")
 _AFTER_SAY = re.compile(r"\b(?:say|saying|(?:respond|reply|open) with|such as)[:,]? +(?=\w)")
 _IDENTIFIER = re.compile(r"\w*_\w+|[a-z]+[A-Z]\w*")
+_WITHIN_AN_IDENTIFIER = re.compile(r"[_A-Z](?:(?<=_)|(?<=[a-z].))")  # far quicker to search for
 _FEWEST_CITED = 3
 _ASIDE = 2  # words: "Sure, Alex," before a sentence, or ", okay?" after it, do not make it another sentence
 
@@ -147,7 +148,10 @@ def _read(prompt: Prompt) -> _Reading:
     prose = prose_of(prompt)
     instructions = instructions_in(prose.text)
     words = tuple(_words(instruction.text) for instruction in instructions)
-    identifiers = tuple(_IDENTIFIER.findall(instruction.text) for instruction in instructions)
+    identifiers = tuple(
+        _IDENTIFIER.findall(each.text) if _WITHIN_AN_IDENTIFIER.search(each.text) else []
+        for each in instructions
+    )
     lines = tuple(line for each in instructions for line in _lines(each))
     return _Reading(prompt, prose, instructions, words, identifiers, lines)
 
