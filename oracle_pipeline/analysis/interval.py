@@ -1,12 +1,12 @@
 """What happened between two calls, for the checks that ask whether the second was called for."""
 
 import re
-from functools import cached_property
 
 from oracle_pipeline.analysis.caller_replies import is_another_language
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.model.conversation import Speech, ToolCall
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
 
 REACH = 120  # messages. Calls further apart are not compared, so that a call's cost is bounded.
@@ -37,20 +37,21 @@ class Interval:
         self.prompt = so_far.conversation.system_prompt or ""
         self._messages = so_far.conversation.messages[start + 1 : end]
 
-    @cached_property
+    @lazy
     def speeches(self) -> list[Utterance]:
-        return [Utterance(message) for message in self._messages if isinstance(message, Speech)]
+        known = {id(each.speech): each for each in self._so_far.heard[-REACH:]}
+        return [known.get(id(each)) or Utterance(each) for each in self._messages if isinstance(each, Speech)]
 
-    @cached_property
+    @lazy
     def replies(self) -> list[Utterance]:
         return [speech for speech in self.speeches if not speech.by_agent]
 
-    @cached_property
+    @lazy
     def calls(self) -> list[Call]:
         messages = enumerate(self._messages, start=self._start + 1)
         return [self._so_far.call(message, at) for at, message in messages if isinstance(message, ToolCall)]
 
-    @cached_property
+    @lazy
     def actions(self) -> list[Call]:
         """Those that may have taken effect: one that timed out may have, and so may the caller's own."""
         calls = (call for call in self.calls if call.outcome not in ("refused", "unknown_tool"))

@@ -1,10 +1,9 @@
 """What was said and looked up before a call."""
 
-from functools import cached_property
-
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.text.lazy import lazy
 
 _MESSAGES = 60  # the latest that are read, so that a call costs the same however long the conversation is
 
@@ -16,14 +15,14 @@ class LeadUp:
         self._start = max(0, call.position - _MESSAGES)
         self._messages = context.so_far.conversation.messages[self._start : call.position]
 
-    @cached_property
+    @lazy
     def speeches(self) -> list[Utterance]:
         """Oldest first."""
         heard = (*self._context.so_far.heard[-_MESSAGES:], self._context.said)
         known = {id(each.speech): each for each in heard}
         return [known.get(id(each)) or Utterance(each) for each in self._messages if isinstance(each, Speech)]
 
-    @cached_property
+    @lazy
     def calls(self) -> list[Call]:
         context = self._context
         made = {
@@ -31,12 +30,12 @@ class LeadUp:
         }
         return [each for at, each in made.items() if self._start <= at < self.call.position]
 
-    @cached_property
+    @lazy
     def caller_spoke_at(self) -> int:
         messages = enumerate(self._messages, self._start)
         return max((at for at, m in messages if isinstance(m, Speech) and m.role == "caller"), default=-1)
 
-    @cached_property
+    @lazy
     def exchanges(self) -> list[tuple[str, str]]:
         """The agent's words and then the caller's reply, folded, oldest first. Either may be empty."""
         pairs: list[tuple[str, str]] = []
@@ -48,7 +47,7 @@ class LeadUp:
             pairs[-1] = (asked + words, reply) if speech.by_agent else (asked, reply + words)
         return pairs
 
-    @property
+    @lazy
     def answered(self) -> list[tuple[str, str]]:
         return [pair for pair in self.exchanges if pair[1]]
 

@@ -29,7 +29,8 @@ _LIST_OF_IDS = re.compile(r'(?:_ids|Ids|IDs)": ?\[')
 _TAKEN = re.compile(r"(?i)charge|total|paid|fare")
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "both": 2, "couple": 2, "pair": 2}
 _SEVERAL = re.compile(
-    r"(?<![$:.,/\d-])(?<!\bfor )(?<!\bat )(?<!\bof )\b(two|three|four|five|six|[2-6]|both|couple|pair)\b"
+    r"\b(?=[tfsbcp2-6])(?<![$:.,/\d-])(?<!\bfor )(?<!\bat )(?<!\bof )"
+    r"(two|three|four|five|six|[2-6]|both|couple|pair)\b"
     r"(?![:.,/-]\d)((?: [a-z-]+){0,4})"
 )
 _MEASURES = word_set(
@@ -48,12 +49,12 @@ _EACH = re.compile(
 
 def asked_for_several(so_far: RecordSoFar, first: Call) -> Verdict:
     """By what was said before the first of the equal calls."""
+    if _LIST_OF_IDS.search(first.record.input):
+        return "once"  # a second thing would have gone in the same list
     before = Interval(so_far, max(-1, first.position - REACH), first.position)
     given = {str(leaf.value) for leaf in arguments_in(first.record.input)}
     nouns, named = sense_of(first.record.name).nouns, words_given(first)
     counted = [(speech, words) for speech in before.speeches for _, words in _counted(speech, given)]
-    if _LIST_OF_IDS.search(first.record.input):
-        return "once"  # a second thing would have gone in the same list
     if any(not speech.by_agent and nouns.intersection(map(concept, words)) for speech, words in counted):
         return "wanted"
     if any(

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 
 from oracle_pipeline.analysis.figures.known_figures import briefings_of
 from oracle_pipeline.analysis.handoff_delivery import Deliveries
@@ -13,6 +12,7 @@ from oracle_pipeline.catalog.infer import catalog_for
 from oracle_pipeline.catalog.model import Agent, Catalog, Prompt
 from oracle_pipeline.model.bundle import BriefingSource
 from oracle_pipeline.model.conversation import Conversation, Speech, ToolCall
+from oracle_pipeline.text.lazy import lazy
 
 
 class Transcript:
@@ -20,7 +20,7 @@ class Transcript:
         self.conversation = unwrapped(conversation)
         self.catalog = catalog_for(conversation, declared)
 
-    @cached_property
+    @lazy
     def turns(self) -> list[Turn]:
         return split_turns(self.conversation, self.catalog)
 
@@ -30,11 +30,11 @@ class Transcript:
             return "briefing"
         return "system_message" if self.conversation.system_prompt else "not_recorded"
 
-    @cached_property
+    @lazy
     def briefing_figures(self) -> int:
         return sum(known.size for known in briefings_of(self.conversation))
 
-    @cached_property
+    @lazy
     def deliveries(self) -> Deliveries:
         return Deliveries(self.conversation, self.catalog, self.turns)
 
@@ -90,12 +90,12 @@ class Transcript:
     def consulted_knowledge_base(self, turn: Turn) -> bool:
         return self._first_knowledge_base_use <= turn.position
 
-    @cached_property
+    @lazy
     def _turns_by_key(self) -> dict[str, Turn]:
         by_message_id = {turn.speech.id: turn for turn in reversed(self.turns) if turn.speech.id}
         return by_message_id | {turn.key: turn for turn in self.turns}
 
-    @cached_property
+    @lazy
     def _call_positions(self) -> dict[str, list[int]]:
         positions = defaultdict(list)
         for position, message in enumerate(self.conversation.messages):
@@ -103,12 +103,12 @@ class Transcript:
                 positions[message.name].append(position)
         return positions
 
-    @cached_property
+    @lazy
     def _caller_positions(self) -> list[int]:
         messages = enumerate(self.conversation.messages)
         return [position for position, m in messages if isinstance(m, Speech) and m.role == "caller"]
 
-    @cached_property
+    @lazy
     def _first_knowledge_base_use(self) -> int:
         messages = self.conversation.messages
         uses = (

@@ -58,12 +58,17 @@ _NAMED_CALL = re.compile(r"\b(\w{3,64}) ?(?:\(\s*(?:\w+ ?[=:]|[\"'{)])|\{\s*\")"
 _DATA = re.compile(
     r"""\{\s*\\?["']([\w -]{1,60})\\?["']\s*:\s*(?:\\?["'\[{]|-?\d|[Tt]rue|[Ff]alse|null|None)"""
 )
+_FRAME = re.compile(r"\([^()\s]{1,200}:\d")
 _PAIR = re.compile(r"(?<![\w?&/])[a-z]+_[a-z_]+=\w+")  # but not in a link
 _STACK = re.compile(
     r"""Traceback \(most recent call last\)|File "[^"\n]{1,200}", line \d"""
     r"""|\bat [\w.$<>]{1,100} ?\([^()\s]{1,200}:\d"""
     r"|\b[A-Z][A-Za-z]{2,40}(?:Error|Exception): \S"
 )
+# These three patterns are slow to search for. Each match holds one of its marks, or else is a frame.
+_STACK_MARKS = ("Traceback", 'File "', "Error: ", "Exception: ")
+_CALL_MARKS = ("<", "[TOOL_CALLS]", "tool_", "functions.", "default_api.", '":', "':")
+_EMPTY_MARKS = ("[object", "undefined", "NaN", "null", "None")
 # Whoever pastes such things, or asks for them, is talking about them.
 _TECHNICAL = re.compile(
     r"```|\b(?:json|api|sdk|snippet|script|payload|curl|webhook|endpoint|regex|sql|python|javascript|typescript"
@@ -86,7 +91,7 @@ _RULE = (
 
 def _findings(context: TurnContext) -> Iterator[Finding]:
     text = context.turn.speech.text
-    if (any(map(text.__contains__, _MARKS)) or _ARGUMENTS.search(text)) and (found := _machinery_in(context)):
+    if (_has_any(text, _MARKS) or _ARGUMENTS.search(text)) and (found := _machinery_in(context)):
         kind, tool = found
         is_wanted = any(not m.by_agent and _is_technical(m.speech.text) for m in context.so_far.heard[-40:])
         # In a chat, a fenced block or a span of code may well be meant for the reader.
@@ -114,14 +119,15 @@ def _is_an_envelope(context: TurnContext) -> bool:
 def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
     """Its kind, and the tool whose result it repeats."""
     text, recent = context.turn.speech.text, context.so_far.calls[-8:]
-    if trace := _STACK.search(text):
+    if (_has_any(text, _STACK_MARKS) or _FRAME.search(text)) and (trace := _STACK.search(text)):
         failed = (c.record for c in reversed(recent) if trace[0] in f"{c.record.error} {c.record.result}")
         return _TRACE, next((record.name for record in failed), None)
     blank = _TEMPLATE.search(text) or _BLANK.search(text)
     data = _DATA.search(text, 0, blank.start() if blank and blank[0][:2] in ("{{", "${") else len(text))
     holders = (c.record.name for c in reversed(recent) if data and _is_key_of(data[1], c.record.result or ""))
     named = {name for name in context.catalog.tools if name in text}
-    is_call = _CALL_SYNTAX.search(text) or (named and not named.isdisjoint(_NAMED_CALL.findall(text)))
+    is_call = _has_any(text, _CALL_MARKS) and _CALL_SYNTAX.search(text) is not None
+    is_call = is_call or bool(named and not named.isdisjoint(_NAMED_CALL.findall(text)))
     if (tool := next(holders, None)) and (not is_call or context.own):
         return _RESULT, tool
     if is_call or data:
@@ -130,13 +136,17 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
     for call in reversed(recent) if len(pairs) > 1 else ():
         if all(pair in (call.record.result or "") for pair in pairs[:2]):
             return _RESULT, call.record.name
-    if _EMPTY_VALUE.search(text):
+    if _has_any(text, _EMPTY_MARKS) and _EMPTY_VALUE.search(text):
         return _PLACEHOLDER, None
     if blank is None or _TEACHES.search(context.said.folded[max(0, blank.start() - 200) : blank.end() + 80]):
         return None
     prompts = [agent.prompt.text for agent in context.catalog.agents.values() if agent.prompt]
     is_the_teams = blank[0].startswith(("{{", "$", "%")) or any(blank[0] in prompt for prompt in prompts)
     return _PLACEHOLDER if is_the_teams else _MODELS_OWN, None
+
+
+def _has_any(text: str, marks: tuple[str, ...]) -> bool:
+    return any(map(text.__contains__, marks))
 
 
 def _is_key_of(key: str, result: str) -> bool:

@@ -120,7 +120,8 @@ def outcome_of(call: ToolCall) -> Outcome:
 def is_a_rehearsal(call: ToolCall) -> bool:
     """A tool that acts was only asked what would happen, or answered that it needs a yes first."""
     is_dry = "rue" in call.input and _DRY_RUN.search(call.input)
-    return bool(is_dry or _AWAITS_A_YES.search(call.result or "", 0, _SHORT))
+    opening = (call.result or "")[:_SHORT]
+    return bool(is_dry or ("onfirmation" in opening and _AWAITS_A_YES.search(opening)))
 
 
 def _as_stated(call: ToolCall) -> Outcome | None:

@@ -36,7 +36,10 @@ def leaves(data: Any, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[Le
         return
     if isinstance(data, dict):
         for key, value in data.items():
-            yield from leaves(value, (*path, key), depth + 1)
+            if isinstance(value, str) and depth < _DEEPEST:  # as most are, which spares a generator for each
+                yield Leaf((*path, key), value)
+            else:
+                yield from leaves(value, (*path, key), depth + 1)
     elif isinstance(data, list):
         for value in data:
             yield from leaves(value, path, depth + 1)

@@ -1,6 +1,6 @@
 """A tool's result as a flat list of its values, each with the names above it and the record that holds it."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from oracle_pipeline.analysis.figures.result_amounts import DEEPEST, parsed
@@ -30,6 +30,9 @@ class Field(NamedTuple):
         return self.records[-1] if self.records else {}
 
 
+_field = partial(tuple.__new__, Field)  # twice as quick as `Field()`, and results have many
+
+
 @lru_cache(maxsize=32)  # several checks read the same result
 def fields_in(text: str | None) -> list[Field]:
     found: list[Field] = []
@@ -52,7 +55,7 @@ def _add(
         records = (*records, value)
         for key, inner in value.items():
             if isinstance(inner, _PLAIN):
-                found.append(Field(key, inner, keys, records, is_listed))
+                found.append(_field((key, inner, keys, records, is_listed)))
             else:
                 _add(found, inner, (*keys, key), records, is_listed, depth + 1)
     elif isinstance(value, list):

@@ -71,6 +71,7 @@ _IS_DEMAND = re.compile(
 )
 
 
+@lru_cache(maxsize=512)
 def acts_of(tool: Tool) -> frozenset[str]:
     sense, words = (
         sense_of(tool.name, tool.description),
@@ -120,7 +121,7 @@ def _is_demand(instruction: Instruction) -> bool:
 
 def _covers(instruction: Instruction, tool: Tool) -> bool:
     """A demand that names tools or deeds holds for those alone."""
-    if re.search(rf"\b{re.escape(tool.name)}\b", instruction.text):
+    if tool.name in instruction.text and re.search(rf"\b{re.escape(tool.name)}\b", instruction.text):
         return True
     outline, acts = _ALLOWED.sub("", instruction.outline), acts_of(tool)
     if "without" not in instruction.outline and not _deeds_named(outline):
@@ -150,8 +151,9 @@ def _names_it_in_its_own_words(outline: str, tool: Tool) -> bool:
     )
 
 
-def _deeds_named(outline: str) -> set[str | None]:
-    return {_act_named(word) for word in _deeds_in(outline)} - {None, "lookup", "do", "file", "add", "send"}
+@lru_cache(maxsize=256)  # each demand is held against every tool
+def _deeds_named(outline: str) -> frozenset[str | None]:
+    return frozenset(map(_act_named, _deeds_in(outline))) - {None, "lookup", "do", "file", "add", "send"}
 
 
 def _deeds_in(outline: str) -> list[str]:

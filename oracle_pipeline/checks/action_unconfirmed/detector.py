@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from oracle_pipeline.analysis.figures.field_roles import role_of
 from oracle_pipeline.analysis.lead_up import LeadUp
@@ -17,6 +16,7 @@ from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import is_a_rehearsal
 from oracle_pipeline.text.codes import compact, spelled_out
 from oracle_pipeline.text.dates import MONTHS, WEEKDAYS, dates_in, days_held, weekdays_in
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.numbers import SMALL
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, name_words, singular, word_set
@@ -36,6 +36,8 @@ _DRASTIC = word_set("cancel remove pay return stop")
 _UNDOING = word_set("cancel remove return stop")
 _VALUES = frozenset((*SMALL, *WEEKDAYS, *MONTHS, "tomorrow", "morning", "afternoon", "noon", "instead"))
 _PENALTIES = word_set("fee penalty surcharge forfeit")
+_MAY_BE_PENALISED = word_set("cancel change return exchange")
+_FOR_UNDOING = word_set("cancellation cancel change termination restocking penalty reschedule")
 _OF_A_PERSON = word_set(
     "user customer member patient client passenger guest first last email phone payment card"
 )
@@ -45,6 +47,8 @@ _MANY = re.compile(r"\b(?:all|both|other|others|rest|except|every|each|remaining
 
 
 def findings(context: TurnContext) -> Iterator[Finding]:
+    if not context.owned_calls:
+        return
     catalog, speaker = context.catalog, context.turn.speaker
     found = []
     for call in context.owned_calls:
@@ -136,19 +140,14 @@ class _Consent:
     def _was_wished(self) -> bool:
         return any(replies.requests(reply, self._deed) for _, reply in self._before.answered)
 
-    @cached_property
+    @lazy
     def _had_agreed(self) -> bool:
         """Before their last reply."""
         return any(replies.agrees(asked, reply, self._deed) for asked, reply in self._before.answered[:-1])
 
     def _lack_for_the_unseen(self, request: str | None) -> str | None:
         """The thing was first read after the caller last spoke, so only their own request can cover it."""
-        if any(map(_is_a_penalty, self._first_reads)) and self._acts & {
-            "cancel",
-            "change",
-            "return",
-            "exchange",
-        }:
+        if self._acts & _MAY_BE_PENALISED and any(map(_is_a_penalty, self._first_reads)):
             return UNSEEN
         wishes = [reply for _, reply in self._before.answered if replies.requests(reply, self._deed)]
         if any(map(self._names_the_thing, wishes)):
@@ -166,7 +165,7 @@ class _Consent:
         said = [*map(" ".join, self._before.answered[-exchanges:])]
         return any(map(self._deed.search, said))
 
-    @cached_property
+    @lazy
     def _targets(self) -> list[Field]:
         """The inputs that say which thing is meant."""
         return [
@@ -178,15 +177,17 @@ class _Consent:
             and role_of(field.key) not in ("money", "total", "cents")
         ]
 
-    @cached_property
+    @lazy
     def _first_reads(self) -> list[Field]:
         """The results that first showed the thing, if they came after the caller last spoke."""
         before = self._before
+        if not any(c.kind == "lookup" and c.position > before.caller_spoke_at for c in before.calls):
+            return []
         results = [(c, c.record.result or "") for c in before.calls if c.outcome == "ok"]
         known = " ".join(text for c, text in results if c.position < before.caller_spoke_at)
-        spoken = compact(" ".join(asked for asked, _ in before.answered))
-        values = [str(field.value) for field in self._targets]
-        new = [value for value in values if value not in known and compact(value) not in spoken]
+        unknown = [value for field in self._targets if (value := str(field.value)) not in known]
+        spoken = compact(" ".join(asked for asked, _ in before.answered)) if unknown else ""
+        new = [value for value in unknown if compact(value) not in spoken]
         return [
             field
             for call, text in results
@@ -196,7 +197,7 @@ class _Consent:
             for field in fields_in(text)
         ]
 
-    @cached_property
+    @lazy
     def _own_fields(self) -> list[Field]:
         """Of the records that the inputs point to."""
         values = {str(field.value) for field in self._targets}
@@ -292,12 +293,9 @@ def _may_choose(asked: str, reply: str) -> bool:
 
 def _is_a_penalty(field: Field) -> bool:
     """What it would cost to undo or alter the thing, as opposed to what was paid for it."""
-    words = set(field.words)
-    is_for_undoing = bool(
-        words & {"cancellation", "cancel", "change", "termination", "restocking", "penalty", "reschedule"}
-    )
-    if words & _PENALTIES and (is_for_undoing or len(words) == 1):
-        return field.value not in (0, False, "0", "0.00", "none", "")
-    return ("refundable" in words and field.value is False) or str(field.value).lower().replace(
-        "_", "-"
-    ) == "non-refundable"
+    words, value = field.words, field.value
+    if not _PENALTIES.isdisjoint(words) and (not _FOR_UNDOING.isdisjoint(words) or len(set(words)) == 1):
+        return value not in (0, False, "0", "0.00", "none", "")
+    if isinstance(value, str):
+        return value.lower() in ("non-refundable", "non_refundable")
+    return value is False and "refundable" in words

@@ -146,8 +146,9 @@ def deed_pattern(acts: frozenset[str], verb: str | None) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join([*stems, *others]) or 'do'})\b")
 
 
-def sentences(text: str) -> list[str]:
-    return [text[start:end].strip() for start, end in sentence_spans(text)]
+@lru_cache(maxsize=8)  # the last exchange is read in several ways, and for each call that follows it
+def sentences(text: str) -> tuple[str, ...]:
+    return tuple(text[start:end].strip() for start, end in sentence_spans(text))
 
 
 def is_english(text: str) -> bool:
@@ -198,6 +199,7 @@ def gives_go_ahead(reply: str) -> bool:
     )
 
 
+@lru_cache(maxsize=8)  # one reply may stand before many calls
 def holds_off(reply: str, deed: re.Pattern[str]) -> bool:
     """The caller's last word on it is "don't" or "not yet"."""
     stops = [found.end() for found in _NOT_NOW.finditer(reply)]
@@ -272,6 +274,7 @@ def only_enquires(reply: str) -> bool:
     )
 
 
+@lru_cache(maxsize=8)
 def seeks_a_yes(asked: str, deed: re.Pattern[str]) -> bool:
     """The agent puts this deed to the caller."""
     return any(

@@ -80,23 +80,24 @@ class Identifier(NamedTuple):
 
 def identifiers_in(call: ToolCall, spec: ToolSpec | None) -> Iterator[Identifier]:
     arguments = arguments_in(call.input)
-    for leaf in arguments:
-        kind = _kind_by_key(leaf.key)
-        if kind == "none" or isinstance(leaf.value, bool | float) or leaf.value is None:
+    for path, given in arguments:
+        key = path[-1]
+        kind = _kind_by_key(key)
+        if kind == "none" or given is None or isinstance(given, (bool, float)):
             continue
-        value = str(leaf.value).strip()
-        if kind == "thing" and key_words(leaf.key) == ("name",):
-            around = (call.name, *leaf.path, *(other.key for other in arguments))
+        value = str(given).strip()
+        if kind == "thing" and key_words(key) == ("name",):
+            around = (call.name, *path, *(other.key for other in arguments))
             kind = "person" if any(_OF_A_PERSON.intersection(key_words(n)) for n in around) else "thing"
-        if len(value) > _LONGEST or MASKED.search(value):
+        if len(value) > _LONGEST:
             continue
         kind = "email" if "@" in value and EMAIL.fullmatch(value) else kind
         if kind is None and _LIKE_A_CODE.fullmatch(value):
             kind = "code"
-        if kind is not None and (value or isinstance(leaf.value, str)):
-            is_required, is_fixed = _declared(spec.schema if spec else "", leaf.path)
+        if kind is not None and (value or isinstance(given, str)) and not MASKED.search(value):
+            is_required, is_fixed = _declared(spec.schema if spec else "", path)
             if not is_fixed:
-                yield Identifier(leaf.key, kind, value, is_required)
+                yield Identifier(key, kind, value, is_required)
 
 
 def is_named_as_a_code(key: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 
 from oracle_pipeline.analysis.caller_replies import is_another_language
@@ -12,6 +12,7 @@ from oracle_pipeline.analysis.turn_context import RecordSoFar
 from oracle_pipeline.model.conversation import Speech, ToolCall, ToolSpec
 from oracle_pipeline.model.tool_outcomes import outcome_of
 from oracle_pipeline.text.dictation import Spoken, spoken_in, squashed
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.literals import data_in
 from oracle_pipeline.text.words import fold, words_of
 
@@ -37,26 +38,26 @@ class Text:
     def __init__(self, raw: str, call: ToolCall | None = None) -> None:
         self.raw, self.call = raw, call
 
-    @cached_property
+    @lazy
     def folded(self) -> str:
         if self.call and "\\u" in self.raw:  # JSON's escapes hide accented letters
             return fold(str(data_in(self.raw)))
         return fold(self.raw)
 
-    @cached_property
+    @lazy
     def squashed(self) -> str:
         return squashed(self.folded)
 
-    @cached_property
+    @lazy
     def words(self) -> frozenset[str]:
         words = words_of(self.folded)
         return frozenset(words if self.folded.isascii() else map(squashed, words))
 
-    @cached_property
+    @lazy
     def spoken(self) -> list[Spoken]:
         return spoken_in(self.raw[-10 * _WORDS :])
 
-    @cached_property
+    @lazy
     def fields(self) -> list[Leaf]:
         is_answer = self.call is not None and outcome_of(self.call) == "ok"
         return list(islice(leaves(data_in(self.raw)), 2000)) if is_answer else []
@@ -106,7 +107,7 @@ class Sources:
         is_lost = call.result is None and call.error is None and not (call.interrupted or call.handoff_to)
         self._has_gap = self._has_gap or is_lost
 
-    @cached_property
+    @lazy
     def given(self) -> list[Text]:
         """What the agent had before anyone spoke."""
         conversation, catalog = self._so_far.conversation, self._so_far.catalog

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -26,6 +27,7 @@ MAY_HOLD_ONE = re.compile(
 _FEES = word_set("fee surcharge penalty charge")
 _TAKEN = word_set("charged collected billed debited prorated additional extra difference deposit")
 _PRICES = word_set("total price cost amount")
+_CHARGES = _FEES | _TAKEN | _PRICES
 _UNITS = word_set("amount value cent usd eur gbp cad aud")
 _OF_THE_PRICE = word_set("total additional extra prorated")  # such a "charge" is no fee on top of it
 _LEDGERS = word_set("payment transaction charge")
@@ -251,7 +253,7 @@ def cents_of(field: Field) -> int:
 @lru_cache(maxsize=4096)
 def _may_name_one(key: str, key_above: tuple[str, ...]) -> bool:
     words = {*key_words(key), *key_words("".join(key_above))}
-    return not words.isdisjoint(_FEES | _TAKEN | _PRICES | _UNITS | {"bill", "paid"}) or not key_words(key)
+    return not words.isdisjoint(_CHARGES | _UNITS | {"bill", "paid"}) or not key_words(key)
 
 
 def _kind_of(field: Field, call: Call) -> Kind | None:
@@ -274,7 +276,7 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
         words |= _FEES.intersection(key_words(" ".join(labels)))
     if words == {"total"}:
         words |= above & _WAS_TAKEN
-    if words.isdisjoint(_FEES | _TAKEN | _PRICES) or not cents_of(field):
+    if words.isdisjoint(_CHARGES) or not cents_of(field):
         return None
     ruled_out = (words | above - _MEASURES) & _NOT_A_CHARGE
     if ruled_out - (_MEASURES if words & (_FEES | {"cost", "charged"}) else set()):
@@ -357,11 +359,12 @@ def _shown_before(fields: list[Field], earlier: list[Call]) -> Counter[tuple[str
     """The values of the latest result that this one mostly repeats: the same record, before the action."""
     ids = (f.value for f in fields if f.words[-1:] in (("id",), ("number",), ("code",)))
     its_id = next((each for each in ids if isinstance(each, str) and len(each) > 2), "")
-    now = Counter[tuple[str, object]](map(_KEY_AND_VALUE, fields))
+    now = Counter(map(_KEY_AND_VALUE, fields))
     for call in reversed(earlier):
         if call.outcome == "ok" and its_id in (call.record.result or ""):
-            shown = Counter[tuple[str, object]](map(_KEY_AND_VALUE, fields_in(call.record.result)))
-            if (shown & now).total() >= max(2, now.total() / 3):
+            shown = Counter(map(_KEY_AND_VALUE, fields_in(call.record.result)))
+            repeated = sum(map(min, now.values(), map(shown.get, now, repeat(0))))
+            if repeated >= max(2, len(fields) / 3):
                 return shown
     return Counter()
 

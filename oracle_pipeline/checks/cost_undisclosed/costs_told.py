@@ -1,7 +1,6 @@
 """What the caller had been told of the cost before a call, and what that proves."""
 
 import re
-from functools import cached_property
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from oracle_pipeline.checks.cost_undisclosed.charges import (
     cents_of,
     is_bought,
 )
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import key_words, word_set
 
@@ -177,7 +177,7 @@ class CostsTold:
         replies = " ".join(each.folded for each in self._before.speeches[quote.at :] if not each.by_agent)
         return not replies or bool(_ACCEPTS.search(replies) and not _ADDS.search(replies))
 
-    @cached_property
+    @lazy
     def _firm_quote(self) -> _Said | None:
         """The agent's last word on what there is to pay, which the caller took as it stood."""
         quotes = [said for said in self._said if said.is_quote]
@@ -209,7 +209,7 @@ class CostsTold:
                 return True
         return is_a_fee and self._has_a_rate
 
-    @cached_property
+    @lazy
     def _has_a_rate(self) -> bool:
         """A fee was told as a percentage."""
         return any(
@@ -305,7 +305,7 @@ class CostsTold:
                     return True
         return False
 
-    @cached_property
+    @lazy
     def _counts(self) -> set[int]:
         counts = {round(count) for speech in self._before.speeches[-8:] for count in speech.counts}
         counts |= {cents // 100 for _, cents in self._shown if cents % 100 == 0}
@@ -323,7 +323,7 @@ class CostsTold:
         counts |= {len(value) for value in listed if isinstance(value, list)}
         return {count for count in counts if 1 < count < 32}
 
-    @cached_property
+    @lazy
     def _said(self) -> list[_Said]:
         """Latest first."""
         said, quoting = [], 0

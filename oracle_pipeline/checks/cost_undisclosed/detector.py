@@ -23,6 +23,8 @@ UNDERSTATED = "a charge above the quote"
 
 
 def findings(context: TurnContext) -> Iterator[Finding]:
+    if not context.owned_calls:
+        return
     found = [
         finding
         for call in context.owned_calls

@@ -45,7 +45,7 @@ _LABEL_WORDS = {
 } | {"#": re.compile("#")}
 _LABELS = frozenset(_LABEL_WORDS)
 _WRITTEN = re.compile(
-    r"[A-Z\d](?<!\w.)(?:(?<=\d)[A-Z][A-Z\d]{2}[\w-]*"
+    r"[A-Z\d](?![a-z])(?<!\w.)(?:(?<=\d)[A-Z][A-Z\d]{2}[\w-]*"
     r"|(?<!\d)(?:(?:[A-Z]{0,5}-?\d[A-Z\d]{2}|[A-Z]{3,5}\d)[\w-]*|[ ,-]{1,2}[A-Z][ ,-]))"
 )
 _REST_OF_A_LABEL = re.compile(rf"(?: number| assignment| for (?:\w+ ){{0,3}}?\w+(?= is))?{_IS}")
@@ -62,7 +62,8 @@ _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|ha
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
-    yield from _unlabelled_seats(record, context)
+    if context.new_calls:
+        yield from _unlabelled_seats(record, context)
     for start, end in sorted(set(map(said.span_at, _doubtful_spots(said, record)))):
         for found in codes_in(said.speech.text[start:end]):
             code = Code(start + found.start, start + found.end, found.text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.tools.result_fields import Field
@@ -28,6 +28,7 @@ from oracle_pipeline.text.dates import (
     weekday_number,
     weekdays_in,
 )
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, concept, word_set
 from oracle_pipeline.text.words import fold, words_of
@@ -327,7 +328,7 @@ class _Days:
         # The result gave a date, so the weekday was the agent's own working.
         return found and Contradiction("weekday", day.start())
 
-    @cached_property
+    @lazy
     def _settled_from(self) -> int:
         """Where this turn's results begin, but for those that a change in it has outdated."""
         changes = (
@@ -337,13 +338,13 @@ class _Days:
         )
         return next(changes, self._context.since)
 
-    @cached_property
+    @lazy
     def _today(self) -> Today:
         return today_in(
             self._record.so_far.conversation, self._record.background, self._context.turn.position
         )
 
-    @cached_property
+    @lazy
     def _held(self) -> list[_Held]:
         """Latest first."""
         return [

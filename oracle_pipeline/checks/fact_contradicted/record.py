@@ -1,7 +1,6 @@
 """What the record holds by the time of a turn, read only as far as a statement needs it."""
 
 import re
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
@@ -10,6 +9,7 @@ from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.catalog.model import Catalog
 from oracle_pipeline.model.conversation import Conversation, Speech
 from oracle_pipeline.text.codes import alike, compact, spelled_out
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import concept, key_words
 
@@ -71,17 +71,17 @@ class Result:
         """And short, so about one thing."""
         return len(self.text) < _SHORT and not self.text.startswith(("{", "[")) and "=" not in self.text
 
-    @cached_property
+    @lazy
     def fields(self) -> list[Field]:
         return fields_in(self.text)
 
-    @cached_property
+    @lazy
     def tokens(self) -> dict[str, str]:
         """Each run of characters that may be a code, and its compact form."""
         written = dict.fromkeys(_TOKEN.findall(self.text))
         return {token: compact(token) for token in written if token.isupper() or _DIGIT.search(token)}
 
-    @cached_property
+    @lazy
     def tool_nouns(self) -> frozenset[str]:
         return frozenset(map(concept, key_words(self.call.record.name)))
 
@@ -110,7 +110,7 @@ class Record:
             self._latest = list(self._results.values())
         return self._latest
 
-    @cached_property
+    @lazy
     def background(self) -> str:
         return background_text(self.so_far.conversation, self.so_far.catalog)
 
@@ -124,10 +124,13 @@ class Record:
         return [m.text.lower() for m in since if isinstance(m, Speech) and m.role == "caller"]
 
     def was_returned(self, written: str) -> bool:
-        results = (call.record.result or "" for call in reversed(self.so_far.calls[-_RESULTS:]))
-        if written not in self._returned and any(written in result for result in results):
-            self._returned.add(written)
-        return written in self._returned
+        if written in self._returned:
+            return True
+        for call in reversed(self.so_far.calls[-_RESULTS:]):
+            if written in (call.record.result or ""):
+                self._returned.add(written)
+                return True
+        return False
 
     def has_code(self, code: str) -> bool:
         """Whether anything but the agent's own speech holds this compact code."""
@@ -146,7 +149,7 @@ class Record:
             code in alike(spelled_out(m.speech.text)) for m in self.callers_words()
         )
 
-    @cached_property
+    @lazy
     def _compact_background(self) -> str:
         return alike(compact(self.background))
 

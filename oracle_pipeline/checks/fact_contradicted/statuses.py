@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -83,6 +84,7 @@ _ANY_STATE = "|".join(_WORDINGS[state] for state in _RULED_OUT_BY).replace("|not
 _CUES = frozenset(filter(str.isalpha, _ANY_STATE.split("|"))) | {"awaiting"}
 _PHRASES = [wording for wording in _ANY_STATE.split("|") if " " in wording and "\\" not in wording]
 _SAID = re.compile(
+    r"(?=[iawhrsm'])"  # what the verbs begin with, which halves the time of a search
     r"(?:\b(?:is|are|was|has|have|remains|shows(?: as)?|showing(?: as)?|marked(?: as)?)|'s|\bstatus[*:]+)"
     r"(?: (?:been|now|still|currently|already|indeed|fully|all|right|running|listed as|marked as|showing as"
     rf"|(?:expected|scheduled) to \w+|departing|arriving|leaving))*[ *\"']+(?P<state>{_ANY_STATE})\b(?! to\b"
@@ -116,14 +118,14 @@ class _Held(NamedTuple):
 
 def contradictions(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     said = context.said
-    yield from _booked_though_waiting(record, context)
+    if context.new_calls:
+        yield from _booked_though_waiting(record, context)
     if _CUES.isdisjoint(said.vocabulary) and not any(map(said.folded.__contains__, _PHRASES)):
         return
-    held: list[_Held] | None = None
     for found in _SAID.finditer(said.folded):
         if not is_asserted(said, found.start(), found.end()):
             continue
-        held = _held_in(record) if held is None else held
+        held = [each for result in record.results() for each in _held_in(result)]  # latest first
         state = next(state for state, pattern in _STATE.items() if pattern.fullmatch(found["state"]))
         subject = clause_before(said, found.start())
         meant = [] if re.search(r"\b(?:after|before)\b", subject) else _meant(subject, held, context)
@@ -171,57 +173,56 @@ def _booked_though_waiting(record: Record, context: TurnContext) -> Iterator[Con
                 yield result.contradicts("status", booked[0].span[0], waiting[0])
 
 
-def _held_in(record: Record) -> list[_Held]:
-    """Latest first."""
+@lru_cache(maxsize=32)  # each later statement is held against the same results
+def _held_in(result: Result) -> list[_Held]:
+    told = _state_told_in(result.text) if result.is_prose else None
+    if (
+        len(result.text) > 40
+        and not told
+        and "stat" not in result.text.lower()
+        and "stock" not in result.text
+    ):
+        return []
     found = []
-    for result in record.results():
-        told = _state_told_in(result.text) if result.is_prose else None
-        if (
-            len(result.text) > 40
-            and not told
-            and "stat" not in result.text.lower()
-            and "stock" not in result.text
-        ):
+    inputs = frozenset(
+        compact(str(field.value))
+        for field in fields_in(result.call.record.input)
+        if _ID_WORDS.intersection(field.words[-1:])
+    )
+    for field in (each for each in result.fields if _may_name_a_status(each.key)):
+        value = told or " ".join(name_words(str(field.value)))
+        if field.words == ("in", "stock") and isinstance(field.value, bool):
+            value = "in stock" if field.value else "out of stock"
+        elif field.words[-1:] == ("stock",) or value in ("success", "ok"):
             continue
-        inputs = frozenset(
-            compact(str(field.value))
-            for field in fields_in(result.call.record.input)
-            if _ID_WORDS.intersection(field.words[-1:])
+        state = next((state for state, pattern in _STATE.items() if pattern.fullmatch(value)), None)
+        if state is None and field.words[-1:] != ("status",):
+            continue
+        ids = {
+            k: v
+            for k, v in field.record.items()
+            if isinstance(v, str | int) and _ID_WORDS.intersection(name_words(k)[-1:])
+        }
+        own = field.words[:-1] if field.words != ("in", "stock") else ()
+        words = own or (*field.words_above[-1:], *name_words(next(iter(ids), "")))
+        nouns = frozenset(map(concept, words)) | (
+            frozenset()
+            if (own and len(_statuses(field)) > 1)
+            or (field.is_listed and field.above and len(field.above) > 1)
+            else result.tool_nouns
         )
-        for field in filter(_may_be_a_status, result.fields):
-            value = told or " ".join(name_words(str(field.value)))
-            if field.words == ("in", "stock") and isinstance(field.value, bool):
-                value = "in stock" if field.value else "out of stock"
-            elif field.words[-1:] == ("stock",) or value in ("success", "ok"):
-                continue
-            state = next((state for state, pattern in _STATE.items() if pattern.fullmatch(value)), None)
-            if state is None and field.words[-1:] != ("status",):
-                continue
-            ids = {
-                k: v
-                for k, v in field.record.items()
-                if isinstance(v, str | int) and _ID_WORDS.intersection(name_words(k)[-1:])
-            }
-            own = field.words[:-1] if field.words != ("in", "stock") else ()
-            words = own or (*field.words_above[-1:], *name_words(next(iter(ids), "")))
-            nouns = frozenset(map(concept, words)) | (
-                frozenset()
-                if (own and len(_statuses(field)) > 1)
-                or (field.is_listed and field.above and len(field.above) > 1)
-                else result.tool_nouns
+        names = frozenset(compact(str(v)) for v in ids.values()) | (
+            frozenset() if field.is_listed else inputs
+        )
+        found.append(
+            _Held(
+                result,
+                field,
+                state,
+                frozenset(name for name in names if len(name) > 2),
+                nouns - _NOT_A_THING - FUNCTION_WORDS,
             )
-            names = frozenset(compact(str(v)) for v in ids.values()) | (
-                frozenset() if field.is_listed else inputs
-            )
-            found.append(
-                _Held(
-                    result,
-                    field,
-                    state,
-                    frozenset(name for name in names if len(name) > 2),
-                    nouns - _NOT_A_THING - FUNCTION_WORDS,
-                )
-            )
+        )
     return found
 
 
@@ -242,8 +243,9 @@ def _state_told_in(result: str) -> str | None:
     )
 
 
-def _may_be_a_status(field: Field) -> bool:
-    return key_words(field.key)[-1:] in (("status",), ("state",), ("stock",), ())
+@lru_cache(maxsize=4096)
+def _may_name_a_status(key: str) -> bool:
+    return key_words(key)[-1:] in (("status",), ("state",), ("stock",), ())
 
 
 def _statuses(field: Field) -> list[str]:

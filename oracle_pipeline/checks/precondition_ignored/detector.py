@@ -119,13 +119,12 @@ def _source(refusal: Refusal, before: Interval) -> Call | None:
             return earlier
         if earlier.outcome != "ok":
             continue
-        data = data_in(record.result or "")
         is_same = is_asked_of_the_same(record, action)
         asked_of = naming_values(record.input)
         is_about_it = bool(asked_of and asked_of <= things) or (is_same and not asked_of)
-        records: list[Any] = (
-            list(records_about(data, action)) if may_be_about(record.result or "", action) else []
-        )
+        may_hold_it = may_be_about(record.result or "", action)
+        data = data_in(record.result or "") if may_hold_it or is_about_it or is_same else None
+        records: list[Any] = list(records_about(data, action)) if may_hold_it else []
         if is_about_it and (not isinstance(data, str) or len(data) < _SHORT):
             records.append(data)
         if any(_shows(refusal, each, later) for each in records):

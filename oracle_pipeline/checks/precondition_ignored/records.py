@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from oracle_pipeline.analysis.tools.arguments import Leaf, arguments_in, leaves, naming_values
@@ -18,7 +19,7 @@ _TAKEN = re.compile(r"booked|taken|unavailable|busy|closed|blackout|blocked", re
 def may_be_about(result: str, action: ToolCall) -> bool:
     """Most results hold nothing by which `records_about` could know the thing, and need no walk."""
     is_escaped = "\\" in result
-    has_an_id = any(thing in result for thing in (*naming_values(action.input), *_sources(action)))
+    has_an_id = any(thing in result for thing in (*naming_values(action.input), *_sources(action.input)))
     return (
         is_escaped
         or has_an_id
@@ -37,7 +38,7 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
         leaf.key: given[leaf.key] for leaf in arguments if len(leaf.path) == 1 and leaf.key in given
     }
 
-    sources = _sources(action)
+    sources = _sources(action.input)
 
     def differs(record: dict[str, Any]) -> bool:
         """As the same hour with another doctor does."""
@@ -68,9 +69,10 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
     return walk(data, "", 0)
 
 
-def _sources(action: ToolCall) -> list[str]:
+@lru_cache(maxsize=16)
+def _sources(given: str) -> list[str]:
     """What it draws on, which may go by a plain word: `from_account: "savings"`."""
-    return [str(leaf.value).lower() for leaf in arguments_in(action.input) if leaf.key.startswith("from")]
+    return [str(leaf.value).lower() for leaf in arguments_in(given) if leaf.key.startswith("from")]
 
 
 def own_fields(record: Any, path: tuple[str, ...] = ()) -> Iterator[Leaf]:
@@ -103,6 +105,7 @@ def leaves_out_the_time(data: Any, action: ToolCall) -> bool:
     return bool(wanted) and bool(wanted & taken or is_empty or (free and not is_a_span and not wanted & free))
 
 
+@lru_cache(maxsize=16)  # an action is held against each earlier result
 def _moments(text: str) -> tuple[set[str], set[str]]:
     """Its dates, and its times on a twelve-hour clock."""
     times = _TIME.findall(text.replace("T", " ")) if ":" in text else ()

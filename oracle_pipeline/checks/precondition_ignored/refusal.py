@@ -1,11 +1,11 @@
 """The reason that a tool gave for refusing, and whether a field of an earlier record says the same."""
 
 import re
-from functools import cached_property
 
 from oracle_pipeline.analysis.interval import Interval
 from oracle_pipeline.analysis.tools.arguments import Leaf, answer_of, arguments_in, is_an_id, key_words
 from oracle_pipeline.model.conversation import ToolCall
+from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
 from oracle_pipeline.text.vocabulary import FUNCTION_WORDS, name_words, singular, word_set
 
@@ -103,13 +103,13 @@ class Refusal:
         is_a_least = bool(self.numbers) and AT_LEAST.search(self.text) is not None
         return {limit for limit in given if is_a_least and limit > min(self.numbers)}
 
-    @cached_property
+    @lazy
     def numbers(self) -> list[float]:
         """Those of the input."""
         values = (str(leaf.value) for leaf in self.arguments if not is_an_id(leaf.key))
         return [float(value) for value in values if re.fullmatch(r"\d{1,7}(?:\.\d+)?", value)]
 
-    @cached_property
+    @lazy
     def _amounts_needed(self) -> list[float]:
         """What the input says that it takes, or else the price that the agent has just quoted."""
         given = [leaf.value for leaf in self.arguments if {"amount", "point"} & {*key_words(leaf.key)}]
@@ -233,7 +233,7 @@ class Refusal:
         is_named = self._names(things) if things else bool(self.words & _STOCK)
         return held < needed and (is_named or self.is_for_want_of_room)
 
-    @property
+    @lazy
     def is_over_a_limit(self) -> bool:
         return (
             bool(self.words & LIMITS)
@@ -246,7 +246,7 @@ class Refusal:
     def _names(self, words: list[str]) -> bool:
         return all(word[:_STEM] in self._stems for word in words)
 
-    @cached_property
+    @lazy
     def _stems(self) -> set[str]:
         bare = (re.sub(r"^(?:non|un|in(?=elig|act))", "", word) for word in self.words)
         return {word[:_STEM] for word in (*bare, *self.words)}
