@@ -21,6 +21,9 @@ _ONLY_AGREES = COURTESY | word_set("only just one this correct do")
 _KEEPS = re.compile(r"\b(?:keep|keeping|leave|stays?)\b")
 _DENIES = re.compile(r"\b(?:can)?not\b|n't\b")
 _KEPT = re.compile(f"{_KEEPS.pattern}|{_DENIES.pattern}")
+_ASKS_WHICH_STAYS = re.compile(
+    rf"{_KEEPS.pattern}|\bwhich\b(?![^?]{{0,60}}\b(?:cancel|remov|return|stop|drop|delet|send))[^?]{{8,80}}\?"
+)
 _UNWANTED = re.compile(r"\b(?:need|want|like|make|go\w*|com\w+|work\w*|fit|us\w+|can't|cannot|won't)\b")
 # With one of these, what is named may be what is not meant, or only a part of it.
 _MEANS_OTHERS = re.compile(
@@ -40,7 +43,7 @@ def is_another_choice(before: LeadUp) -> bool:
         is_kept = all(map(_keeps_it, about_it))
         chosen = (each for each in clauses if not _KEPT.search(each))
         return is_kept and any(_names(each, other, [acted_on]) for each in chosen for other in others)
-    if _MEANS_OTHERS.search(reply) or _KEPT.search(reply):
+    if _MEANS_OTHERS.search(reply) or _KEPT.search(reply) or _ASKS_WHICH_STAYS.search(asked):
         return False
     said = [each for each in clauses if not set(words_of(each)) <= _ONLY_AGREES]
     if not said and says_yes(reply):  # to what was put to them

@@ -24,8 +24,8 @@ _WHOM = (
 )
 _AGREEMENT = re.compile(
     r"\b(?:(?:re)?confirm(?:s|ed|ing)?|confirmation(?! (?:number|code|e-?mail|text|sms|message|id|link))"
-    r"|consents?|(?:to |they )accept|approv(?:al|es|ed)|permission|go-ahead|authori[sz](?:ation|es"
-    r"|ed)|agree(?:s|d|ment)?"
+    r"|consents?|(?:to |they )accept|approv(?:al|es|ed)|permission|go-ahead"
+    r"|authori[sz](?:ation|es|ed)|agree(?:s|d|ment)?"
     r"|(?:a|an|clear|explicit|verbal|says?|said) \W?(?:yes|ok|okay)|says? (?:to|so)"
     rf"|ask(?:ing)?(?: {_WHOM})?(?= (?:before|first))"
     rf'|(?:clear|explicit|verbal|says?)(?= " {{2,4}}")|(?:double.)?check(?:ing)? with {_WHOM}'

@@ -2,21 +2,21 @@
 
 import re
 
+from oracle_pipeline.analysis.interval import REACH
 from oracle_pipeline.analysis.statements.statement import Statement
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.text.vocabulary import key_words, past_forms, singular
 
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _DENIED = re.compile(r'"([a-z]+)": ?false')
 _OPTIONS = re.compile(r'"enum": ?\[([^\]]*)\]')
 
 
 def _is_denied_by(call: Call, claim: Statement) -> bool:
     """As by `"saved": true, "submitted": false`."""
-    denied = _DENIED.findall(call.record.result or "")
-    return not set(denied).isdisjoint(past_forms(claim.commitment.verb)) and "[" not in (
-        call.record.result or ""
-    )
+    result = call.record.result or ""
+    is_of_one_thing = "[" not in result
+    return is_of_one_thing and not set(_DENIED.findall(result)).isdisjoint(past_forms(claim.commitment.verb))
 
 
 def was_left_out(claim: Statement, context: TurnContext) -> bool:
@@ -26,7 +26,9 @@ def was_left_out(claim: Statement, context: TurnContext) -> bool:
         return False
     if _is_denied_by(made[-1], claim):
         return not context.follow_up
-    calls = [call.record for call in (*context.so_far.calls, *context.follow_up) if call.kind != "lookup"]
+    calls = [
+        call.record for call in (*context.so_far.calls[-REACH:], *context.follow_up) if call.kind != "lookup"
+    ]
     given = " ".join(call.record.input for call in made).lower()
     if claim.commitment.act == "send" and "@" in given:
         named = _EMAIL.findall(context.said.folded, *claim.span)

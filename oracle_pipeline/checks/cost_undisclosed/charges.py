@@ -76,8 +76,8 @@ _PAYER = re.compile(
     r"(?:paid|payable|covered) by|(?:bill|charg|invoic)\w* to|payer|(?:respons|liab)\w+(?: party)?"
 )
 _WHOLE_BILL = re.compile(
-    r"(?:grand |order )?total|(?:total|amount) (?:due|payable|to pay)|(?:customer|you|patient|member"
-    r"|guest) pay"
+    r"(?:grand |order )?total|(?:total|amount) (?:due|payable|to pay)"
+    r"|(?:customer|you|patient|member|guest) pay"
     r"|(?=.*(?:total|amount)).*(?:collected|charged?)\b.*"
 )
 _NUMBER = re.compile(r"(?:[$€£]|USD|EUR|GBP)? ?(-?[\d,]{1,14}(?:\.\d{1,6})?) ?(?:USD|EUR|GBP|€)?")

@@ -54,8 +54,8 @@ _CELL = re.compile(r"\|[ *]*([A-Z]?\d{1,4}[A-Z]?)[ *]*(?=\|)")
 _SEAT = re.compile(r"[a-z]\d\d?|\d\d?[a-k]")
 _NOT_A_SEAT = word_set("flight train bus route coach car carriage door level section zone group")
 _LABELLED_IN_PROSE = re.compile(
-    r"(?i:\b((?:\w+ )?(?:number|code|id|reference|ref|confirmation))(?: is"
-    r"|:)? #?)((?=[A-Z-]*\d)[A-Z\d-]{4,20})\b"
+    r"(?i:\b((?:\w+ )?(?:number|code|id|reference|ref|confirmation))(?: is|:)? #?)"
+    r"((?=[A-Z-]*\d)[A-Z\d-]{4,20})\b"
 )
 _EXAMPLE = re.compile(r"\b(?:example|e\.g|such as|like|format|mean|said|heard|have that as|got)\b")
 
