@@ -25,7 +25,7 @@ def unwrapped(conversation: Conversation) -> Conversation:
     """A wrapper is the agent's habit. JSON that it says once in a while is what the caller heard."""
     messages = conversation.messages
     spoken = {at: m for at, m in enumerate(messages) if isinstance(m, Speech) and m.role == "agent"}
-    replies = {at: reply for at, speech in spoken.items() if (reply := _object_in(speech.text))}
+    replies = {at: reply for at, m in spoken.items() if "{" in m.text and (reply := _object_in(m.text))}
     if not replies:
         return conversation
     results = [_object_in(m.result) for m in messages if isinstance(m, ToolCall) and m.result]

@@ -14,7 +14,8 @@ _BREAK = re.compile(
     r"""[.?!…。？！\n](?<!\n[0-9]\.)"""
     r"""(?:(?<=\n)\n*+|[.?!]*+["”')*_]*+(?:\s+|(?<=[a-z]{2}[.?!])(?=[A-Z][a-z' ])))"""
 )
-_ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|St|Ave|Apt|vs|approx|e\.g|i\.e|[A-HJ-Z])|^\W*\d{1,2})$")
+_SHORTENED = ("Mr", "Mrs", "Ms", "Dr", "St", "Ave", "Apt", "vs", "approx", "e.g", "i.e")
+_ABBREVIATION = re.compile(rf"(?:\b(?:{'|'.join(map(re.escape, _SHORTENED))}|[A-HJ-Z])|^\W*\d{{1,2}})$")
 _MARKUP = " \t\r\n*_#>•-"
 
 
@@ -42,22 +43,23 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     spans = []
     start = 0
     for stop in _BREAK.finditer(text):
-        if "\n" in stop[0] or not _continues(text, start, stop):
-            if stop.start() > start:
-                spans.append((start, stop.end()))
-            start = stop.end()
+        marks = stop[0]
+        if marks[0] != "." or "\n" in marks or not _continues(text, start, stop):
+            first, end = stop.span()
+            if first > start:
+                spans.append((start, end))
+            start = end
     if start < len(text):
         spans.append((start, len(text)))
     return spans
 
 
 def _continues(text: str, start: int, stop: re.Match[str]) -> bool:
-    if stop[0][0] != ".":
-        return False
     before = text[max(start, stop.start() - 8) : stop.start()]
     if before[-3:].lower() in ("a.m", "p.m", "etc") or before[-4:] in (" A M", " P M"):
         return not text[stop.end() : stop.end() + 1].isupper()
-    return _ABBREVIATION.search(before) is not None
+    is_a_whole_word = before[-1:].islower() and not before.endswith(_SHORTENED)
+    return not is_a_whole_word and _ABBREVIATION.search(before) is not None
 
 
 def sentence_at(text: str, span: tuple[int, int]) -> str:

@@ -122,7 +122,7 @@ class KnownFigures:
 
     def _add_free_text(self, text: str, role: Role, depth: int) -> None:
         inner = parsed(text) if text[0] in "{[" and depth < DEEPEST else text
-        if inner is not text:
+        if inner != text:
             self.add_value(inner, role, depth + 1)
         elif role == "hour" and text.count("-") < 4 and not text[:4].isdigit():
             self.add_text(f"open {text.replace('-', ' to ')}")

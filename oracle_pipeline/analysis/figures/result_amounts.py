@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oracle_pipeline.analysis.figures.field_roles import Role, role_of
@@ -30,10 +31,13 @@ _NUMERAL = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,18})?")
 _PAIR = re.compile(r"(\w+)=([^\s;=]+)")
 _PAIRS = re.compile(rf"(?:{_PAIR.pattern};? ){{1,12}}{_PAIR.pattern}")
 _CSV_HEADING = re.compile(r"[A-Za-z_]\w*(?:,[A-Za-z_][\w ]*)+\r?\n")
+_shared_data_in = lru_cache(maxsize=32)(data_in)  # several checks read the same result, and none changes it
 
 
 def parsed(text: str) -> Any:
     """JSON, Python's rendering of the same, CSV or `key=value` pairs; anything else stays text."""
+    if text.startswith(("{", "[")):
+        return _shared_data_in(text)
     if _CSV_HEADING.match(text):
         with suppress(csv.Error):
             return list(csv.DictReader(text.splitlines(), restkey="rest"))

@@ -6,7 +6,6 @@ from typing import Literal
 
 from oracle_pipeline.analysis.statements.verbs import Form, Verb
 from oracle_pipeline.text.vocabulary import word_set
-from oracle_pipeline.text.words import words_and
 
 # promise: "I'll book it"; doing: "I'm booking it"; did: "I've booked it"; happened: "it has been booked";
 # state: "it is booked"; past: "it was booked". The last two may only report what a lookup showed.
@@ -17,7 +16,7 @@ ADVERBS = word_set(
     "happily definitely certainly fully quick simply double still currently indeed even promptly finally"
 )
 _CONTRACTIONS = (("n't", " not"), ("'ll", " will"), ("'ve", " have"), ("'m", " am"), ("'re", " are"))
-_TOKEN = words_and(r"'s\b|[,;:(—?]")
+_TOKEN = re.compile(r"\w+|'s\b|[,;:(—?]")
 _GO_AHEAD = re.compile(r"\b(?:go|going|gone|went) ahead (?:and|to) ")
 _HESITATION = re.compile(r",? u[hm]+\b,?")
 _LOOK_BACK = 9

@@ -127,6 +127,8 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
             continue
         held = [each for result in record.results() for each in _held_in(result)]  # latest first
         state = next(state for state, pattern in _STATE.items() if pattern.fullmatch(found["state"]))
+        if not any(each.state in _RULED_OUT_BY[state] for each in held):
+            continue
         subject = clause_before(said, found.start())
         meant = [] if re.search(r"\b(?:after|before)\b", subject) else _meant(subject, held, context)
         if state == "confirmed":  # an order is confirmed before it is prepared
