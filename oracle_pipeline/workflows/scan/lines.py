@@ -114,7 +114,13 @@ def scan_turns(
     scores: Sequence[Score] = (),
 ) -> ScannedTurns:
     """The rows and scores are its own, scrubbed. Under `grader: builtin` checks rows are passed over."""
-    transcript = GradedTranscript(conversation, catalog)
+    return scan_transcript(GradedTranscript(conversation, catalog), rows, scores)
+
+
+def scan_transcript(
+    transcript: GradedTranscript, rows: Sequence[GradeRow], scores: Sequence[Score]
+) -> ScannedTurns:
+    conversation = transcript.conversation
     scanned = ScannedTurns(conversation.id)
     slots = _slots(transcript, as_catalogued(rows, transcript.catalog))
     counted = [latest_rows(slot.rows) if slot.rows else None for slot in slots]

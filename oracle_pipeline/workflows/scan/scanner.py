@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -12,17 +12,20 @@ from oracle_pipeline.adapters.files.joining import Waiting
 from oracle_pipeline.adapters.files.reading import Defaults, Part, Record, Refusal
 from oracle_pipeline.analysis.scores import undirected_among
 from oracle_pipeline.catalog.model import Catalog
+from oracle_pipeline.diagnosis.graded_transcript import GradedTranscript
 from oracle_pipeline.model.conversation import Conversation, Origin, Speech
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.score import Score, latest_scores
 from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 from oracle_pipeline.workflows.input_notes import InputNotes
-from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_turns
+from oracle_pipeline.workflows.scan.lines import ScannedTurns, scan_rows_alone, scan_transcript
 from oracle_pipeline.workflows.scan.summary import Summary
 from oracle_pipeline.writing.plain import printable
 
 if TYPE_CHECKING:
     from oracle_pipeline.workflows.reports.scan_report import ScannedCall
+
+_MESSAGES_AT_ONCE = 2000
 
 
 @dataclass(slots=True)
@@ -67,19 +70,24 @@ class Scanner:
 
     def scan(self, records: Iterable[Record]) -> Output:
         output = Output()
-        for record in records:
-            if isinstance(record, Refusal):
-                output.refusals.append(record)
-            elif isinstance(record, Conversation):
-                record = self.ids.conversation(record, self.defaults.catalog)
-                output.notes.count(record)
-                output.versions.add((record.id, _checksum(record)))
-                rows = self.rows.get(record.id, ())
-                scores = self._scores(output, _names_of(record) if self.scores else (), record.scores)
-                self._add(output, record, scan_turns(record, self.defaults.catalog, rows, scores))
-                if rows:
-                    output.had_rows.add(record.id)
+        for calls in _in_groups(records, output.refusals):
+            self._scan_group(output, calls)
         return output
+
+    def _scan_group(self, output: Output, calls: list[Conversation]) -> None:
+        """Each step is taken for all of them in turn, while its code is in the processor's cache."""
+        calls = [self.ids.conversation(call, self.defaults.catalog) for call in calls]
+        transcripts = [GradedTranscript(call, self.defaults.catalog) for call in calls]
+        for transcript in transcripts:
+            _ = transcript.graded
+        for call, transcript in zip(calls, transcripts, strict=True):
+            output.notes.count(call)
+            output.versions.add((call.id, _checksum(call)))
+            rows = self.rows.get(call.id, ())
+            scores = self._scores(output, _names_of(call) if self.scores else (), call.scores)
+            self._add(output, call, scan_transcript(transcript, rows, scores))
+            if rows:
+                output.had_rows.add(call.id)
 
     def scan_rows_of(self, conversation_id: str) -> Output:
         output, rows = Output(), self.rows.get(conversation_id, ())
@@ -123,6 +131,22 @@ class Scanner:
             from oracle_pipeline.workflows.reports.scan_report import scanned_call
 
             output.calls.append(scanned_call(conversation, self.defaults.catalog, scanned))
+
+
+def _in_groups(records: Iterable[Record], refusals: list[Refusal]) -> Iterator[list[Conversation]]:
+    """The conversations, a few at a time. Refusals are set aside."""
+    group: list[Conversation] = []
+    size = 0
+    for record in records:
+        if isinstance(record, Refusal):
+            refusals.append(record)
+        elif isinstance(record, Conversation):
+            group.append(record)
+            size += len(record.messages) + 1
+            if size >= _MESSAGES_AT_ONCE:
+                yield group
+                group, size = [], 0
+    yield group
 
 
 def _names_of(call: Conversation) -> list[str]:
