@@ -21,21 +21,14 @@ _RESULT = "raw data"
 _TRACE = "a stack trace"
 
 # Most messages have neither a mark nor arguments, and need no more reading.
-_MARKS = (
-    *"{[<",
-    "%",
-    "=",
-    "tool_",
-    "functions.",
-    "default_api",
-    "Traceback",
-    "Error",
-    "Exception",
-    "undefined",
-    "NaN",
-    "null",
-    "None",
-)
+_MARKS = (*"{[<%=", "functions.", "undefined", "null")
+# A single character is found far sooner than a word, and these words each hold a rare one.
+_RARE_MARKS = {
+    "_": ("tool_", "default_api"),
+    "T": ("Traceback",),
+    "E": ("Error", "Exception"),
+    "N": ("NaN", "None"),
+}
 _ARGUMENTS = re.compile(r"_[a-z]+ ?\(")
 _TEMPLATE = re.compile(
     r"\{\{ ?[\w.]{1,60} ?\}\}|\$\{[\w.]{1,60}\}|%\(\w{1,60}\)s|\{[a-z][a-z_.]{2,60}\}|%[A-Z][A-Z_]{2,40}%"
@@ -65,9 +58,10 @@ _STACK = re.compile(
     r"""|\bat [\w.$<>]{1,100} ?\([^()\s]{1,200}:\d"""
     r"|\b[A-Z][A-Za-z]{2,40}(?:Error|Exception): \S"
 )
-# These three patterns are slow to search for. Each match holds one of its marks, or else is a frame.
+# These patterns are slow to search for. Each match holds one of its marks, or else is a frame.
 _STACK_MARKS = ("Traceback", 'File "', "Error: ", "Exception: ")
 _CALL_MARKS = ("<", "[TOOL_CALLS]", "tool_", "functions.", "default_api.", '":', "':")
+_BLANK_MARKS = ("{", "%", "[", "<")
 _EMPTY_MARKS = ("[object", "undefined", "NaN", "null", "None")
 # Whoever pastes such things, or asks for them, is talking about them.
 _TECHNICAL = re.compile(
@@ -91,7 +85,7 @@ _RULE = (
 
 def _findings(context: TurnContext) -> Iterator[Finding]:
     text = context.turn.speech.text
-    if (_has_any(text, _MARKS) or _ARGUMENTS.search(text)) and (found := _machinery_in(context)):
+    if _is_marked(text) and (found := _machinery_in(context)):
         kind, tool = found
         is_wanted = any(not m.by_agent and _is_technical(m.speech.text) for m in context.so_far.heard[-40:])
         # In a chat, a fenced block or a span of code may well be meant for the reader.
@@ -122,7 +116,7 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
     if (_has_any(text, _STACK_MARKS) or _FRAME.search(text)) and (trace := _STACK.search(text)):
         failed = (c.record for c in reversed(recent) if trace[0] in f"{c.record.error} {c.record.result}")
         return _TRACE, next((record.name for record in failed), None)
-    blank = _TEMPLATE.search(text) or _BLANK.search(text)
+    blank = (_TEMPLATE.search(text) or _BLANK.search(text)) if _has_any(text, _BLANK_MARKS) else None
     data = _DATA.search(text, 0, blank.start() if blank and blank[0][:2] in ("{{", "${") else len(text))
     holders = (c.record.name for c in reversed(recent) if data and _is_key_of(data[1], c.record.result or ""))
     named = {name for name in context.catalog.tools if name in text}
@@ -132,7 +126,7 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
         return _RESULT, tool
     if is_call or data:
         return _CALL if is_call else _RESULT, None
-    pairs = _PAIR.findall(text) if "=" in text else []
+    pairs = _PAIR.findall(text) if "=" in text and "_" in text else []
     for call in reversed(recent) if len(pairs) > 1 else ():
         if all(pair in (call.record.result or "") for pair in pairs[:2]):
             return _RESULT, call.record.name
@@ -143,6 +137,13 @@ def _machinery_in(context: TurnContext) -> tuple[str, str | None] | None:
     prompts = [agent.prompt.text for agent in context.catalog.agents.values() if agent.prompt]
     is_the_teams = blank[0].startswith(("{{", "$", "%")) or any(blank[0] in prompt for prompt in prompts)
     return _PLACEHOLDER if is_the_teams else _MODELS_OWN, None
+
+
+def _is_marked(text: str) -> bool:
+    for character, marks in _RARE_MARKS.items():
+        if character in text and _has_any(text, marks):
+            return True
+    return _has_any(text, _MARKS) or ("_" in text and _ARGUMENTS.search(text) is not None)
 
 
 def _has_any(text: str, marks: tuple[str, ...]) -> bool:

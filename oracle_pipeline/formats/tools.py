@@ -21,7 +21,6 @@ _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema",
 _GEMINI_TOOLS = ("functionDeclarations", "function_declarations")
 _GEMINI_OWN = re.compile(r"search|retrieval|maps|code_?execution|url_?context|computer_?use|^mcp", re.I)
 _GEMINI_TYPE = re.compile(r'"type":"(?:OBJECT|ARRAY|STRING|NUMBER|INTEGER|BOOLEAN|NULL)"')
-_PLAIN_MARSHAL = 2  # the last version in which equal values are always the same bytes
 
 
 def is_tool(value: Any) -> bool:
@@ -36,7 +35,7 @@ def tools_of(value: Any) -> tuple[ToolSpec, ...] | None:
     if value is None:
         return None
     try:
-        packed = marshal.dumps(value, _PLAIN_MARSHAL)
+        packed = marshal.dumps(value)  # equal lists may differ in bytes, which only costs a second reading
     except ValueError:  # it holds something that JSON does not, such as a Parquet file's dates
         return _read(value)
     return _read_packed(packed)

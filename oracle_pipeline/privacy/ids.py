@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote
 
 from oracle_pipeline.privacy.phones import is_phone_number, without_random_ids
@@ -17,6 +18,7 @@ _LABELLED_PHONE = re.compile(
 _TURN_KEY = re.compile(r"(.*)(#t\d+)", re.DOTALL)
 
 
+@lru_cache(maxsize=128)  # an id is asked about as it is read, and again as it is shown
 def public_id(raw: str) -> str:
     """For readers: the id, or its hash if it looks like a phone number or an email. Never change it.
 

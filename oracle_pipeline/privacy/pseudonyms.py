@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from oracle_pipeline.catalog.model import Catalog
-from oracle_pipeline.model.conversation import Conversation, Message, Speech, with_changes
+from oracle_pipeline.model.conversation import Anchor, Conversation, Message, Speech, with_changes
 from oracle_pipeline.model.grade_row import GradeRow
 from oracle_pipeline.model.score import Score
 from oracle_pipeline.privacy.ids import plain_hash, public_id, split_turn_key
@@ -64,7 +64,7 @@ class Pseudonyms:
             conversation_id=self.of(row.conversation_id),
             turn_key=self.of_turn(row.turn_key),
             property_id=self.of_property(row.property_id, catalog),
-            anchor=replace(row.anchor, channel=row.anchor.channel and self.within(row.anchor.channel)),
+            anchor=self._anchor(row.anchor),
         )
         return row if renamed == row or self.earlier(plain_hash(row.conversation_id)) else renamed
 
@@ -94,11 +94,14 @@ class Pseudonyms:
             property_id=property_id,
             scores=tuple(map(self.score, one.scores)),
             channel=one.channel and self.of(one.channel),
-            anchor=replace(one.anchor, channel=one.anchor.channel and self.within(one.anchor.channel)),
+            anchor=self._anchor(one.anchor),
         )
         if renamed is one:
             return one
         return replace(one, scores=renamed.scores) if self.earlier(plain_hash(one.id)) else renamed
+
+    def _anchor(self, anchor: Anchor) -> Anchor:
+        return replace(anchor, channel=self.within(anchor.channel)) if anchor.channel else anchor
 
     def _message(self, message: Message) -> Message:
         return (

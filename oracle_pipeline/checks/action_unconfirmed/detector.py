@@ -43,6 +43,7 @@ _OF_A_PERSON = word_set(
 )
 _NAMES_A_THING = word_set("name title type service description product item plan provider doctor destination")
 _LIKE_AN_ID = re.compile(r"\d|^[A-Z]{5,8}$")
+_KEY_OF_AN_ID = re.compile(r"(?i)id$|number$|code$|ref")
 _MANY = re.compile(r"\b(?:all|both|other|others|rest|except|every|each|remaining)\b")
 
 
@@ -167,15 +168,7 @@ class _Consent:
 
     @lazy
     def _targets(self) -> list[Field]:
-        """The inputs that say which thing is meant."""
-        return [
-            field
-            for field in fields_in(self._before.call.record.input)
-            if _LIKE_AN_ID.search(str(field.value))
-            and len(str(field.value)) > 2
-            and _OF_A_PERSON.isdisjoint(field.words)
-            and role_of(field.key) not in ("money", "total", "cents")
-        ]
+        return list(filter(_says_which, fields_in(self._before.call.record.input)))
 
     @lazy
     def _first_reads(self) -> list[Field]:
@@ -258,14 +251,14 @@ class _Consent:
     def _is_another_thing(self, asked: str, reply: str) -> bool:
         """They spoke of one by its id, and the call names another of its kind that nobody had mentioned."""
         recent = [" ".join(pair) for pair in reversed(self._before.exchanges[-3:])]
-        for target in self._targets:
-            value = str(target.value)
+        for target in fields_in(self._before.call.record.input):
             if (
                 target.is_listed
-                or len(value) < 4
+                or len(value := str(target.value)) < 4
+                or not _KEY_OF_AN_ID.search(target.key)
                 or any(value[-4:].lower() in text for text in recent)
+                or not _says_which(target)
                 or days_held(value)
-                or not re.search(r"(?i)id$|number$|code$|ref", target.key)
             ):
                 continue
             done = " ".join(
@@ -282,6 +275,16 @@ class _Consent:
             ):
                 return not _MANY.search(f"{asked} {reply}")
         return False
+
+
+def _says_which(given: Field) -> bool:
+    """Whether an input says which thing is meant."""
+    return (
+        len(value := str(given.value)) > 2
+        and _LIKE_AN_ID.search(value) is not None
+        and _OF_A_PERSON.isdisjoint(given.words)
+        and role_of(given.key) not in ("money", "total", "cents")
+    )
 
 
 def _may_choose(asked: str, reply: str) -> bool:

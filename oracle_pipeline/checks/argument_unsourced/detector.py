@@ -69,8 +69,8 @@ class Detector:
                 islice(identifiers_in(call.record, self._specs.get(call.record.name)), _PER_CALL)
             )
             found = [self._finding(each, call, context, each is identifiers[0]) for each in identifiers]
-            if worst := min(filter(None, found), key=lambda each: each.is_unverified, default=None):
-                yield worst
+            if any(found):
+                yield min(filter(None, found), key=lambda each: each.is_unverified)
 
     def _finding(self, it: Identifier, call: Call, context: TurnContext, is_first: bool) -> Finding | None:
         if it.value in self._settled:
@@ -113,14 +113,14 @@ class Detector:
 
     def _trace(self, it: Identifier, call: Call) -> Trace:
         sources = self._sources
-        if it.is_stand_in and not any(map(str.isdigit, it.value)):
+        if not any(map(str.isdigit, it.value)) and it.is_stand_in:
             # Its words are everyday ones, and a prompt may well hold them.
             is_given = any(it.value in text.raw for text in (*sources.callers, sources.given[0]))
             is_held = any(f.value == it.value for text in sources.results() for f in text.fields)
             return "found" if is_given or is_held else "absent"
         # A short value turns up by chance within longer ones, unless it is a whole value of a result.
         written = it.value if len(it.value) > 5 or it.kind not in ("code", "person") else f'"{it.value}"'
-        if len(written) > 5 and any(written in text.raw for text in sources.everything()):
+        if len(written) > 5 and sources.have_verbatim(written):
             return "found"
         return Tracer(sources, list(sources.chained(call.position, it.value))).trace(it)
 

@@ -124,6 +124,9 @@ class Sources:
         yield from self.texts
         yield from self.given
 
+    def have_verbatim(self, value: str) -> bool:
+        return any(value in text.raw for text in self.texts) or any(value in text.raw for text in self.given)
+
     def chained(self, position: int, value: str) -> Iterator[Text]:
         """Results of calls recorded in one batch with this, whose true order is unknown. An echo is none."""
         for message in self._messages[position + 1 : position + _BATCH]:

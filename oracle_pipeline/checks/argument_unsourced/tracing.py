@@ -67,6 +67,11 @@ class Tracer:
                 return "found"
         return "near" if nearest < limit else "absent"
 
+    def _was_said(self, code: str) -> bool:
+        """Quicker than `_said`, which also follows every near miss."""
+        dictations = self._sources.dictations()
+        return self._is_written(code) or any(distance(code, each, WRONG) < WRONG for each in dictations)
+
     def _code(self, value: str) -> Trace:
         code = squashed(value)
         if len(code) < 3:
@@ -81,7 +86,7 @@ class Tracer:
             if len(parts) > 1 and self._name(max(parts, key=len)) == "found":
                 return "found"
             return whole if value.isupper() and len(parts) == 1 and len(code) > 4 else "unclear"
-        if any(self._said(core) == "found" for core in cores):
+        if any(map(self._was_said, cores)):
             return "found"
         if _SLUG.fullmatch(fold(value)) or (whole == "absent" and self._came_in_two_pieces(code)):
             return "unclear"
@@ -149,7 +154,7 @@ class Tracer:
         year = re.search(r"(?:19|20)\d\d", value)
         if year is None:
             return "unclear"
-        if any(year[0] in text.raw for text in self._texts) or self._said(year[0]) == "found":
+        if any(year[0] in text.raw for text in self._texts) or self._was_said(year[0]):
             return "found"
         callers = next(self._sources.dictations())
         is_short = any(re.search(rf"{year[0][2:]}\b", text.raw) for text in self._sources.callers)

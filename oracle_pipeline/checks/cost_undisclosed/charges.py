@@ -59,6 +59,7 @@ _ON_A_PURCHASE = word_set("booking reservation delivery shipping resort cleaning
 _OFFSETS = word_set("discount benefit covered promo")
 _NOT_FINAL = word_set("held hold draft quote quoted estimate cart")
 _PREPAID = word_set("package pass plan membership subscription allowance point voucher insurance warranty")
+_SAYS_HOW_PAID = word_set("paid payment covered status")
 _CANCELS = word_set("cancel remove return refund")
 _GIVES = word_set("refund voucher certificate coupon")  # but a fee may be kept back
 _TAKES_NOTHING = word_set(
@@ -86,6 +87,7 @@ _NOT_IN_PROSE = re.compile(
     r"\b(?:waiv|refund|credit(?! card)|revers|remov|if\b|may\b|would\b|no\b|not\b|unless|within|subject to"
     r"|avoid|incur\b|appl(?:y|ies)\b|already|previous|original)"
 )
+_ZEROS = frozenset((0, "0", "0.00"))
 _KEY_AND_VALUE = attrgetter("key", "value")
 _TOTALS_READ = 4  # calls before an action, whose results may hold the old total
 _INPUT_READ = 400  # characters
@@ -115,7 +117,7 @@ def _names_another_payer(field: Field) -> bool:
 
 
 def _charges(call: Call, fields: list[Field], earlier: list[Call]) -> list[Charge]:
-    named = (field for field in fields if _may_name_one(field.key, field.above[-1:]))
+    named = [field for field in fields if _may_name_one(field.key, field.above[-1:]) and cents_of(field)]
     labelled = [(field, kind) for field in named if (kind := _kind_of(field, call))]
     if not labelled:
         return [charge for field in fields for charge in _in_prose(field)]
@@ -196,16 +198,19 @@ def _may_cost_nothing(charge: Field, call: Call, fields: list[Field]) -> bool:
     words = set(charge.words)
     if words & _WAS_TAKEN:
         return False
+    cents = cents_of(charge)
     is_offset = any(
         "copay" in each.words
-        or cents_of(each) == -cents_of(charge)
-        or (_OFFSETS.intersection(each.words) and cents_of(each) == cents_of(charge))
+        or (other := cents_of(each)) == -cents
+        or (other == cents and _OFFSETS.intersection(each.words))
         for each in fields
         if not each.is_listed and each is not charge
     )
     if words & _RATES or is_offset:
         return True
     for field in (each for each in fields if not each.is_listed and isinstance(each.value, str)):
+        if _SAYS_HOW_PAID.isdisjoint(field.words) and "deposit" not in words:
+            continue
         said = set(key_words(str(field.value)[:40]))
         is_about_it = words.issubset(field.words) and not said & {"charged", "paid", "collected", "due"}
         is_prepaid = said & _PREPAID and {"paid", "payment", "covered"}.intersection(field.words)
@@ -276,7 +281,7 @@ def _kind_of(field: Field, call: Call) -> Kind | None:
         words |= _FEES.intersection(key_words(" ".join(labels)))
     if words == {"total"}:
         words |= above & _WAS_TAKEN
-    if words.isdisjoint(_CHARGES) or not cents_of(field):
+    if words.isdisjoint(_CHARGES):
         return None
     ruled_out = (words | above - _MEASURES) & _NOT_A_CHARGE
     if ruled_out - (_MEASURES if words & (_FEES | {"cost", "charged"}) else set()):
@@ -347,7 +352,7 @@ def _is_a_refund(field: Field) -> bool:
 def _nothing_is_due(fields: list[Field]) -> bool:
     """A fare difference may be listed, and then nothing collected."""
     return any(
-        field.value in (0, "0", "0.00")
+        field.value in _ZEROS
         and not isinstance(field.value, bool)
         and not field.is_listed
         and _WHOLE_BILL.fullmatch(" ".join(field.words))

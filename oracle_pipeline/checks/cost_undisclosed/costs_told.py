@@ -5,7 +5,8 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from oracle_pipeline.analysis.lead_up import LeadUp
-from oracle_pipeline.analysis.tools.result_fields import fields_in
+from oracle_pipeline.analysis.tools.result_fields import Field, fields_in
+from oracle_pipeline.analysis.utterance import Utterance
 from oracle_pipeline.checks.cost_undisclosed.charges import (
     Charge,
     cents_of,
@@ -13,6 +14,7 @@ from oracle_pipeline.checks.cost_undisclosed.charges import (
 )
 from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
+from oracle_pipeline.text.units import Figure
 from oracle_pipeline.text.vocabulary import key_words, word_set
 
 _PARTS = 10  # the latest amounts, of which a charge may be the sum
@@ -83,12 +85,21 @@ def _sums(parts: list[int]) -> set[int]:
     return {sum(some) for size in (1, 2, 3, 4) for some in combinations(parts, size)}
 
 
+def _is_a_bare_price(figure: Figure, speech: Utterance) -> bool:
+    return _BARE_PRICE.match(speech.folded, figure.end) is not None
+
+
 class CostsTold:
     """The amounts that either side had spoken before the call."""
 
-    def __init__(self, before: LeadUp, shown: list[tuple[tuple[str, ...], int]]) -> None:
+    def __init__(self, before: LeadUp, fields: list[Field]) -> None:
         self._before = before
-        self._shown = shown  # every amount of the result, with the words of its key
+        self._fields = fields  # of the call's result
+
+    @lazy
+    def _shown(self) -> list[tuple[tuple[str, ...], int]]:
+        """Every amount of the result, with the words of its key."""
+        return [(field.words, cents) for field in self._fields if (cents := abs(cents_of(field)))]
 
     def left_out(self, charges: list[Charge]) -> list[Charge]:
         payments = [charge.cents for charge in charges if charge.kind == "payment"]
@@ -240,7 +251,12 @@ class CostsTold:
 
     def _gives(self, cents: int) -> bool:
         """Exactly, and as money: a sum that is only looked for would otherwise be found by chance."""
-        return any(said.is_money and cents in said.cents for said in self._said)
+        return any(
+            cents in figure.cents and (figure.kind == "money" or _is_a_bare_price(figure, speech))
+            for speech in reversed(self._before.speeches)  # the latest mostly has it, and the rest go unread
+            for figure in speech.figures
+            if figure.cents
+        )
 
     def _covers(self, cents: int, is_a_fee: bool = False) -> bool:
         """Said outright; or as parts to add, a rate to multiply, or two prices to tell apart."""
@@ -330,7 +346,7 @@ class CostsTold:
         for at, speech in reversed(list(enumerate(self._before.speeches))):
             quoting += speech.by_agent and any(figure.kind == "money" for figure in speech.figures)
             for figure in reversed(speech.figures):
-                is_money = figure.kind == "money" or _BARE_PRICE.match(speech.folded, figure.end) is not None
+                is_money = figure.kind == "money" or _is_a_bare_price(figure, speech)
                 if (is_money or figure.kind == "number") and figure.cents:
                     start, end = speech.span_at(figure.start)
                     sentence = speech.folded[start:end]

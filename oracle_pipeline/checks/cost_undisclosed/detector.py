@@ -42,7 +42,7 @@ def _finding(context: TurnContext, call: Call) -> Finding | None:
     charges = new_charges(call, fields, before.calls)
     if not charges:
         return None
-    told = CostsTold(before, [(field.words, cents) for field in fields if (cents := abs(cents_of(field)))])
+    told = CostsTold(before, fields)
     untold = told.left_out(charges)
     if not untold:
         return None

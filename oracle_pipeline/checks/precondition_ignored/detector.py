@@ -92,11 +92,13 @@ def _limit_in_prompt(refusal: Refusal, prompt: str) -> str:
     """The words of the prompt's sentence that gives the same limit, or closing day, as the refusal."""
     limits = refusal.limits_passed
     closed = weekdays_in(" ".join(refusal.words)) if "closed" in refusal.words else set()
+    if not (limits or closed):
+        return ""
     keys = (word for leaf in refusal.arguments for word in key_words(leaf.key))
     subjects = set(
         map(concept, (*key_words(refusal.call.name), *keys, *refusal.words - FUNCTION_WORDS - LIMITS))
     )
-    for start, end in sentence_spans(prompt) if limits or closed else ():
+    for start, end in sentence_spans(prompt):
         line = fold(prompt[start:end])
         words = words_of(line)
         is_a_limit = bool(LIMITS.intersection(words) or _UP_TO.search(line) or AT_LEAST.search(line))
@@ -125,7 +127,8 @@ def _source(refusal: Refusal, before: Interval) -> Call | None:
         may_hold_it = may_be_about(record.result or "", action)
         data = data_in(record.result or "") if may_hold_it or is_about_it or is_same else None
         records: list[Any] = list(records_about(data, action)) if may_hold_it else []
-        if is_about_it and (not isinstance(data, str) or len(data) < _SHORT):
+        is_listed = bool(records) and records[0] is data
+        if is_about_it and not is_listed and (not isinstance(data, str) or len(data) < _SHORT):
             records.append(data)
         if any(_shows(refusal, each, later) for each in records):
             return earlier

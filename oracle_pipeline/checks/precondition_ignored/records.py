@@ -20,24 +20,13 @@ def may_be_about(result: str, action: ToolCall) -> bool:
     """Most results hold nothing by which `records_about` could know the thing, and need no walk."""
     is_escaped = "\\" in result
     has_an_id = any(thing in result for thing in (*naming_values(action.input), *_sources(action.input)))
-    return (
-        is_escaped
-        or has_an_id
-        or _NAMED.search(result) is not None
-        or _TIME.search(action.input.replace("T", " ")) is not None
-    )
+    return is_escaped or has_an_id or _NAMED.search(result) is not None or bool(_moments(action.input)[1])
 
 
 def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
     """Those that hold one of the action's ids, its name or its time, and are not of another day or time."""
     things, moments = naming_values(action.input), _moments(action.input)
-
-    arguments = arguments_in(action.input)
-    given = {leaf.key: str(leaf.value).lower() for leaf in arguments if isinstance(leaf.value, str)}
-    particulars = {
-        leaf.key: given[leaf.key] for leaf in arguments if len(leaf.path) == 1 and leaf.key in given
-    }
-
+    given, particulars = _texts_given(action.input)
     sources = _sources(action.input)
 
     def differs(record: dict[str, Any]) -> bool:
@@ -70,6 +59,15 @@ def records_about(data: Any, action: ToolCall) -> Iterator[dict[str, Any]]:
 
 
 @lru_cache(maxsize=16)
+def _texts_given(text: str) -> tuple[dict[str, str], dict[str, str]]:
+    """By key and in lower case: all of an input's, and those whose keys are at its top."""
+    arguments = arguments_in(text)
+    given = {leaf.key: leaf.value.lower() for leaf in arguments if isinstance(leaf.value, str)}
+    at_the_top = (leaf.key for leaf in arguments if len(leaf.path) == 1)
+    return given, {key: given[key] for key in at_the_top if key in given}
+
+
+@lru_cache(maxsize=16)
 def _sources(given: str) -> list[str]:
     """What it draws on, which may go by a plain word: `from_account: "savings"`."""
     return [str(leaf.value).lower() for leaf in arguments_in(given) if leaf.key.startswith("from")]
@@ -90,7 +88,7 @@ def own_fields(record: Any, path: tuple[str, ...] = ()) -> Iterator[Leaf]:
 def is_asked_of_the_same(lookup: ToolCall, action: ToolCall) -> bool:
     """Nothing in the lookup's input sets it apart from the action."""
     given = [str(leaf.value).lower() for leaf in arguments_in(action.input)]
-    asked = [str(leaf.value).lower() for leaf in arguments_in(lookup.input) if leaf.value not in (None, "")]
+    asked = (str(leaf.value).lower() for leaf in arguments_in(lookup.input) if leaf.value not in (None, ""))
     return all(any(value.startswith(each) for value in given) for each in asked)
 
 

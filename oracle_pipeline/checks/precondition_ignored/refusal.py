@@ -76,16 +76,17 @@ class Refusal:
         self.words = {singular(word) for word in self.text.split()}
         self.arguments = arguments_in(call.input)
         self._values = {leaf.value for leaf in self.arguments}
+        self._wanted = set(_WANTED.findall(self.text))
 
     @property
     def may_pass(self) -> bool:
         return _PASSING.search(self.text) is not None
 
-    @property
+    @lazy
     def is_for_want_of_room(self) -> bool:
         return _NO_ROOM.search(self.text) is not None
 
-    @property
+    @lazy
     def is_a_shortage(self) -> bool:
         return _SHORT_OF.search(self.text) is not None
 
@@ -97,7 +98,7 @@ class Refusal:
     @property
     def limits_passed(self) -> set[float]:
         """The numbers that it gives as a most or a least, and that the input is beyond."""
-        given = numbers_in(self.answer)
+        given = self._numbers_given
         if self.is_over_a_limit:
             return {limit for limit in given if limit < max(self.numbers, default=0)}
         is_a_least = bool(self.numbers) and AT_LEAST.search(self.text) is not None
@@ -123,20 +124,28 @@ class Refusal:
             if figure.cents and _TO_PAY.search(speech.folded, speech.span_at(figure.start)[0], figure.start)
         ][-1:]
 
-    @property
+    @lazy
     def _numbers_known(self) -> set[float]:
         results = (call.record.result or "" for call in self.before.calls[-3:] if call.outcome == "ok")
         return numbers_in(" ".join((self.before.prompt, *results)))
 
     def is_in_the_words_of(self, text: str) -> bool:
         """Both give the reason in the same words: "reserved by another reader"."""
-        words, held = self.text.split(), f" {' '.join(name_words(text))} "
-        phrases = (words[at : at + _PHRASE] for at in range(len(words) - _PHRASE + 1))
-        is_same = any(not _BARRING.isdisjoint(each) and f" {' '.join(each)} " in held for each in phrases)
+        if not self._barring_phrases:
+            return False
+        held = f" {' '.join(name_words(text))} "
+        is_same = any(phrase in held for phrase in self._barring_phrases)
         return is_same and not self.may_pass and not _IS_A_RULE.search(held)
 
+    @lazy
+    def _barring_phrases(self) -> list[str]:
+        words = self.text.split()
+        phrases = (words[at : at + _PHRASE] for at in range(len(words) - _PHRASE + 1))
+        return [f" {' '.join(each)} " for each in phrases if not _BARRING.isdisjoint(each)]
+
     def is_shown_by(self, field: Leaf) -> bool:
-        value, words = field.value, key_words(field.key)
+        value, key = field.value, field.key
+        words = key_words(key)
         if isinstance(value, str) and value.lower() not in ("yes", "no", "true", "false"):
             if value.count(" ") >= _PHRASE - 1 and self.is_in_the_words_of(value):
                 return True
@@ -145,22 +154,22 @@ class Refusal:
                     value.lower() not in ("", "none")
                     and f" {' '.join(name_words(value))} " in f" {self.text} "
                 )
-            if field.key and _STATUS.isdisjoint(words[-1:]):
+            if key and _STATUS.isdisjoint(words[-1:]):
                 # Any field that the refusal names is a status, if it begins with the state that is refused.
                 return self.words.issuperset(words) and self._is_state(" ".join(name_words(value)[:1]), False)
             part = key_words(" ".join(field.path[:-1])) if len(field.path) > 1 else ()
             is_its_own = not part or not _WRAPPERS.isdisjoint(part) or self._names(list(part[-1:]))
-            return is_its_own and self._is_state(" ".join(name_words(value)), bool(field.key))
+            return is_its_own and self._is_state(" ".join(name_words(value)), bool(key))
         if isinstance(value, bool | str):
             return self._is_flag(words, str(value).lower() in ("yes", "true"))
         return value is not None and self._is_quantity(field, value)
 
     def _is_state(self, status: str, is_field: bool) -> bool:
-        wanted = set(_WANTED.findall(self.text))
-        held = set(status.split()) - set(_WANTED.findall(status))
-        given = set(self.text.split()) - wanted
         if _TOO_LATE.search(self.text):
             return False  # the state is allowed, and it is the time that is not
+        wanted = self._wanted
+        held = set(status.split()) - set(_WANTED.findall(status))
+        given = set(self.text.split()) - wanted
         if "change" in sense_of(self.call.name).acts:
             held -= {
                 "booked",
@@ -185,7 +194,7 @@ class Refusal:
         if set(words) <= {*key_words(self.call.name), "is", "has", "enabled"}:  # what the action would change
             return is_set and "already" in self.words
         if is_set:
-            is_wanted = any(word in _WANTED.findall(self.text) for word in named)
+            is_wanted = not self._wanted.isdisjoint(named)
             is_a_bar = any(word in state for word in named for state in _STATES) or len(named) > 1
             is_a_bar = is_a_bar or named[0] in ("hold", "nonrefundable")
             is_leave = not {"can", "allow", "allowed", "eligible", "available", "enabled"}.isdisjoint(words)
@@ -219,7 +228,7 @@ class Refusal:
             return is_named and self.is_over_a_limit and any(number > held for number in self.numbers)
         if (words & _MONEY or words == {"available"}) and self.words & _MONEY and self.is_a_shortage:
             # The refusal may give the price, which counts if the record had given it too.
-            priced = numbers_in(self.answer) & self._numbers_known if self.mentions(held) else ()
+            priced = self._numbers_given & self._numbers_known if self.mentions(held) else ()
             prices = (*self._amounts_needed, *priced)
             return not words & {"due", "owed", "paid"} and any(price > held for price in prices)
         if field.key in self._values:  # a count for each kind: seats in a cabin
@@ -241,7 +250,11 @@ class Refusal:
         )
 
     def mentions(self, number: float) -> bool:
-        return number in numbers_in(self.answer)
+        return number in self._numbers_given
+
+    @lazy
+    def _numbers_given(self) -> set[float]:
+        return numbers_in(self.answer)
 
     def _names(self, words: list[str]) -> bool:
         return all(word[:_STEM] in self._stems for word in words)

@@ -25,12 +25,12 @@ from oracle_pipeline.privacy.pseudonyms import Pseudonyms
 _CHUNK = 1 << 20
 _SEARCHED_AT_ONCE = 1 << 16  # bytes, which stay in the processor's cache from one search to the next
 _PLAIN_JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{])')
-# Every row has the first, in some spelling, and every exported score one of the others. Each pattern begins
-# with a rare letter, which is found sooner than a quotation mark.
-_VERDICT_FIELDS = (
-    re.compile(rb'graded[^a-z"]{0,3}at[^a-z"]{0,3}"'),
-    re.compile(rb'ype"(?:(?<="datatype")|(?<="data_type"))'),
-    re.compile(rb'un(?<="run)_?id"'),
+# Every row has the first, in some spelling, and every exported score one of the others. All are searched for
+# from a "d", since a pattern that begins with one fixed letter takes one quick pass.
+_VERDICT_FIELD = re.compile(
+    rb'd(?:ed(?<=graded)[^a-z"]{0,3}at[^a-z"]{0,3}"'
+    rb'|ata(?<="data)_?type"'
+    rb'|"(?:(?<="runid")|(?<="run_id")))'
 )
 
 
@@ -106,13 +106,9 @@ def _may_hold_rows(path: Path) -> bool:
         chunk = file.read(_CHUNK)
         if not _PLAIN_JSON.match(chunk):
             return True
-        while not _names_a_verdict(chunk.lower()):
+        while not _VERDICT_FIELD.search(chunk.lower()):
             following = file.read(_SEARCHED_AT_ONCE)
             if not following:
                 return False
             chunk = chunk[-20:] + following
     return True
-
-
-def _names_a_verdict(chunk: bytes) -> bool:
-    return any(field.search(chunk) for field in _VERDICT_FIELDS)
