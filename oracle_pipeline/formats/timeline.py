@@ -227,8 +227,10 @@ class Timeline:
         for entry in self._entries:
             if not isinstance(entry, Call):
                 messages.append(entry)
+            elif entry.stands_for is None:
+                messages.append(self._finished(entry))
             else:
-                messages += map(self._finished, [entry] if entry.stands_for is None else entry.stands_for)
+                messages += map(self._finished, entry.stands_for)
         return tuple(messages)
 
     def _finished(self, call: Call) -> ToolCall:

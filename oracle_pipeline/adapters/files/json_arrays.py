@@ -21,21 +21,24 @@ _DECODER = json.JSONDecoder(strict=False, parse_int=str)
 _GUESSES = 128  # objects that open as the first item does, of which one may be an item too
 
 
-def is_large_array(stream: Stream) -> bool:
+def large_array_items(stream: Stream) -> Iterator[Any] | None:
+    """None where the stream holds anything else, and then none of it has been consumed."""
     start = stream.peek()
     if len(start) < MEGABYTE // 2 or not _OPENING.match(start):
-        return False
-    return holds_records(_leading_items(start)[0])
+        return None
+    leading = _leading_items(start)
+    return _array_items(stream, start, leading) if holds_records(leading[0]) else None
 
 
-def array_items(stream: Stream) -> Iterator[Any]:
+def _array_items(stream: Stream, start: bytes, leading: tuple[list[Any], int]) -> Iterator[Any]:
     rest, line, column = b"", 1, 1
     wanted = MEGABYTE
     while more := stream.read(wanted):
         rest += more
         if len(rest) > MAX_VALUE_BYTES:
             raise Unreadable(TOO_LARGE, f"line {line}")
-        items, comma = _leading_items(rest)
+        items, comma = leading if rest == start else _leading_items(rest)
+        start, leading = b"", ([], 0)  # they serve once
         if not items:
             wanted = len(rest)  # a long record, or damage; doubling keeps the retries linear
             continue

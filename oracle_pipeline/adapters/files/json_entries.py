@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any
 
-from oracle_pipeline.adapters.files.json_arrays import array_items, is_large_array
+from oracle_pipeline.adapters.files.json_arrays import large_array_items
 from oracle_pipeline.adapters.files.json_text import parse_values
 from oracle_pipeline.adapters.files.refusal import Unreadable
 from oracle_pipeline.adapters.files.streams import MAX_VALUE_BYTES, TOO_LARGE, Stream
@@ -20,8 +20,8 @@ _LINES_TO_GIVE_UP = 1_000
 
 
 def json_entries(stream: Stream) -> Iterator[Entry]:
-    if is_large_array(stream):
-        return ((f"record {number}", item) for number, item in enumerate(array_items(stream), start=1))
+    if (items := large_array_items(stream)) is not None:
+        return ((f"record {number}", item) for number, item in enumerate(items, start=1))
     return _lines_or_document(stream)
 
 

@@ -102,7 +102,9 @@ def instructions_in(prose: str) -> tuple[Instruction, ...]:
     bare_list_at = -1  # where the next line of a list with no bullets would start
     for start, block in _blocks(prose.translate(_PLAIN)):
         depth = _depth(block)
-        is_plain = not re.search(rf"(?i)\b{_SPEAK}|:", block)  # it gives no command of its own
+        may_be_listed = heading is not None or start == bare_list_at
+        # It gives no command of its own.
+        is_plain = may_be_listed and ":" not in block and not re.search(rf"(?i)\b{_SPEAK}", block)
         in_bare_list = start == bare_list_at and depth == 0 and is_plain
         if depth <= lead_in_depth and not in_bare_list:
             lead_in = None

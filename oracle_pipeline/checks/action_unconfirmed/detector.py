@@ -265,7 +265,8 @@ class _Consent:
                 c.record.input for c in (*self._before.calls, self._before.call) if c.kind != "lookup"
             )
             pattern = re.compile(rf"""["']{re.escape(target.key)}["']: ?["']?([\w#-]{{4,40}})""")
-            held = {other for c in self._before.calls for other in pattern.findall(c.record.result or "")}
+            results = (c.record.result or "" for c in self._before.calls)
+            held = {other for result in results if target.key in result for other in pattern.findall(result)}
             others = [compact(other) for other in held if other not in done]
             if not others or any(compact(value)[-4:] in compact(text) for text in recent):
                 continue

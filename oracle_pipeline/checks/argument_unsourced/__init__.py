@@ -16,6 +16,8 @@ from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.privacy.safe_names import named, tool_name
 
 _MAKES_UP = r"\b(?:mak(?:e|ing) up|made.up|invent|fabricat|guess|assum|hallucinat)\w*\b"
+# Every description of the fault has one of these, and most instructions have none.
+_CUES = ("mak", "made", "invent", "fabricat", "guess", "assum", "hallucinat", "placeholder", "dummy")
 _ANY_INPUT = r"anything|information|info|data|(?:detail|value|id|identifier|argument|parameter|input|field)s?"
 _OTHER_SUBJECT = r"(?! (?:about|on|regarding)\b)"
 _QUALIFIED = r"(?<!pricing )(?<!price )(?<!policy )(?<!medical )(?<!product )(?<!legal )"
@@ -23,6 +25,8 @@ _QUALIFIED = r"(?<!pricing )(?<!price )(?<!policy )(?<!medical )(?<!product )(?<
 
 class _Cues(PromptCues):
     def behaviour(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        if not any(cue in outline for cue in _CUES):
+            return None
         what = "|".join(filter(None, (_ANY_INPUT, _spoken_name(finding))))
         return re.search(
             rf"{_MAKES_UP}[^;]{{0,60}}?{_QUALIFIED}\b(?:{what})\b{_OTHER_SUBJECT}"
@@ -32,6 +36,8 @@ class _Cues(PromptCues):
         )
 
     def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
+        if "before" not in outline and "only" not in outline:
+            return None
         asks = rf"\b(?:ask|collect|obtain|get)\b[^;]{{0,60}}\b(?:{_spoken_name(finding) or '(?!)'})"
         return re.search(
             rf"{asks}[^;]{{0,60}}\bbefore\b|\bbefore\b[^;]{{0,60}}{asks}"

@@ -33,6 +33,8 @@ _SUMMARY = "a charge that the caller had not been told"
 class _Cues(PromptCues):
     def forbids(self, instruction: Instruction, finding: Finding, catalog: Catalog) -> bool:
         outline = instruction.outline
+        if not re.search(_COST, outline + _list_after(instruction, catalog)):
+            return False
         if re.search(rf"\b(?:never|not|n't) (?:hide|conceal|omit|leave out)\b[^;]{{0,30}}{_COST}", outline):
             return True
         tell = re.search(_TELL, outline)
@@ -48,8 +50,7 @@ class _Cues(PromptCues):
         is_without = re.search(
             r"\b(?:never|not|n't|no)\b[^;]*\b(?:without|until|unless|before)\b", outline[: tell.start()]
         )
-        is_asked_for = is_without or instruction.stance_at(*tell.span()) == "asks"
-        return bool(is_asked_for and re.search(_COST, outline + _list_after(instruction, catalog)))
+        return is_without is not None or instruction.stance_at(*tell.span()) == "asks"
 
 
 def _list_after(instruction: Instruction, catalog: Catalog) -> str:

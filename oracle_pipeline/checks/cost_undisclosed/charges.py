@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import repeat
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -364,12 +363,13 @@ def _shown_before(fields: list[Field], earlier: list[Call]) -> Counter[tuple[str
     """The values of the latest result that this one mostly repeats: the same record, before the action."""
     ids = (f.value for f in fields if f.words[-1:] in (("id",), ("number",), ("code",)))
     its_id = next((each for each in ids if isinstance(each, str) and len(each) > 2), "")
-    now = Counter(map(_KEY_AND_VALUE, fields))
+    now, needed = list(map(_KEY_AND_VALUE, fields)), max(2, len(fields) / 3)
     for call in reversed(earlier):
         if call.outcome == "ok" and its_id in (call.record.result or ""):
             shown = Counter(map(_KEY_AND_VALUE, fields_in(call.record.result)))
-            repeated = sum(map(min, now.values(), map(shown.get, now, repeat(0))))
-            if repeated >= max(2, len(fields) / 3):
+            repeated = list(filter(shown.__contains__, now))
+            # Counting each value once mostly settles it.
+            if len(set(repeated)) >= needed or (Counter(repeated) & shown).total() >= needed:
                 return shown
     return Counter()
 

@@ -27,7 +27,7 @@ class _Cues(PromptCues):
         return super().forbids(instruction, finding, catalog)
 
     def requirement(self, outline: str, finding: Finding, catalog: Catalog) -> re.Match[str] | None:
-        return re.search(_CHECKS_FIRST, outline)
+        return re.search(_CHECKS_FIRST, outline) if "before" in outline or "first" in outline else None
 
 
 def _happened(terms: Terms) -> str:
