@@ -18,7 +18,6 @@ _LABELLED_PHONE = re.compile(
 _TURN_KEY = re.compile(r"(.*)(#t\d+)", re.DOTALL)
 
 
-@lru_cache(maxsize=128)  # an id is asked about as it is read, and again as it is shown
 def public_id(raw: str) -> str:
     """For readers: the id, or its hash if it looks like a phone number or an email. Never change it.
 
@@ -44,6 +43,7 @@ def split_turn_key(key: str) -> tuple[str, str]:
     return (numbered[1], numbered[2]) if numbered else (key, "")
 
 
+@lru_cache(maxsize=128)  # an id is asked about as it is read, and again as it is shown
 def _is_personal(text: str) -> bool:
     if _EMAIL.search(text):
         return True
