@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote
 
 from oracle_pipeline.privacy.phones import is_phone_number, without_random_ids
@@ -42,6 +43,7 @@ def split_turn_key(key: str) -> tuple[str, str]:
     return (numbered[1], numbered[2]) if numbered else (key, "")
 
 
+@lru_cache(maxsize=128)  # an id is asked about as it is read, and again as it is shown
 def _is_personal(text: str) -> bool:
     if _EMAIL.search(text):
         return True
