@@ -101,7 +101,7 @@ _TAG = re.compile(r"<[^<>]*>")
 _FLAGS = ("error", "fail", "false", "status", "code", "exception")
 
 
-@lru_cache(maxsize=1024)  # asked as a group of conversations is read, and again as each is graded
+@lru_cache(maxsize=64)  # several checks ask about each call
 def outcome_of(call: ToolCall) -> Outcome:
     if call.interrupted:
         return "interrupted"
