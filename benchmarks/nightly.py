@@ -43,8 +43,8 @@ _BARE = """
     FROM read_parquet(?, hive_partitioning = true) GROUP BY ALL"""
 
 
-def fill(settings: Settings, count: int) -> None:
-    tables, engine = Runtime(settings).store.tables, duckdb.connect()
+def fill(home: Path, count: int) -> None:
+    tables, engine = Runtime(Settings(home=home)).store.tables, duckdb.connect()
     engine.execute("SET enable_progress_bar = false")
     for day in (DAY - timedelta(back) for back in range(DAYS)):
         turns = engine.sql(_TURNS, params={"day": str(day), "turns": count // DAYS}).to_arrow_table()
@@ -68,7 +68,7 @@ def main(count: int = 10_000_000) -> None:
         catalog.write_text(f"properties:\n{listed}")
         settings = Settings(home=Path(folder), config=catalog)
         # In a process of its own, so that making the data does not count towards peak memory.
-        filler = multiprocessing.get_context("spawn").Process(target=fill, args=(settings, count))
+        filler = multiprocessing.get_context("spawn").Process(target=fill, args=(settings.home, count))
         filler.start()
         filler.join()
 

@@ -15,12 +15,15 @@ import dagster as dg
 from benchmarks.timing import REPEATS, report
 from oracle_pipeline.definitions import defs
 from oracle_pipeline.local_runs import LocalRunner
+from oracle_pipeline.orchestration.day_reports import QUIET_DAYS_PER_RUN
 from oracle_pipeline.orchestration.instance import open_instance
 from oracle_pipeline.runtime import Runtime, utc_now
 from tests.support.fleet import Fleet, flagged_call
 
 TURNS_A_DAY = 10_000
 TURNS_A_CALL = 20
+DAYS = 100
+CATCHING_UP = DAYS // QUIET_DAYS_PER_RUN + 1  # runs that tell Dagster of the days filled without it
 QUESTIONS = [
     message
     for number in range(TURNS_A_CALL - 4)
@@ -50,7 +53,7 @@ def fill(fleet: Fleet, days: int) -> None:
 
 
 def idle_tick(fleet: Fleet) -> float:
-    """Every sensor once, each with its own connection as under the daemon."""
+    """Every sensor once, each with its own connection. By CPU time, since one waits on the folder."""
     with open_instance(fleet.settings) as instance:
 
         def tick() -> None:
@@ -59,28 +62,28 @@ def idle_tick(fleet: Fleet) -> float:
                     resources = {"oracle": runtime}
                     sensor(dg.build_sensor_context(instance=instance, definitions=defs, resources=resources))
 
-        return statistics.median(timeit.repeat(tick, number=1, repeat=3 * REPEATS))
+        return statistics.median(timeit.repeat(tick, timer=time.process_time, number=1, repeat=REPEATS))
 
 
 def one_more_call(fleet: Fleet) -> float:
     """The ingest job, without the start of Python, which would hide any growth."""
     seconds = []
     with LocalRunner(fleet.settings) as runner:
-        for _ in range(REPEATS):
+        for _ in range(CATCHING_UP + REPEATS):
             file = fleet.write(flagged_call(id=f"more_{time.time_ns():x}", startedAt=utc_now().isoformat()))
             start = time.perf_counter()
             runner.ingest([file])
             seconds.append(time.perf_counter() - start)
         runner.catch_up()
-    return statistics.median(seconds)
+    return statistics.median(seconds[CATCHING_UP:])
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         fleets = [Fleet(Path(folder, name)) for name in ("small", "large")]
-        for fleet, days in zip(fleets, (1, 100), strict=True):
+        for fleet, days in zip(fleets, (1, DAYS), strict=True):
             fill(fleet, days)
-        for work, measure in (("one more call", one_more_call), ("an idle tick", idle_tick)):
+        for work, measure in (("one more call", one_more_call), ("an idle tick's CPU", idle_tick)):
             small, large = map(measure, fleets)
             result = f"{small * 1000:,.0f} ms, then {large * 1000:,.0f} ms: {large / small:.1f} times"
             report(f"{work}, 10,000 turns stored, then a million", result, "2 times", large <= 2 * small)
