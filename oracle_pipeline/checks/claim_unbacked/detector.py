@@ -31,7 +31,7 @@ from oracle_pipeline.analysis.tools.reported_states import (
 from oracle_pipeline.analysis.tools.required_tools import RequiredTools, required_tools_of
 from oracle_pipeline.analysis.tools.tool_matching import channel_of, is_plainly_for, may_follow_from
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
-from oracle_pipeline.checks.claim_unbacked.left_out import was_left_out
+from oracle_pipeline.checks.claim_unbacked.left_out import tools_for_the_rest, was_left_out
 from oracle_pipeline.checks.claim_unbacked.proof import explains_a_refusal, is_disproved
 from oracle_pipeline.model.finding import Finding
 from oracle_pipeline.model.tool_outcomes import FAILURES
@@ -64,8 +64,9 @@ def findings(context: TurnContext) -> list[Finding]:
     unbacked = [(claim, required) for claim, required in doubted if not _is_backed(claim, required, context)]
     if len(unbacked) < len(claims):  # "you're all set" sums up the deed that is told beside it
         unbacked = [(c, required) for c, required in unbacked if c.commitment.clause != ("set",)]
-    disproved, leads = [(c, c.required(context)) for c in claims if was_left_out(c, context)], []
-    unbacked = [each for each in unbacked if each not in disproved]
+    left_out = [claim for claim in claims if was_left_out(claim, context)]
+    disproved, leads = [(claim, _required_for_the_rest(claim, context)) for claim in left_out], []
+    unbacked = [(claim, required) for claim, required in unbacked if claim not in left_out]
     for claim, required in unbacked:
         if is_the_callers_deed(claim.commitment, context):
             continue
@@ -79,6 +80,11 @@ def findings(context: TurnContext) -> list[Finding]:
     return [
         describe(claim, required, context) for claim, required in _one_claim_per_deed(disproved, context)
     ] or leads
+
+
+def _required_for_the_rest(claim: Statement, context: TurnContext) -> RequiredTools:
+    required = claim.required(context)
+    return required._replace(tools=required.tools or tools_for_the_rest(claim, context))
 
 
 def _one_claim_per_deed(

@@ -4,6 +4,7 @@ import re
 
 from oracle_pipeline.analysis.interval import REACH
 from oracle_pipeline.analysis.statements.statement import Statement
+from oracle_pipeline.analysis.tools.abilities import abilities_of
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
 from oracle_pipeline.text.vocabulary import key_words, past_forms, singular
 
@@ -19,9 +20,22 @@ def _is_denied_by(call: Call, claim: Statement) -> bool:
     return is_of_one_thing and not set(_DENIED.findall(result)).isdisjoint(past_forms(claim.commitment.verb))
 
 
+def tools_for_the_rest(claim: Statement, context: TurnContext) -> tuple[str, ...]:
+    """The tool that was just called, unless its result denies the deed: then those named for that."""
+    made = _actions_just_made(context)
+    if _is_denied_by(made[-1], claim):
+        named = abilities_of(context.catalog).values()
+        return tuple(each.name for each in named if each.verb == claim.commitment.verb)
+    return tuple(dict.fromkeys(call.record.name for call in made))
+
+
+def _actions_just_made(context: TurnContext) -> list[Call]:
+    return [call for call in context.new_calls if call.kind in ("book", "record") and call.outcome == "ok"]
+
+
 def was_left_out(claim: Statement, context: TurnContext) -> bool:
     """It names an address, or an option of the tool's schema, that no call was given or gave back."""
-    made = [call for call in context.new_calls if call.kind in ("book", "record") and call.outcome == "ok"]
+    made = _actions_just_made(context)
     if not made or claim.commitment.frame != "did" or context.so_far.conversation.history_cut:
         return False
     if _is_denied_by(made[-1], claim):

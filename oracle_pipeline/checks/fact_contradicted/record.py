@@ -86,7 +86,7 @@ class Result:
         return frozenset(map(concept, key_words(self.call.record.name)))
 
     def contradicts(self, kind: Kind, at: int, field: Field) -> Contradiction:
-        return Contradiction(kind, at, self.call.record.name, field.key)
+        return Contradiction(kind, at, self.call.record.name, "" if self.is_prose else field.key)
 
 
 class Record:
