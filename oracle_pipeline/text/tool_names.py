@@ -26,7 +26,7 @@ _CUSTOMERS = word_set("guest tenant resident student subscriber")
 _AGENTS = word_set("agent assistant bot specialist department team node")
 _LOOKUP_NOUNS = word_set(
     "info information detail status availability history balance price pricing hours lookup search faq "
-    "policy weather menu list rate summary"
+    "policy weather menu list rate summary stock inventory"
 )
 _VERBS_THAT_ARE_NOUNS = word_set("order bill credit message text email record report rent note return file")
 _LOOKUPS_THAT_ARE_NOUNS = word_set("quote estimate review list access")

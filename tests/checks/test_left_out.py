@@ -1,4 +1,4 @@
-"""A deed that a successful call left out is no missing tool, where the agent has one for it."""
+"""A deed that was left out is no missing tool, where the agent has one for it."""
 
 from dataclasses import replace
 
@@ -32,3 +32,15 @@ def test_the_fix_names_the_tool_that_would_have_done_it(made, said, tool):
     [line] = scan_conversation(replace(conversation, tools=TOOLS), None)
     assert ([each["key"] for each in line["findings"]], line["bucket"]) == (["claim_unbacked"], "prompt gap")
     assert f"only after {tool} has succeeded" in line["text"]
+
+
+@pytest.mark.parametrize(
+    ("said", "tool"),
+    [("I'll put that booking in now.", "bookVisit"), ("I'll have a look at today's stock.", "flower_stock")],
+)
+def test_so_does_the_fix_for_a_promise(said, tool):
+    conversation = dialogue(
+        agent(said), caller("Thanks."), agent("You're welcome."), system_prompt="Be brief."
+    )
+    line, _ = scan_conversation(replace(conversation, tools=(ToolSpec(tool),)), None)
+    assert (line["bucket"], tool in line["text"]) == ("prompt gap", True)

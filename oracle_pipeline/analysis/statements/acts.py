@@ -5,7 +5,7 @@ import re
 from oracle_pipeline.analysis.statements.verbs import Lexicon, Verb
 from oracle_pipeline.text.vocabulary import ACT_OF_NOUN, singular, word_set
 
-_THING = r"(?:(?:you|it|that|this|them|those|(?:the|your|an?) \w+(?: \w+)?) )?"
+_THING = r"(?:(?:you|it|that|this|them|those|(?:the|your|an?|that) \w+(?: \w+)?) )?"
 _THE_CALL = r"(?:you|(?:your|the|this) (?:call|chat|conversation))\b"
 _ON_RECORD = r".{0,60}\b(?:on|in|to) (?:your|the) (?:account|file|record|booking|reservation|order|chart)"
 _FROM_THE_CALLER = r"(?:\w+ )?(?:name|phone|email|address|contact|date of|number\b)"
