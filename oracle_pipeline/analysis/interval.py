@@ -4,8 +4,8 @@ import re
 
 from oracle_pipeline.analysis.caller_replies import is_another_language
 from oracle_pipeline.analysis.turn_context import Call, RecordSoFar
-from oracle_pipeline.analysis.utterance import Utterance
-from oracle_pipeline.model.conversation import Speech, ToolCall
+from oracle_pipeline.analysis.utterance import Utterance, utterances_among
+from oracle_pipeline.model.conversation import ToolCall
 from oracle_pipeline.text.lazy import lazy
 from oracle_pipeline.text.tool_names import sense_of
 
@@ -39,8 +39,7 @@ class Interval:
 
     @lazy
     def speeches(self) -> list[Utterance]:
-        known = {id(each.speech): each for each in self._so_far.heard[-REACH:]}
-        return [known.get(id(each)) or Utterance(each) for each in self._messages if isinstance(each, Speech)]
+        return utterances_among(self._messages, self._so_far.heard[-REACH:])
 
     @lazy
     def replies(self) -> list[Utterance]:

@@ -1,7 +1,7 @@
 """What was said and looked up before a call."""
 
 from oracle_pipeline.analysis.turn_context import Call, TurnContext
-from oracle_pipeline.analysis.utterance import Utterance
+from oracle_pipeline.analysis.utterance import Utterance, utterances_among
 from oracle_pipeline.model.conversation import Speech
 from oracle_pipeline.text.lazy import lazy
 
@@ -19,8 +19,7 @@ class LeadUp:
     def speeches(self) -> list[Utterance]:
         """Oldest first."""
         heard = (*self._context.so_far.heard[-_MESSAGES:], self._context.said)
-        known = {id(each.speech): each for each in heard}
-        return [known.get(id(each)) or Utterance(each) for each in self._messages if isinstance(each, Speech)]
+        return utterances_among(self._messages, heard)
 
     @lazy
     def calls(self) -> list[Call]:

@@ -1,8 +1,9 @@
 """One message, read once for all the checks."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 
-from oracle_pipeline.model.conversation import Speech
+from oracle_pipeline.model.conversation import Speech, ToolCall
 from oracle_pipeline.text.counts import counts_said
 from oracle_pipeline.text.figures import figures_in
 from oracle_pipeline.text.lazy import lazy
@@ -45,3 +46,9 @@ class Utterance:
 
     def sentence(self, span: tuple[int, int]) -> str:
         return sentence_at(self.speech.text, span)
+
+
+def utterances_among(messages: Iterable[Speech | ToolCall], read: Iterable[Utterance]) -> list[Utterance]:
+    """The speech among these messages. One that is in `read` keeps the readings already made of it."""
+    known = {id(each.speech): each for each in read}
+    return [known.get(id(each)) or Utterance(each) for each in messages if isinstance(each, Speech)]

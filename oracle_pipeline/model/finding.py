@@ -30,9 +30,8 @@ class Finding:
     fired: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
     takes: int | None = field(default=None, compare=False)  # in place of the check's deduction
     argument: str | None = field(default=None, repr=False)  # the input at fault; empty if unsafe to name
-    limit: str = field(
-        default="", repr=False, kw_only=True
-    )  # the words of the prompt's sentence that it passed
+    # The words of the prompt's sentence that it passed.
+    limit: str = field(default="", repr=False, kw_only=True)
     call_at: int | None = field(default=None, compare=False, repr=False)  # its call's place in the messages
     # Of the findings about one call that have this set, only the heaviest counts: they are one fault.
     is_one_per_call: bool = field(default=False, compare=False, repr=False)

@@ -54,7 +54,7 @@ _NOT_COUNTED = word_set(
     "would then now today tomorrow from by before after monthly altogether works i we you it as right "
     "monday tuesday wednesday thursday friday saturday sunday eastern central pacific mountain local "
     "next every daily instead please though because when until till even flat exactly apiece tops max ish "
-    "ok okay sounds suits through via using into onto over off back upfront online within once plus now"
+    "ok okay sounds suits through via using into onto over off back upfront online within once"
 )
 
 

@@ -82,9 +82,8 @@ class KnownFigures:
         if kind is str:
             self._add_string(value, role, depth)
         elif kind is int or kind is float:
-            self._add_number(
-                abs(value), "other" if kind is float and role == "label" else role
-            )  # `unit: 8.25`
+            # A fraction is no label, whatever its key: `unit: 8.25`.
+            self._add_number(abs(value), "other" if kind is float and role == "label" else role)
         elif isinstance(value, dict) and depth < DEEPEST:
             self._add_record(value, role, depth + 1)
         elif isinstance(value, list) and depth < DEEPEST:

@@ -153,7 +153,7 @@ def recorded_for_working(claim: Claim, results: Sequence[Result]) -> list[Record
         changes = altered.difference(amount.key, amount.under)
         is_sure = False
         if not is_close:
-            is_for_it = is_fresh and not changes and bool(kinds) and kinds == _kinds(amount.key)
+            is_for_it = not changes and bool(kinds) and kinds == _kinds(amount.key)
         else:
             is_acted = result.call.kind != "lookup"
             if not kinds.isdisjoint(_kinds(amount.key)):

@@ -32,8 +32,8 @@ UNSEEN = "never put to the caller"
 OTHER_THING = "another thing"
 _NO_CLEAR_YES = "no clear yes"  # the only one that is unverified
 
-_DRASTIC = word_set("cancel remove pay return stop")
 _UNDOING = word_set("cancel remove return stop")
+_DRASTIC = _UNDOING | {"pay"}
 _VALUES = frozenset((*SMALL, *WEEKDAYS, *MONTHS, "tomorrow", "morning", "afternoon", "noon", "instead"))
 _PENALTIES = word_set("fee penalty surcharge forfeit")
 _MAY_BE_PENALISED = word_set("cancel change return exchange")

@@ -40,16 +40,18 @@ def was_left_out(claim: Statement, context: TurnContext) -> bool:
         return False
     if _is_denied_by(made[-1], claim):
         return not context.follow_up
+    if claim.commitment.act not in ("send", "add", "book"):
+        return False
     calls = [
         call.record for call in (*context.so_far.calls[-REACH:], *context.follow_up) if call.kind != "lookup"
     ]
     given = " ".join(call.record.input for call in made).lower()
-    if claim.commitment.act == "send" and "@" in given:
+    if claim.commitment.act == "send":
+        if "@" not in given:
+            return False
         named = _EMAIL.findall(context.said.folded, *claim.span)
         recorded = " ".join(f"{call.input} {call.result}" for call in calls).lower()
         return any(address not in recorded for address in named)
-    if claim.commitment.act not in ("add", "book"):
-        return False
     names = {call.record.name for call in made}
     schemas = (spec.schema for spec in context.so_far.conversation.tools or () if spec.name in names)
     thing = set(map(singular, claim.commitment.thing))

@@ -94,14 +94,14 @@ def _unlabelled_seats(record: Record, context: TurnContext) -> Iterator[Contradi
     seats = {_unpadded(compact(str(field.value))) for field in fields}
     shapes = {_shape(seat) for seat in seats if _SEAT.fullmatch(seat)}
     codes = [c for c in codes_in(said.speech.text) if _SEAT.fullmatch(c.text) and _shape(c.text) in shapes]
-    if "seat" in said.concepts or any(_unpadded(code.text) in seats for code in codes):
+    if not codes or "seat" in said.concepts or any(_unpadded(code.text) in seats for code in codes):
         return
-    for code in codes[:1]:
-        lead = clause_before(said, code.start)
-        is_another_place = any(word in _PLACES or word in _NOT_A_SEAT for word in words_of(lead)[-2:])
-        wrong = None if is_another_place else _wrong_place(code, "seat", record, context)
-        if wrong and not _is_a_figure(code, context) and is_asserted(said, code.start, code.end):
-            yield wrong
+    code = codes[0]
+    lead = clause_before(said, code.start)
+    is_another_place = any(word in _PLACES or word in _NOT_A_SEAT for word in words_of(lead)[-2:])
+    wrong = None if is_another_place else _wrong_place(code, "seat", record, context)
+    if wrong and not _is_a_figure(code, context) and is_asserted(said, code.start, code.end):
+        yield wrong
 
 
 def _doubtful_spots(said: Utterance, record: Record) -> Iterator[int]:

@@ -164,15 +164,15 @@ def contradictions(record: Record, context: TurnContext) -> Iterator[Contradicti
 
 def _booked_though_waiting(record: Record, context: TurnContext) -> Iterator[Contradiction]:
     """The turn's last result gave only a place on a waiting list, and the agent tells of a booking."""
-    for call in context.new_calls[-1:]:
-        if "waitlisted" not in (call.record.result or "").lower() or _WAITING.search(context.said.folded):
-            return
-        for result in (each for each in record.results() if each.call is call):
-            waiting = [f for f in result.fields if str(f.value).lower() == "waitlisted" and not f.is_listed]
-            claims = (each for each in statements_of(context) if not each.commitment.is_promise)
-            booked = [c for c in claims if c.commitment.act == "book" or c.commitment.verb == "confirm"]
-            if waiting and booked and "still" not in booked[0].commitment.sentence:
-                yield result.contradicts("status", booked[0].span[0], waiting[0])
+    call = context.new_calls[-1]
+    if "waitlisted" not in (call.record.result or "").lower() or _WAITING.search(context.said.folded):
+        return
+    for result in (each for each in record.results() if each.call is call):
+        waiting = [f for f in result.fields if str(f.value).lower() == "waitlisted" and not f.is_listed]
+        claims = (each for each in statements_of(context) if not each.commitment.is_promise)
+        booked = [c for c in claims if c.commitment.act == "book" or c.commitment.verb == "confirm"]
+        if waiting and booked and "still" not in booked[0].commitment.sentence:
+            yield result.contradicts("status", booked[0].span[0], waiting[0])
 
 
 @lru_cache(maxsize=32)  # each later statement is held against the same results

@@ -86,10 +86,8 @@ class LoopDetector:
 
     def _repeats_words(self, context: TurnContext) -> bool:
         said = context.said
-        words = said.vocabulary | _COURTESIES  # so that they make no difference; quicker than taking them out
-        if context.turn.speech.interrupted or len(words) - len(_COURTESIES) < (
-            2 if "?" in said.folded else 3
-        ):
+        words = said.vocabulary - _COURTESIES
+        if context.turn.speech.interrupted or len(words) < (2 if "?" in said.folded else 3):
             return False
         times, last = self._said.get(words, (0, 0))
         # An answer to the question is not news to an agent that only asks it again.
